@@ -1,0 +1,42 @@
+"""The `fogbox` command. Each module in `commands` adds itself and imports its work late."""
+
+import importlib
+import pkgutil
+import signal
+import sys
+
+import typer
+
+from harness.cli import commands
+from harness.cli.output import ExitStatus, fail
+from harness.errors import FogboxError, InputError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Evaluate agents on web games, and show that they saw only what was allowed.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(lambda: None)
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def main() -> None:
+    # A polite kill cleans up as Ctrl-C does.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        build_app()(prog_name="fogbox")
+    except InputError as error:
+        fail(str(error), ExitStatus.BAD_INPUT)
+    except (FogboxError, OSError) as error:
+        fail(str(error), ExitStatus.NO_VERDICT)
+    except Exception as error:
+        # Python's own status for a crash is 1, which here would claim a finding.
+        sys.excepthook(type(error), error, error.__traceback__)
+        fail(f"Fogbox itself failed: {error!r}", ExitStatus.NO_VERDICT)

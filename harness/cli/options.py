@@ -1,0 +1,36 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from harness.errors import InputError
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
+Game = Annotated[str, typer.Argument(help="A stock name (see `fogbox games`) or a folder.")]
+Track = Annotated[
+    str, typer.Option(help="pure-vision, dom-assisted, code-exec, or a manifest file.")
+]
+Run = Annotated[Path, typer.Argument(help="A run's folder.")]
+Backend = Annotated[
+    str | None,
+    typer.Option(help="docker or bubblewrap. By default Docker, where an engine answers."),
+]
+Params = Annotated[
+    list[str] | None, typer.Option("--param", metavar="K=V", help="A game parameter; repeatable.")
+]
+
+
+def parse_params(pairs: list[str] | None) -> dict[str, Any]:
+    from harness.yamlfile import plain_scalar
+
+    params: dict[str, Any] = {}
+    for pair in pairs or []:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not name or not equals:
+            raise InputError(f"--param {pair}: expected NAME=VALUE")
+        if name in params:
+            raise InputError(f"--param {name} is given twice")
+        params[name] = plain_scalar(value)
+    return params

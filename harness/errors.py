@@ -1,0 +1,36 @@
+"""Who is at fault when something fails. The command line maps each class to an exit status."""
+
+import importlib
+from types import ModuleType
+
+
+class FogboxError(Exception):
+    """Its text is for the user and the host's record, never for an agent."""
+
+
+class InputError(FogboxError):
+    """Bad usage or a bad file (exit status 2)."""
+
+
+class InfraError(FogboxError):
+    """The browser, engine, provider or disk failed, so there is no result (exit status 3)."""
+
+
+class PageError(InfraError):
+    """The game's page hung or crashed, which an agent's calls may have caused."""
+
+
+class AgentError(FogboxError):
+    """The agent crashed, hung or broke a limit, which counts as a loss."""
+
+
+def require_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise missing_extra(extra) from error
+
+
+def missing_extra(extra: str) -> InputError:
+    return InputError(f"This needs the {extra} extra: pip install 'fogbox[{extra}]'")

@@ -1,0 +1,78 @@
+"""What every isolation backend offers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import BinaryIO, Literal, Protocol
+
+from harness.limits import SandboxLimits
+
+BackendName = Literal["docker", "bubblewrap"]
+
+
+@dataclass(frozen=True)
+class Program:
+    """What a sandbox runs. `files` are read-only under /agent, the working folder.
+
+    On Fogbox's own images, `python` is on the path, with numpy, Pillow and the `sandbox` package.
+    """
+
+    command: tuple[str, ...]
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    executables: frozenset[str] = frozenset()
+    env: Mapping[str, str] = field(default_factory=dict)
+    role: Literal["agent", "workbench"] = "agent"
+    image: str | None = None
+    requirements: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SandboxFacts:
+    """For the record. `enforced` maps each limit that really holds to its value and its means."""
+
+    backend: BackendName
+    image_hash: str
+    enforced: Mapping[str, int | float]
+    means: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Exit:
+    """`code` is None where the program was still running. `cause` is a sentence for the user."""
+
+    code: int | None
+    cause: str
+
+
+class Sandbox(Protocol):
+    """One program for one run. Callers set deadlines by cancelling; every method allows that.
+
+    A lost engine is `InfraError`. A line past `max_bytes`, or stderr past its limit, is
+    `AgentError`.
+    """
+
+    @property
+    def facts(self) -> SandboxFacts: ...
+
+    def log_to(self, log: BinaryIO) -> None:
+        """Send stderr, what came so far included, to `log`, up to the limit."""
+
+    async def read_line(self, max_bytes: int) -> bytes | None:
+        """The next line of stdout without its newline, or None once stdout has closed."""
+
+    async def write(self, data: bytes) -> None:
+        """Write to stdin, waiting while it is full. Data for a closed stdin is dropped."""
+
+    async def finish(self, grace_seconds: float) -> Exit:
+        """Close stdin, wait up to the grace for the exit, and say how it went."""
+
+    async def destroy(self) -> None:
+        """Kill and remove everything. Safe to repeat."""
+
+
+class Backend(Protocol):
+    @property
+    def name(self) -> BackendName: ...
+
+    async def start(self, program: Program, limits: SandboxLimits) -> Sandbox: ...
+
+    async def close(self) -> None: ...
