@@ -1,0 +1,192 @@
+"""The protocol, free of I/O: lines go in, sealed messages come out.
+
+Receipts are made here from the calls alone, so a game has no way to write into one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from harness.broker.budget import BudgetName, Spent
+from harness.broker.calls import Call, Refusal, action_id, parse_call
+from harness.broker.message import Message, seal
+from harness.broker.projection import MAX_EVENTS, Projection
+from harness.manifest.model import Manifest, Tool
+from harness.manifest.vocabulary import RECOVERIES, TOOLS, ErrorCode
+from harness.scene import Scene, Status
+
+PROTOCOL = 1
+Ending = Literal["game", "stop", "seconds", "abort"] | BudgetName
+
+
+class ProtocolMisuse(RuntimeError):
+    """The host, not the agent, called the broker out of turn."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`withheld` is for the host's record."""
+
+    message: Message
+    withheld: tuple[str, ...] = ()
+
+
+class Broker:
+    def __init__(self, manifest: Manifest, tools: Mapping[str, Tool], run_id: str) -> None:
+        self._manifest = manifest
+        self._tools = tools
+        self._workbench_tools = {n: tool for n, tool in tools.items() if n not in ("exec", "model")}
+        self._run_id = run_id
+        self._lines = 0
+        self._tick = 0
+        self._scene = Scene()
+        self._status = Status()
+        self._playing = False
+        self._exec: Call | None = None
+        self._exec_events: list[dict[str, Any]] = []
+        self.spent = Spent()
+        self.ending: Ending | None = None
+
+    @property
+    def run_is_over(self) -> bool:
+        return self.ending in ("seconds", "abort")
+
+    def start(self, goal: str, scene: Scene, status: Status) -> Reply:
+        if self._playing or self.run_is_over:
+            raise ProtocolMisuse("a game is under way, or the run is over")
+        self._playing, self._tick, self.spent, self.ending = True, 0, Spent(), None
+        self._scene, self._status = scene, status
+        projection = Projection(self._manifest, scene, status, over=False)
+        fields = {
+            "type": "start",
+            "protocol": PROTOCOL,
+            "runId": self._run_id,
+            "goal": str(goal),
+            "tools": _describe(self._tools),
+            "observation": projection.observation(),
+        }
+        return Reply(seal(fields), tuple(projection.withheld))
+
+    def admit(self, line: bytes) -> Call | Refusal:
+        """Number and check a line. During an `exec`, lines come from the workbench."""
+        if not self._playing or self.ending:
+            raise ProtocolMisuse("no game is under way")
+        self._lines += 1
+        self.spent.bytes += len(line)
+        call = parse_call(self._lines, line, self._workbench_tools if self._exec else self._tools)
+        if isinstance(call, Refusal):
+            return call
+        if call.tool == "model":
+            if budget := self.spent.bars_model(self._manifest.budgets):
+                self.ending = budget
+                return Refusal(call.number, f"the budget of {budget} is spent")
+        elif call.tool == "exec":
+            self._exec, self._exec_events = call, []
+            self.spent.steps += 1
+        return call
+
+    def order_exec(self) -> Message:
+        """What the workbench is told: the agent's code, and what the agent last saw."""
+        if self._exec is None:
+            raise ProtocolMisuse("no exec is under way")
+        projection = Projection(self._manifest, self._scene, self._status, over=False)
+        output = self._tools["exec"].output
+        fields = {
+            "type": "exec",
+            "code": self._exec.args["code"],
+            "tools": list(self._workbench_tools),
+            "maxOutput": getattr(output.value, "max_length", 0) if output else 0,
+            "observation": projection.observation(),
+        }
+        return seal(fields)
+
+    def refuse(self, number: int) -> Reply:
+        self.spent.refused_calls += 1
+        return self._reply(number, accepted=False, error="unsupported_action")
+
+    def answer(
+        self,
+        call: Call,
+        moment: tuple[Scene, Status] | None = None,
+        *,
+        output: object = None,
+        tokens: int = 0,
+        failed: bool = False,
+    ) -> Reply:
+        """Reply to an accepted call. Without a new `moment`, the last observation is repeated."""
+        self._scene, self._status = moment or (self._scene, self._status)
+        self._tick += call.action.ticks if call.action else 0
+        self.spent.tokens += tokens
+        if call.tool == "model":
+            self.spent.model_calls += 1
+        elif call is self._exec:
+            self._exec = None
+        else:
+            self.spent.steps += 1
+        if call.tool == "stop":
+            self.ending = "stop"
+        error: ErrorCode | None = "exec_failed" if failed else None
+        return self._reply(call.number, True, error, call, output, fresh=moment is not None)
+
+    def abort(self, ending: Literal["seconds", "abort"]) -> Reply:
+        """End the run, for whatever reason, with the one error that says nothing of it."""
+        number = self._exec.number if self._exec else self._lines
+        self.ending, self._exec = ending, None
+        return self._reply(number, accepted=False, error="timeout")
+
+    def skip_line(self) -> None:
+        """Give a number to a line that came too late, or never."""
+        self._lines += 1
+
+    def _reply(
+        self,
+        number: int,
+        accepted: bool,
+        error: ErrorCode | None,
+        call: Call | None = None,
+        output: object = None,
+        fresh: bool = False,
+    ) -> Reply:
+        if not self._playing:
+            raise ProtocolMisuse("no game is under way")
+        if self._status.done and not self.run_is_over:
+            self.ending = "game"
+        self.ending = self.ending or self.spent.exhausted(self._manifest.budgets)
+        # The workbench hears of the end first; the game stays open for the reply to `exec`.
+        self._playing = self.ending is None or self._exec is not None
+        projection = Projection(self._manifest, self._scene, self._status, self.ending is not None)
+        events = projection.events() if fresh else []
+        if self._exec:
+            self._exec_events += events
+        elif call and call.tool == "exec":
+            events = self._exec_events[-MAX_EVENTS:]
+        receipt = {
+            "actionId": action_id(number),
+            "accepted": accepted,
+            "endTick": self._tick,
+            "releaseInputsConfirmed": True,
+        }
+        public = projection.fields(self._manifest.receipt, receipt, "receipt.")
+        declared = self._tools[call.tool].output if call and output is not None else None
+        outputs = projection.fields({"output": declared}, {"output": output}, "") if declared else {}
+        fields = {
+            "type": "end" if self.ending else "result",
+            "receipt": {name: public[name] for name in receipt if name in public},
+            "observation": projection.observation(),
+            "events": events,
+            "output": outputs.get("output"),
+            "error": {"code": error} if error else None,
+            "recovery": RECOVERIES[error] if error else None,
+        }
+        return Reply(seal(fields), tuple(projection.withheld))
+
+
+def _describe(tools: Mapping[str, Tool]) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": name,
+            "description": TOOLS[name].description,
+            "inputSchema": tool.arguments.json_schema(),
+        }
+        for name, tool in tools.items()
+    ]

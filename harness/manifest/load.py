@@ -1,0 +1,94 @@
+"""Finds a manifest by stock name or path, and lays it over those that it extends."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from harness.errors import InputError
+from harness.manifest.model import Manifest, Misfit
+from harness.shipped import MANIFESTS
+from harness.yamlfile import Document, did_you_mean, read_document
+
+STOCK_TRACKS = ("pure-vision", "dom-assisted", "code-exec")
+MAX_FILES = 16
+
+
+def load_manifest(track: str | Path) -> Manifest:
+    return validate_manifest(read_manifest(track))
+
+
+def read_manifest(track: str | Path) -> Document:
+    """The merged text of a manifest, with the place of each value, not yet validated."""
+    name = str(track).lower()
+    if isinstance(track, str) and name in STOCK_TRACKS:
+        return _read_layers(MANIFESTS / f"{name}.yaml", [])
+    path = Path(track).expanduser()
+    if not path.exists():
+        raise InputError(
+            f"No track or file {str(track)!r}. The stock tracks are {', '.join(STOCK_TRACKS)}"
+            + did_you_mean(name, STOCK_TRACKS)
+        )
+    return _read_layers(path, [])
+
+
+def read_part(name: str) -> Document:
+    """A shipped piece of a manifest, such as the file tools."""
+    return _read_layers(MANIFESTS / "parts" / f"{name}.yaml", [])
+
+
+def validate_manifest(document: Document) -> Manifest:
+    try:
+        return document.validate(Manifest)
+    except Misfit as error:
+        raise document.error(error.location, str(error)) from None
+
+
+def overlay(layers: Sequence[Document]) -> Document:
+    data: dict[str, Any] = {}
+    places = {}
+    for layer in layers:
+        data = _merge(data, layer.data)
+        places |= layer.places
+    return Document(data, places)
+
+
+def _read_layers(path: Path, seen: list[Path]) -> Document:
+    document = read_document(path)
+    seen.append(path)
+    if len(seen) > MAX_FILES:
+        raise document.error(["extends"], f"a loop, or more than {MAX_FILES} files")
+    own = dict(document.data)
+    parents = own.pop("extends", None) or []
+    names = parents if isinstance(parents, list) else [parents]
+    layers = [_read_layers(_parent_path(name, path, document), seen) for name in names]
+    return overlay([*layers, Document(own, document.places)])
+
+
+def _parent_path(name: object, child: Path, document: Document) -> Path:
+    stock = {path.stem: path for path in MANIFESTS.rglob("*.yaml")}
+    path = stock.get(str(name).lower(), child.parent / str(name))
+    if not path.is_file():
+        hint = did_you_mean(str(name), list(stock))
+        raise document.error(["extends"], f"no stock manifest or file {name!r}{hint}")
+    return path
+
+
+def _merge(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(below)
+    for key, value in above.items():
+        earlier = merged.get(key)
+        if value is None and key in merged and key != "example":
+            del merged[key]
+        elif key not in ("example", "public_when") and _same_shape(earlier, value):
+            merged[key] = _merge(merged[key], value)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _same_shape(below: Any, above: Any) -> bool:
+    """Bounds of another type replace the old ones whole."""
+    if not (isinstance(below, dict) and isinstance(above, dict)):
+        return False
+    new_type = above.get("type")
+    return not isinstance(new_type, str) or new_type == below.get("type")
