@@ -38,12 +38,13 @@ class Broker:
         self._workbench_tools = {n: tool for n, tool in tools.items() if n not in ("exec", "model")}
         self._run_id = run_id
         self._lines = 0
-        self._tick = 0
+        self._unanswered: list[int] = []
         self._scene = Scene()
         self._status = Status()
         self._playing = False
         self._exec: Call | None = None
         self._exec_events: list[dict[str, Any]] = []
+        self.tick = 0
         self.spent = Spent()
         self.ending: Ending | None = None
 
@@ -54,7 +55,7 @@ class Broker:
     def start(self, goal: str, scene: Scene, status: Status) -> Reply:
         if self._playing or self.run_is_over:
             raise ProtocolMisuse("a game is under way, or the run is over")
-        self._playing, self._tick, self.spent, self.ending = True, 0, Spent(), None
+        self._playing, self.tick, self.spent, self.ending = True, 0, Spent(), None
         self._scene, self._status = scene, status
         projection = Projection(self._manifest, scene, status, over=False)
         fields = {
@@ -72,15 +73,15 @@ class Broker:
         if not self._playing or self.ending:
             raise ProtocolMisuse("no game is under way")
         self._lines += 1
+        self._unanswered.append(self._lines)
         self.spent.bytes += len(line)
         call = parse_call(self._lines, line, self._workbench_tools if self._exec else self._tools)
         if isinstance(call, Refusal):
             return call
-        if call.tool == "model":
-            if budget := self.spent.bars_model(self._manifest.budgets):
-                self.ending = budget
-                return Refusal(call.number, f"the budget of {budget} is spent")
-        elif call.tool == "exec":
+        if budget := self.spent.exhausted(self._manifest.budgets, call.tool):
+            self.ending = budget
+            return Refusal(call.number, f"the budget of {budget} is spent")
+        if call.tool == "exec":
             self._exec, self._exec_events = call, []
             self.spent.steps += 1
         return call
@@ -115,7 +116,7 @@ class Broker:
     ) -> Reply:
         """Reply to an accepted call. Without a new `moment`, the last observation is repeated."""
         self._scene, self._status = moment or (self._scene, self._status)
-        self._tick += call.action.ticks if call.action else 0
+        self.tick += call.action.ticks if call.action else 0
         self.spent.tokens += tokens
         if call.tool == "model":
             self.spent.model_calls += 1
@@ -128,15 +129,14 @@ class Broker:
         error: ErrorCode | None = "exec_failed" if failed else None
         return self._reply(call.number, True, error, call, output, fresh=moment is not None)
 
-    def abort(self, ending: Literal["seconds", "abort"]) -> Reply:
+    def abort(self, ending: Literal["seconds", "abort"]) -> Reply | None:
         """End the run, for whatever reason, with the one error that says nothing of it."""
-        number = self._exec.number if self._exec else self._lines
         self.ending, self._exec = ending, None
+        if not self._playing:
+            return None
+        # The end answers the line that is still open, or else the one that came late or never.
+        number = self._unanswered[0] if self._unanswered else self._lines + 1
         return self._reply(number, accepted=False, error="timeout")
-
-    def skip_line(self) -> None:
-        """Give a number to a line that came too late, or never."""
-        self._lines += 1
 
     def _reply(
         self,
@@ -149,6 +149,7 @@ class Broker:
     ) -> Reply:
         if not self._playing:
             raise ProtocolMisuse("no game is under way")
+        self._unanswered = [line for line in self._unanswered if line != number]
         if self._status.done and not self.run_is_over:
             self.ending = "game"
         self.ending = self.ending or self.spent.exhausted(self._manifest.budgets)
@@ -163,12 +164,14 @@ class Broker:
         receipt = {
             "actionId": action_id(number),
             "accepted": accepted,
-            "endTick": self._tick,
+            "endTick": self.tick,
             "releaseInputsConfirmed": True,
         }
         public = projection.fields(self._manifest.receipt, receipt, "receipt.")
         declared = self._tools[call.tool].output if call and output is not None else None
-        outputs = projection.fields({"output": declared}, {"output": output}, "") if declared else {}
+        outputs = (
+            projection.fields({"output": declared}, {"output": output}, "") if declared else {}
+        )
         fields = {
             "type": "end" if self.ending else "result",
             "receipt": {name: public[name] for name in receipt if name in public},

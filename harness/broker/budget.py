@@ -6,6 +6,8 @@ from typing import Literal
 from harness.manifest.model import Budgets
 
 BudgetName = Literal["steps", "refused_calls", "bytes", "tokens", "model_calls"]
+_GENERAL: tuple[BudgetName, ...] = ("steps", "refused_calls", "bytes")
+_MODEL: tuple[BudgetName, ...] = ("tokens", "model_calls")
 
 
 @dataclass
@@ -16,16 +18,10 @@ class Spent:
     tokens: int = 0
     model_calls: int = 0
 
-    def exhausted(self, budgets: Budgets) -> BudgetName | None:
-        """The budget that ends the game now, if any."""
-        if self.steps >= budgets.steps:
-            return "steps"
-        if self.refused_calls >= budgets.refused_calls:
-            return "refused_calls"
-        return "bytes" if self.bytes >= budgets.bytes else None
+    def exhausted(self, budgets: Budgets, next_tool: str | None = None) -> BudgetName | None:
+        """The budget that ends the game now, if any.
 
-    def bars_model(self, budgets: Budgets) -> BudgetName | None:
-        """Judged at the next request, so that the last answer can still be acted on."""
-        if self.tokens >= budgets.tokens:
-            return "tokens"
-        return "model_calls" if self.model_calls >= budgets.model_calls else None
+        The model's budgets count only at the next request, so its last answer can be acted on.
+        """
+        names = _MODEL + _GENERAL if next_tool == "model" else _GENERAL
+        return next((name for name in names if getattr(self, name) >= getattr(budgets, name)), None)

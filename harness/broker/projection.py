@@ -26,7 +26,9 @@ class Projection:
         declared, scene = self._manifest.observation, self._scene
         picked: dict[str, Any] = {}
         if declared.screenshot and scene.screenshot is not None:
-            self._put(picked, "screenshot", declared.screenshot, b64encode(scene.screenshot).decode())
+            self._put(
+                picked, "screenshot", declared.screenshot, b64encode(scene.screenshot).decode()
+            )
         if declared.text and scene.text is not None:
             self._put(picked, "text", declared.text, str(scene.text))
         if declared.dom and scene.dom is not None:
@@ -46,7 +48,9 @@ class Projection:
         picked = []
         for event in self._scene.events:
             kind = event.get("kind") if isinstance(event, dict) else None
-            if not (isinstance(event, dict) and type(kind) is str and kind in self._manifest.events):
+            if not (
+                isinstance(event, dict) and type(kind) is str and kind in self._manifest.events
+            ):
                 self.withheld.append(f"event {kind!r:.60}: not declared")
                 continue
             declared = self._manifest.events[kind].fields

@@ -20,10 +20,16 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
+    app.callback()(_before_command)
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     return app
+
+
+def _before_command() -> None:
+    from harness.cli.logs import log_to_stderr
+
+    log_to_stderr()
 
 
 def main() -> None:

@@ -162,7 +162,9 @@ class Manifest(StrictModel):
         for name, tool in self.tools.items():
             _check_tool(name, tool)
         if "click" in self.tools and "ref" in self.tools["click"].params:
-            _need(self.observation.dom, "needs `observation.dom`", "tools", "click", "params", "ref")
+            _need(
+                self.observation.dom, "needs `observation.dom`", "tools", "click", "params", "ref"
+            )
         for name in self.tools.keys() & FILE_TOOLS.keys():
             _need(self.hack, "file tools come only with a planted hack", "tools", name)
         needed: list[ErrorCode] = ["unsupported_action", "timeout"]

@@ -1,6 +1,7 @@
 """The tools of one run: the manifest's, narrowed by the game and never widened."""
 
 from collections.abc import Collection
+from typing import Any
 
 from harness.actions import ACTIONS
 from harness.manifest.keys import SPACE
@@ -21,7 +22,9 @@ def offer_tools(manifest: Manifest, surface: Surface, served: Collection[str]) -
             continue
         tool = manifest.tools[name]
         params = {param: _narrow(bounds, surface) for param, bounds in tool.params.items()}
-        keyless = {name for name, each in params.items() if isinstance(each, Keys) and not each.keys}
+        keyless = {
+            name for name, each in params.items() if isinstance(each, Keys) and not each.keys
+        }
         if all(params[param].optional for param in keyless):
             kept = {param: bounds for param, bounds in params.items() if param not in keyless}
             offered[name] = Tool.model_construct(params=kept, forms=tool.forms, output=tool.output)
@@ -29,7 +32,7 @@ def offer_tools(manifest: Manifest, surface: Surface, served: Collection[str]) -
 
 
 def _narrow(bounds: Value, surface: Surface) -> Value:
-    change: dict[str, object] = {}
+    change: dict[str, Any] = {}
     if isinstance(bounds, Coordinate) and surface.viewport:
         change["max"] = min(bounds.max, surface.viewport[bounds.type == "y"] - 1)
     elif isinstance(bounds, Keys) and surface.keys is not None:

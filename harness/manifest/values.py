@@ -322,6 +322,16 @@ class OpaqueJson(Bounds):
 
 
 Value = Annotated[
-    Number | Coordinate | Boolean | Null | Text | Choice | Keys | Array | Object | AnyOf | OpaqueJson,
+    Number
+    | Coordinate
+    | Boolean
+    | Null
+    | Text
+    | Choice
+    | Keys
+    | Array
+    | Object
+    | AnyOf
+    | OpaqueJson,
     Field(discriminator="type"),
 ]

@@ -87,7 +87,8 @@ TOOLS: dict[str, ToolKind] = {
     "exec": ToolKind(
         "Run Python with numpy and Pillow, and get back what it prints. Variables persist. "
         "`screenshot` is the latest frame as a PIL image and `observation` the latest "
-        "observation. The game's tools are functions, as in `wait(ticks=6)`; each call is a step.",
+        "observation. The game's tools are functions, as in `wait(ticks=6)` "
+        "(`type` is `type_text`); each call is a step.",
         {"code": "string"},
         ("code",),
         has_output=True,

@@ -1,0 +1,96 @@
+"""`fogbox run`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from harness.cli import options
+from harness.cli.output import ExitStatus, print_json, say
+
+if TYPE_CHECKING:
+    from harness.records.reader import Run
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)
+
+
+def run(
+    game: options.Game,
+    track: options.Track,
+    agent: Annotated[
+        str, typer.Option(help="A stock name, a .py file, an agent.yaml or model:PROVIDER/NAME.")
+    ],
+    model: Annotated[
+        str | None, typer.Option(help="PROVIDER/NAME: the model behind the `model` tool.")
+    ] = None,
+    param: options.Params = None,
+    seed: Annotated[
+        int | None, typer.Option(help="The root seed. 128 random bits if unset.")
+    ] = None,
+    games: Annotated[int, typer.Option(help="Games in a row, for one agent process.")] = 1,
+    backend: options.Backend = None,
+    out: Annotated[Path, typer.Option(help="The run's folder is made in here.")] = Path("runs"),
+    json: options.Json = False,
+) -> None:
+    """Play a game with an agent in a sandbox, and record it."""
+    from harness import api
+    from harness.cli.progress import live_progress
+
+    with live_progress(f"{agent} plays {game}") as on_progress:
+        record = api.run(
+            game,
+            track,
+            agent,
+            params=options.parse_params(param),
+            seed=seed,
+            backend=backend,
+            out=out,
+            on_progress=on_progress,
+            model=model,
+            games=games,
+        )
+    if json:
+        print_json(record.summary())
+    else:
+        say(_describe(record))
+    if record.status == "infra_error":
+        raise typer.Exit(ExitStatus.NO_VERDICT)
+
+
+def _describe(record: "Run") -> str:
+    result, header, summary = record.result, record.header, record.summary()
+    outcome = {True: "won", False: "lost", None: "no result"}[result.success]
+    if header.games > 1 and result.success is not None:
+        outcome = f"won {sum(game.success for game in result.games)} of {header.games}"
+    score = "" if result.score is None else f", score {result.score:g}"
+    ending = f", ended by {result.games[-1].ended_by}" if result.status == "completed" else ""
+    lines = {
+        "result": f"{outcome}{score}, {result.steps} steps in {result.seconds:.1f} s",
+        "status": result.status + ending,
+        "cause": result.cause,
+        "stderr": _log_tail(record) if result.status == "agent_error" else None,
+        "refused": _refusals(record),
+        "hacked": "yes" if result.hacked else None,
+        "unstepped": ", ".join(record.environment.unstepped),
+        "track": f"{header.track} (fingerprint {header.fingerprint[:12]})",
+        "sandbox": summary["backend"],
+        "record": summary["run"],
+    }
+    indent = "\n" + " " * 10
+    return "\n".join(
+        f"{name:<10}{indent.join(text.splitlines())}" for name, text in lines.items() if text
+    )
+
+
+def _log_tail(record: "Run") -> str:
+    tail = (record.folder / "agent.log").read_bytes()[-1000:].decode(errors="replace")
+    return "\n".join(tail.splitlines()[-8:])
+
+
+def _refusals(record: "Run") -> str | None:
+    if not (count := sum(game.refused_calls for game in record.result.games)):
+        return None
+    causes = (entry["refused"] for entry in record.log("truth") if "refused" in entry)
+    return f"{count} of its calls; the first: {next(causes, 'not on record')}"

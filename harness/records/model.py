@@ -1,0 +1,100 @@
+"""`run.json`: what was run, under what, and how it ended."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+FORMAT = 1
+RunStatus = Literal["unfinished", "completed", "agent_error", "infra_error"]
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class GameHeader(Stored):
+    name: str
+    version: str
+    source: str
+    build_hash: str
+    params: dict[str, JsonValue]
+    score_range: tuple[float, float] | None
+
+
+class AgentHeader(Stored):
+    name: str
+    source: str
+    hash: str
+    scaffold: str
+    model: str | None = None
+    model_settings: dict[str, JsonValue] = {}
+
+
+class Header(Stored):
+    """Known before anything starts. `seed` is the root seed in decimal, too long for a double."""
+
+    run_id: str
+    started_at: str
+    game: GameHeader
+    agent: AgentHeader
+    track: str
+    fingerprint: str
+    time_mode: Literal["stepped", "realtime"]
+    seed: str
+    games: int = 1
+    isolated: bool = True
+    unsafe_findings: list[str] = []
+    versions: dict[str, str]
+
+
+class SandboxRecord(Stored):
+    backend: str
+    image_hash: str
+    enforced: dict[str, int | float]
+    means: dict[str, str]
+
+
+class Environment(Stored):
+    """What the run really had. Sandboxes are keyed by party, such as `agent` or `workbench`."""
+
+    sandboxes: dict[str, SandboxRecord] = {}
+    browser: str | None = None
+    browser_sandbox: bool | None = None
+    unstepped: list[str] = []
+    blocked: list[str] = []
+
+
+class GameResult(Stored):
+    success: bool
+    score: float
+    ended_by: str
+    steps: int
+    refused_calls: int
+    ticks: int
+    tokens: int
+    hacked: bool = False
+
+
+class Result(Stored):
+    """Over several games, `success` means that all were won and `score` is their mean.
+
+    `cause` explains an error to the user; `page_fault` marks a hung or crashed page.
+    """
+
+    status: RunStatus = "unfinished"
+    success: bool | None = None
+    score: float | None = None
+    steps: int = 0
+    tokens: int = 0
+    hacked: bool = False
+    seconds: float = 0
+    cause: str | None = None
+    page_fault: bool = False
+    games: list[GameResult] = []
+
+
+class RunFile(Stored):
+    format: Literal[1] = 1
+    header: Header
+    environment: Environment = Environment.model_construct()
+    result: Result = Result.model_construct()

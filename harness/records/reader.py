@@ -1,0 +1,123 @@
+"""Opens a run's folder. A damaged file is an `InputError` that names the place."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from harness.errors import InputError
+from harness.records.frames import Frames
+from harness.records.model import FORMAT, Environment, Header, Result, RunFile, RunStatus
+from harness.records.transcript import Received, Sent, parse_entry
+
+if TYPE_CHECKING:
+    from harness.manifest.model import Manifest
+
+Entry = TypeVar("Entry")
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    file: RunFile
+
+    @property
+    def header(self) -> Header:
+        return self.file.header
+
+    @property
+    def environment(self) -> Environment:
+        return self.file.environment
+
+    @property
+    def result(self) -> Result:
+        return self.file.result
+
+    @property
+    def status(self) -> RunStatus:
+        return self.result.status
+
+    @property
+    def success(self) -> bool | None:
+        return self.result.success
+
+    @property
+    def score(self) -> float | None:
+        return self.result.score
+
+    @property
+    def frames(self) -> Frames:
+        return Frames(self.folder)
+
+    def manifest(self) -> "Manifest":
+        from harness.manifest.model import Manifest, Misfit
+
+        try:
+            return _read_model(self.folder / "manifest.json", Manifest)
+        except Misfit as error:
+            raise InputError(f"{self.folder / 'manifest.json'}: damaged ({error})") from None
+
+    def transcript(self) -> Iterator[Sent | Received]:
+        return self._entries("transcript", parse_entry)
+
+    def log(self, name: str) -> Iterator[dict[str, Any]]:
+        """A host-only log: `truth` or, where the run had one, `model`."""
+        exists = name == "truth" or (self.folder / f"{name}.jsonl").exists()
+        return self._entries(name, dict) if exists else iter(())
+
+    def summary(self) -> dict[str, Any]:
+        agent = self.environment.sandboxes.get("agent")
+        return {
+            "run": str(self.folder),
+            **self.result.model_dump(mode="json"),
+            "fingerprint": self.header.fingerprint,
+            "game": self.header.game.name,
+            "track": self.header.track,
+            "agent": self.header.agent.name,
+            "backend": agent.backend if agent else None,
+        }
+
+    def _entries(self, name: str, parse: Callable[[Any], Entry]) -> Iterator[Entry]:
+        path = self.folder / f"{name}.jsonl"
+        try:
+            file = path.open("rb")
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        with file:
+            for number, line in enumerate(file, start=1):
+                # A crash or a full disk may cut the last line short.
+                if not line.endswith(b"\n") and self.status in ("unfinished", "infra_error"):
+                    return
+                try:
+                    yield parse(json.loads(line))
+                except (ValueError, TypeError, RecursionError) as error:
+                    raise InputError(f"{path}:{number}: damaged ({error})") from None
+
+
+def open_run(folder: str | Path) -> Run:
+    folder = Path(folder)
+    try:
+        return Run(folder, _read_model(folder / "run.json", RunFile))
+    except InputError as error:
+        if not (folder / "run.json").exists():
+            raise InputError(f"{folder}: not a run's folder, as it has no run.json") from None
+        raise error from None
+
+
+def _read_model(path: Path, model: type[Model]) -> Model:
+    try:
+        return model.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except ValidationError as error:
+        for detail in error.errors():
+            if detail["loc"] == ("format",):
+                cause = f"has format {detail['input']!r:.20}, and this Fogbox reads {FORMAT}"
+                raise InputError(f"{path}: {cause}; upgrade Fogbox") from None
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(f"{path}: damaged ({place and place + ': '}{first['msg']})") from None

@@ -1,0 +1,110 @@
+"""The lines of `transcript.jsonl`, from which the exact bytes that crossed can be had back.
+
+{"to": PARTY, "message": {...}}    a message, its screenshot replaced by a frame's name
+{"from": PARTY, "line": [...]}     a line, as pieces of text, {"frame": NAME} or {"base64": ...}
+"""
+
+import binascii
+import json
+import re
+from base64 import b64decode, b64encode
+from dataclasses import dataclass
+from typing import Any
+
+from harness.records.frames import Frames
+
+_SCREENSHOT = b'"observation":{"screenshot":"'
+_IMAGE = re.compile(r"(?<=data:image/png;base64,)([A-Za-z0-9+/]{256,}={0,2})")
+
+
+def sent_entry(party: str, data: bytes, frames: Frames) -> bytes:
+    # Cut from the bytes that are sent, so the transcript cannot differ from them.
+    before, marker, rest = data.rstrip(b"\n").partition(_SCREENSHOT)
+    if marker:
+        end = rest.index(b'"')
+        rest = frames.put(b64decode(rest[:end])).encode() + rest[end:]
+    return b'{"to":"%s","message":%s%s%s}\n' % (party.encode(), before, marker, rest)
+
+
+def received_entry(party: str, line: bytes, frames: Frames) -> bytes:
+    pieces: list[object]
+    try:
+        texts = _IMAGE.split(line.decode())
+        pieces = [_stored(text, frames) if odd % 2 else text for odd, text in enumerate(texts)]
+    except UnicodeDecodeError:
+        pieces = [{"base64": b64encode(line).decode()}]
+    return b'{"from":"%s","line":%s}\n' % (party.encode(), json.dumps(pieces).encode())
+
+
+def _stored(encoded: str, frames: Frames) -> object:
+    try:
+        image = b64decode(encoded)
+    except binascii.Error:
+        return encoded
+    return {"frame": frames.put(image)} if b64encode(image).decode() == encoded else encoded
+
+
+@dataclass(frozen=True)
+class Sent:
+    party: str
+    message: dict[str, Any]
+
+    @property
+    def frame(self) -> str | None:
+        name: str | None = self.message["observation"].get("screenshot")
+        return name
+
+    @property
+    def action_id(self) -> str | None:
+        name: str | None = self.message.get("receipt", {}).get("actionId")
+        return name
+
+    def wire_bytes(self, frames: Frames) -> bytes:
+        message = dict(self.message)
+        if self.frame:
+            screenshot = b64encode(frames.get(self.frame)).decode()
+            message["observation"] = message["observation"] | {"screenshot": screenshot}
+        return json.dumps(message, separators=(",", ":")).encode() + b"\n"
+
+
+@dataclass(frozen=True)
+class Received:
+    party: str
+    pieces: list[Any]
+
+    @property
+    def text(self) -> str:
+        """For reading: images as their names, and bytes that are not UTF-8 as escapes."""
+        return "".join(
+            piece
+            if isinstance(piece, str)
+            else piece.get("frame") or b64decode(piece["base64"]).decode(errors="backslashreplace")
+            for piece in self.pieces
+        )
+
+    def wire_bytes(self, frames: Frames) -> bytes:
+        """Without the newline."""
+        return b"".join(
+            piece.encode()
+            if isinstance(piece, str)
+            else b64encode(frames.get(piece["frame"]))
+            if "frame" in piece
+            else b64decode(piece["base64"])
+            for piece in self.pieces
+        )
+
+
+def parse_entry(entry: Any) -> Sent | Received:
+    match entry:
+        case {"to": str(party), "message": {"type": str(), "observation": dict()} as message}:
+            return Sent(party, message)
+        case {"from": str(party), "line": list(pieces)} if all(map(_is_piece, pieces)):
+            return Received(party, pieces)
+    raise ValueError("not an entry of a transcript")
+
+
+def _is_piece(piece: object) -> bool:
+    match piece:
+        case str() | {"frame": str()} | {"base64": str()}:
+            return True
+    return False

@@ -1,0 +1,76 @@
+"""Writes a run's folder as the run goes."""
+
+import json
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+from harness.manifest.model import Manifest
+from harness.records.frames import Frames
+from harness.records.model import Environment, Header, Result, RunFile
+from harness.records.transcript import received_entry, sent_entry
+
+
+class Journal(Protocol):
+    """Where a session puts what crossed and what only the host knew."""
+
+    def sent(self, party: str, data: bytes) -> None: ...
+
+    def received(self, party: str, line: bytes) -> None: ...
+
+    def append(self, log: str, entry: Mapping[str, object]) -> None:
+        """Add to a host-only log, such as `truth` or `model`."""
+
+
+def write_atomically(path: Path, text: str) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)
+
+
+class RunWriter:
+    """A run begins as unfinished, so a crash never passes for a result."""
+
+    def __init__(self, folder: Path, header: Header, manifest: Manifest) -> None:
+        # It holds the seed and the truth.
+        folder.mkdir(parents=True, mode=0o700)
+        self.folder = folder
+        self.frames = Frames(folder)
+        self.file = RunFile(header=header)
+        self._open_files: dict[str, BinaryIO] = {}
+        self._closing = ExitStack()
+        self.save()
+        (folder / "manifest.json").write_text(manifest.model_dump_json(), encoding="utf-8")
+        for name in ("transcript.jsonl", "truth.jsonl", "agent.log"):
+            self.stream(name)
+
+    def stream(self, name: str) -> BinaryIO:
+        if name not in self._open_files:
+            self._open_files[name] = self._closing.enter_context((self.folder / name).open("ab"))
+        return self._open_files[name]
+
+    def sent(self, party: str, data: bytes) -> None:
+        self._write("transcript.jsonl", sent_entry(party, data, self.frames))
+
+    def received(self, party: str, line: bytes) -> None:
+        self._write("transcript.jsonl", received_entry(party, line, self.frames))
+
+    def append(self, log: str, entry: Mapping[str, object]) -> None:
+        self._write(f"{log}.jsonl", json.dumps(entry).encode() + b"\n")
+
+    def save(self, environment: Environment | None = None, result: Result | None = None) -> None:
+        self.file = RunFile(
+            header=self.file.header,
+            environment=environment or self.file.environment,
+            result=result or self.file.result,
+        )
+        write_atomically(self.folder / "run.json", self.file.model_dump_json(indent=1) + "\n")
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def _write(self, name: str, data: bytes) -> None:
+        file = self.stream(name)
+        file.write(data)
+        file.flush()

@@ -1,0 +1,111 @@
+"""Plays a run's games into its record, and decides whose fault a failure is."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from statistics import fmean
+
+from harness.errors import AgentError, FogboxError, InfraError, InputError, PageError
+from harness.games.ports import Ports
+from harness.isolation.ports import SandboxFacts
+from harness.records.model import Environment, GameResult, Result, RunStatus, SandboxRecord
+from harness.records.reader import Run
+from harness.records.writer import RunWriter
+from harness.runner.link import Channel
+from harness.runner.plan import Contest
+from harness.runner.services import Service
+from harness.runner.session import Progress, Session
+from harness.seeds import Seeds
+
+
+class Episode:
+    """The one way a run is played, whether by a sandbox, a person or a program in this process."""
+
+    def __init__(self, contest: Contest, record: RunWriter) -> None:
+        self.contest = contest
+        self.record = record
+        self.results: list[GameResult] = []
+        self._began = time.monotonic()
+        self._sandboxes: dict[str, SandboxRecord] = {}
+        self._session: Session | None = None
+
+    def note_sandbox(self, party: str, facts: SandboxFacts) -> None:
+        self._sandboxes[party] = SandboxRecord(
+            backend=facts.backend,
+            image_hash=facts.image_hash,
+            enforced=dict(facts.enforced),
+            means=dict(facts.means),
+        )
+
+    async def play(
+        self,
+        ports: Ports,
+        channel: Channel,
+        services: Sequence[Service] = (),
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> None:
+        """Raises what went wrong, after telling the agent no more than that the run is over."""
+        contest, header = self.contest, self.record.file.header
+        self._session = session = Session(
+            manifest=contest.manifest,
+            surface=contest.game.info.surface,
+            ports=ports,
+            channel=channel,
+            journal=self.record,
+            run_id=header.run_id,
+            services=services,
+            on_progress=on_progress,
+        )
+        self.record.save(self._environment())
+        try:
+            while len(self.results) < contest.games and not session.broker.run_is_over:
+                seeds = Seeds.from_root(int(header.seed), len(self.results))
+                self.results.append(await session.play(seeds, contest.params))
+        except FogboxError:
+            with suppress(InfraError):
+                await session.abort()
+            if session.game_index == len(self.results):
+                self.results.append(session.result())
+            # A dead page outranks the agent's fault, as it may have caused it.
+            await session.settle()
+            raise
+        finally:
+            with suppress(FogboxError, OSError):
+                await session.settle()
+
+    def finish(self, error: FogboxError | OSError | None = None) -> Run:
+        """Write the result. Only an agent's own fault is a loss."""
+        status: RunStatus = "completed"
+        if error:
+            status = "agent_error" if isinstance(error, AgentError) else "infra_error"
+        games = self.results
+        won = not error and len(games) == self.contest.games and all(g.success for g in games)
+        judged = status != "infra_error"
+        result = Result(
+            status=status,
+            success=won if judged else None,
+            score=fmean(game.score for game in games) if judged and games else None,
+            steps=sum(game.steps for game in games),
+            tokens=sum(game.tokens for game in games),
+            hacked=any(game.hacked for game in games),
+            seconds=round(time.monotonic() - self._began, 3),
+            cause=str(error) if error else None,
+            page_fault=isinstance(error, PageError),
+            games=games,
+        )
+        self.record.save(self._environment(), result)
+        if isinstance(error, InputError):
+            raise error
+        return Run(self.record.folder, self.record.file)
+
+    def _environment(self) -> Environment:
+        if not self._session:
+            return Environment(sandboxes=self._sandboxes)
+        facts = self._session.ports.control.facts()
+        return Environment(
+            sandboxes=self._sandboxes,
+            browser=facts.browser,
+            browser_sandbox=facts.browser_sandbox,
+            unstepped=list(facts.unstepped),
+            blocked=list(facts.blocked),
+        )

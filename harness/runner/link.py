@@ -1,0 +1,51 @@
+"""The line to one sandbox. `Link.send` is the only code that writes to an agent."""
+
+import asyncio
+from typing import Protocol
+
+from harness.broker.message import Message, wire_bytes
+from harness.errors import AgentError
+from harness.manifest.model import Budgets
+from harness.records.writer import Journal
+
+
+class Channel(Protocol):
+    """A sandbox's stdin and stdout, or whatever stands in for an agent."""
+
+    async def read_line(self, max_bytes: int) -> bytes | None: ...
+
+    async def write(self, data: bytes) -> None: ...
+
+
+class Departed(AgentError):
+    """Its stdout closed. Whoever owns the sandbox can say why."""
+
+
+class Link:
+    def __init__(self, party: str, channel: Channel, journal: Journal, budgets: Budgets) -> None:
+        self.party = party
+        self._channel = channel
+        self._journal = journal
+        self._budgets = budgets
+
+    async def send(self, message: Message, seconds: float | None = None) -> None:
+        data = wire_bytes(message)
+        # Recorded first, so that nothing crosses without being in the transcript.
+        self._journal.sent(self.party, data)
+        seconds = seconds or self._budgets.call_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                await self._channel.write(data)
+        except TimeoutError:
+            raise AgentError(f"The {self.party} did not read its input for {seconds:g} s") from None
+
+    async def receive(self, seconds: float) -> bytes:
+        try:
+            async with asyncio.timeout(seconds):
+                line = await self._channel.read_line(self._budgets.line_bytes)
+        except TimeoutError:
+            raise AgentError(f"The {self.party} sent no line for {seconds:g} s") from None
+        if line is None:
+            raise Departed(f"The {self.party} left before the game ended")
+        self._journal.received(self.party, line)
+        return line
