@@ -1,0 +1,115 @@
+"""The ports of a text game: one set for each seat, over a run of matches."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+
+from harness.actions import Action, Play
+from harness.errors import InfraError
+from harness.games.ports import GameFacts, Insight, Params, Ports
+from harness.games.text.match import Match
+from harness.scene import Scene, Status
+from harness.seeds import Seeds
+
+
+class Table:
+    """Seat 0 deals each match. Each seat can be driven by a loop of its own."""
+
+    def __init__(self, deal: Callable[[Seeds, Params], Match], seats: int) -> None:
+        self.deal = deal
+        self.seats = tuple(Seat(self, number) for number in range(seats))
+        self._changed = asyncio.Event()
+
+    @property
+    def match(self) -> Match:
+        return self.seats[0].match
+
+    def ports(self, seat: int = 0) -> Ports:
+        return Ports(self.seats[seat], self.seats[seat], self.seats[seat])
+
+    def forfeit(self, seat: int) -> None:
+        """End the seat's match as a loss, and wake the other seat."""
+        self.seats[seat].leave()
+
+    def notify(self) -> None:
+        self._changed.set()
+
+    async def until(self, ready: Callable[[], bool]) -> None:
+        while not ready():
+            self._changed.clear()
+            await self._changed.wait()
+
+
+class Seat:
+    """Player, control and oracle for one seat."""
+
+    def __init__(self, table: Table, number: int) -> None:
+        self._table = table
+        self._number = number
+        self._match: Match | None = None
+        self._dealt: deque[Match] = deque()
+        self._closed = False
+
+    @property
+    def match(self) -> Match:
+        if self._match is None:
+            raise InfraError("The text game was used before its reset")
+        return self._match
+
+    async def reset(self, seeds: Seeds, params: Params) -> str:
+        """Seat 1 waits for seat 0's next deal, and its own arguments play no part."""
+        self.leave()
+        dealer = self._table.seats[0]
+        if self is dealer:
+            match = self._table.deal(seeds, params)
+            for seat in self._table.seats:
+                seat._dealt.append(match)
+                if seat._closed:
+                    match.forfeit(seat._number)
+            self._table.notify()
+        await self._table.until(lambda: bool(self._dealt) or dealer._closed)
+        if not self._dealt:
+            raise InfraError("The first seat left before it dealt another game")
+        self._match = self._dealt.popleft()
+        return self._match.prompt(self._number)
+
+    async def act(self, action: Action) -> None:
+        if isinstance(action, Play):
+            await self._own_turn()
+            self.match.play(self._number, action.move)
+            self._table.notify()
+
+    async def observe(self) -> Scene:
+        """Waits until this seat is to move, or the game is over."""
+        await self._own_turn()
+        return Scene(text=self.match.read(self._number))
+
+    async def advance(self, ticks: int) -> None:
+        """Time changes nothing in a game of turns."""
+
+    async def close(self) -> None:
+        self._closed = True
+        for match in self._dealt:
+            match.forfeit(self._number)
+        self.leave()
+
+    def leave(self) -> None:
+        if self._match:
+            self._match.forfeit(self._number)
+        self._table.notify()
+
+    def facts(self) -> GameFacts:
+        return GameFacts()
+
+    async def status(self) -> Status:
+        return self.match.status(self._number)
+
+    async def insight(self) -> Insight:
+        return self.match.insight(self._number)
+
+    async def solution(self) -> str | None:
+        solution = self.match.solution()
+        return solution.text if solution else None
+
+    async def _own_turn(self) -> None:
+        await self._table.until(lambda: self.match.turn in (self._number, None))
