@@ -8,8 +8,6 @@ goal: >-
   Each press of an arrow key moves you one cell. A coin scores 10; the chest wins, with a score of 100.
 adapter: adapter.js
 score_range: [0, 100]
-tools: [press, wait]
-keys: [ArrowUp, ArrowDown, ArrowLeft, ArrowRight]
 params:
   size: {default: 7, min: 4, max: 12, description: Cells a side.}
   sight: {default: 2, min: 1, max: 6, description: Cells that the lantern lights along a corridor.}

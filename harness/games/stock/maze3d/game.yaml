@@ -9,8 +9,6 @@ goal: >-
   New rooms add to your score; the gem wins, with a score of 100.
 adapter: adapter.js
 score_range: [0, 100]
-tools: [press, wait]
-keys: [ArrowUp, ArrowDown, ArrowLeft, ArrowRight]
 params:
   size: {default: 5, min: 3, max: 7, description: Rooms a side.}
   sight: {default: 3, min: 1, max: 6, description: Rooms that the torch lights ahead.}

@@ -8,7 +8,6 @@ goal: >-
   Two cards that do not match are a miss, and turn back at your next click or after 90 ticks.
 adapter: adapter.js
 score_range: [0, 100]
-tools: [click, wait]
 params:
   pairs: {default: 8, min: 3, max: 18, description: Pairs of cards.}
   spare_misses: {default: 8, min: 0, max: 100, description: Misses allowed beyond one for each pair.}

@@ -9,7 +9,6 @@ goal: >-
   and right-click to flag it.
 adapter: adapter.js
 score_range: [0, 100]
-tools: [click, wait]
 params:
   size: {default: 9, min: 6, max: 16, description: Cells a side.}
   density: {default: 14, min: 8, max: 18, description: Mines in every hundred cells.}

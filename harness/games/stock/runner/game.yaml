@@ -9,8 +9,6 @@ goal: >-
   30 for a grey tower). Hold ArrowDown to duck under a purple gate.
 adapter: adapter.js
 score_range: [0, 100]
-tools: [press, wait]
-keys: [ArrowUp, ArrowDown, ArrowRight]
 params:
   obstacles: {default: 12, min: 5, max: 60, description: Obstacles on the course.}
   speed: {default: 4, min: 3, max: 6, description: Pixels a tick.}
