@@ -1,0 +1,79 @@
+// Where the words lie in form controls and SVG text. Reads only.
+(styleNames, ...roots) => {
+  const letters = new Intl.Segmenter();
+  const masks = { disc: "\u2022", circle: "\u25e6", square: "\u25a0" };
+  const range = new Range();
+
+  function boxes(node, start, length) {
+    range.setStart(node, start);
+    range.setEnd(node, start + length);
+    return [...range.getClientRects()].filter((box) => box.width && box.height);
+  }
+
+  function asPainted(text, style, startsWord) {
+    const mask = masks[style.webkitTextSecurity];
+    if (mask) return mask.repeat([...letters.segment(text)].length);
+    if (style.textTransform === "uppercase") return text.toUpperCase();
+    if (style.textTransform === "lowercase") return text.toLowerCase();
+    if (style.textTransform === "capitalize" && startsWord)
+      return text.replace(/\p{L}/u, (first) => first.toUpperCase());
+    return text;
+  }
+
+  // A word that is broken, or placed letter by letter, comes as its letters.
+  function* pieces(node, style, byLetter) {
+    for (const word of node.data.matchAll(masks[style.webkitTextSecurity] ? /.+/g : /\S+/g)) {
+      const found = boxes(node, word.index, word[0].length);
+      if (found.every((box) => box.top > innerHeight || box.bottom < 0)) continue;
+      if (found.length === 1 && !byLetter) yield [asPainted(word[0], style, true), found[0]];
+      else
+        for (const { segment, index } of letters.segment(word[0].slice(0, 4096))) {
+          const [box] = boxes(node, word.index + index, segment.length);
+          if (box) yield [asPainted(segment, style, index === 0), box];
+        }
+    }
+  }
+
+  // SVG paints text at its size on the screen, so the scale goes into the font.
+  function svgTurn(element, matrix, scale, box, byLetter) {
+    let turn = matrix.scale(1 / scale);
+    if (byLetter) {
+      const point = element.ownerSVGElement.createSVGPoint();
+      point.x = box.x + box.width / 2;
+      point.y = box.y + box.height / 2;
+      const index = element.getCharNumAtPosition(point.matrixTransform(matrix.inverse()));
+      if (index >= 0) turn = turn.rotate(element.getRotationOfChar(index));
+    }
+    return [turn.a, turn.b, turn.c, turn.d];
+  }
+
+  function describe(node) {
+    const element = node.parentElement ?? node.parentNode.host;
+    const style = getComputedStyle(element);
+    const matrix = element instanceof SVGTextContentElement ? element.getScreenCTM() : null;
+    const scale = matrix && Math.hypot(matrix.a, matrix.b, matrix.c, matrix.d) / Math.SQRT2;
+    if (matrix && !(matrix.a * matrix.d - matrix.b * matrix.c)) return null;
+    const byLetter = !!matrix && !!element.closest("textPath, [rotate], [textLength]");
+    const svgPaint = matrix && {
+      "-webkit-text-fill-color": style.fillOpacity === "0" ? "none" : style.fill,
+      "-webkit-text-stroke-width": style.stroke === "none" ? "0px" : style.strokeWidth,
+    };
+    return {
+      style: styleNames.map((name) => svgPaint?.[name] ?? style.getPropertyValue(name)),
+      scale,
+      pieces: [...pieces(node, style, byLetter)].map(([text, box]) => ({
+        text: text.toWellFormed(),
+        rect: [box.x, box.y, box.width, box.height],
+        turn: matrix && svgTurn(element, matrix, scale, box, byLetter),
+      })),
+    };
+  }
+
+  return roots.map((root) => {
+    const texts = [];
+    if (!(root instanceof ShadowRoot || root instanceof SVGElement)) return texts;
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) texts.push(describe(walker.currentNode));
+    return texts.filter((text) => text?.pieces.length);
+  });
+};

@@ -1,0 +1,69 @@
+"""Read-only access to the page, from a script world that the page cannot reach or tamper with."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from harness.errors import PageError
+
+Json = dict[str, Any]
+Send = Callable[[str, Json], Awaitable[Json]]
+
+
+@cache
+def script(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+class World:
+    """Our own world in one document."""
+
+    def __init__(self, send: Send, context: int) -> None:
+        self._send = send
+        self._context = context
+        self._insides: dict[int, Json] = {}
+        self._tools: dict[str, str] = {}
+
+    @classmethod
+    async def create(cls, send: Send, frame: str) -> "World":
+        made = await send("Page.createIsolatedWorld", {"frameId": frame, "worldName": "fogbox-dom"})
+        return cls(send, made["executionContextId"])
+
+    async def call(self, name: str, *arguments: Json) -> Any:
+        """Call the function that the script `name` evaluates to."""
+        if name not in self._tools:
+            made = await self._send(
+                "Runtime.evaluate", {"expression": script(name), "contextId": self._context}
+            )
+            self._tools[name] = made["result"]["objectId"]
+        reply = await self._send(
+            "Runtime.callFunctionOn",
+            {
+                "objectId": self._tools[name],
+                "functionDeclaration": "function (...given) { return this(...given) }",
+                "arguments": arguments,
+                "returnByValue": True,
+            },
+        )
+        if "exceptionDetails" in reply:
+            raise PageError(f"The DOM view's {name} failed: {reply['result'].get('description')}")
+        return reply["result"]["value"]
+
+    async def inside(self, node: int) -> Json:
+        """An argument for `call`: the browser's own shadow root of `node`, or else `node`."""
+        if node not in self._insides:
+            described = await self._send("DOM.describeNode", {"backendNodeId": node})
+            root = (described["node"].get("shadowRoots") or [described["node"]])[0]
+            resolved = await self._send(
+                "DOM.resolveNode",
+                {"backendNodeId": root["backendNodeId"], "executionContextId": self._context},
+            )
+            self._insides[node] = {"objectId": resolved["object"]["objectId"]}
+        return self._insides[node]
+
+    async def keep_only(self, nodes: set[int]) -> None:
+        """Let the page collect the nodes that are no longer in view."""
+        gone = [self._insides.pop(node) for node in self._insides.keys() - nodes]
+        await asyncio.gather(*(self._send("Runtime.releaseObject", handle) for handle in gone))

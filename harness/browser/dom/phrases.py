@@ -1,0 +1,176 @@
+"""Joins painted words into phrases by where they lie and how they look, never by their markup."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from harness.browser.dom.matching import FAINTEST_INK, Pixels
+from harness.browser.dom.proposals import is_right_to_left
+from harness.browser.dom.words import Box, Word, mirrored
+
+# Gaps, in ems: a wider one is a space, and a still wider one ends the phrase.
+_SPACE, _BREAK = 0.14, 0.95
+_OTHER_COLOUR = 110
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    box: Box
+    em: float
+    underlined: bool
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def phrases_of(
+    words: Sequence[Word], pixels: Pixels, enclosure: Callable[[Box], int]
+) -> Iterator[Phrase]:
+    """`enclosure` numbers the painted box that a word lies in."""
+    level = [word for word in words if _is_level(word)]
+    level.sort(key=lambda word: (round(word.start[1]), word.start[0]))
+    chains = [list(row) for _, row in groupby(level, key=lambda word: round(word.start[1]))]
+    chains += _tilted_chains([word for word in words if not _is_level(word)])
+    for chain in chains:
+        for near in _split(chain, lambda a, b: not _follows(a, b)):
+            # Letters that touch are one word, however the page divides or colours them.
+            spelt = _split(near, lambda a, b: _gap(a, b) > _SPACE)
+            yield from _alike([_Spelt(parts, pixels, enclosure) for parts in spelt])
+
+
+class _Spelt:
+    def __init__(self, parts: list[Word], pixels: Pixels, enclosure: Callable[[Box], int]) -> None:
+        self.letters = [letter for part in parts for letter in part.letters]
+        self.box = parts[0].box if len(parts) == 1 else union(part.box for part in parts)
+        self.em = max(part.em for part in parts)
+        self.colours = parts[0].colour, parts[-1].colour
+        self.enclosure = enclosure(self.box)
+        self.baseline = round(parts[0].start[1])
+        self.rule = _rule_under(self, pixels) if _is_level(parts[0]) else None
+
+
+def _alike(words: list[_Spelt]) -> Iterator[Phrase]:
+    # A rule that runs on past the words is a border.
+    for _, group in groupby(words, key=lambda word: word.rule):
+        ruled = list(group)
+        first, last = ruled[0], ruled[-1]
+        slack = first.em * 0.35
+        if first.rule and not (
+            first.box[0] - slack <= first.rule[0] and first.rule[1] <= last.box[2] + slack
+        ):
+            for word in ruled:
+                word.rule = None
+
+    def differ(a: _Spelt, b: _Spelt) -> bool:
+        other_colour = math.dist(a.colours[1], b.colours[0]) > _OTHER_COLOUR
+        return a.enclosure != b.enclosure or a.rule != b.rule or other_colour
+
+    for same in _split(words, differ):
+        letters = [letter for word in same for letter in (" ", *word.letters)][1:]
+        box = union(word.box for word in same)
+        yield Phrase(_in_reading_order(letters), box, same[0].em, same[0].rule is not None)
+
+
+def _rule_under(word: _Spelt, pixels: Pixels) -> tuple[int, int] | None:
+    """The ends of a thin line just under the word."""
+    left, _, right, _ = word.box
+    top = word.baseline
+    rows = pixels[:, max(top, 0) : max(top + 3 + int(word.em * 0.2), 0)]
+    if rows.shape[1] < 2:
+        return None
+    under = rows[:, :, left:right].astype(np.int16)
+    shares = (np.abs(under - under[:, -1:]).max(axis=0) >= FAINTEST_INK).sum(axis=1)
+    row = int(shares.argmax())
+    if shares[row] < max(0.62 * (right - left), 0.4 * word.em):
+        return None
+    line = np.abs(rows[:, row].astype(np.int16) - rows[:, -1]).max(axis=0) >= FAINTEST_INK
+    inked = np.flatnonzero(line)
+    # An underline skips descenders.
+    runs = np.split(inked, np.flatnonzero(np.diff(inked) > 2 + word.em * 0.2) + 1)
+    own = [run for run in runs if run[-1] >= left and run[0] < right]
+    return int(own[0][0]), int(own[-1][-1]) + 1
+
+
+def _is_level(word: Word) -> bool:
+    return abs(word.end[1] - word.start[1]) < 0.01 and word.end[0] >= word.start[0]
+
+
+def _offset(a: Word, b: Word) -> tuple[float, float]:
+    """Where `b` starts from the end of `a`, in ems along and across the way that `a` runs."""
+    angle = math.atan2(a.end[1] - a.start[1], a.end[0] - a.start[0])
+    x, y, em = b.start[0] - a.end[0], b.start[1] - a.end[1], max(a.em, b.em)
+    cos, sin = math.cos(angle), math.sin(angle)
+    return (x * cos + y * sin) / em, (y * cos - x * sin) / em
+
+
+def _gap(a: Word, b: Word) -> float:
+    return _offset(a, b)[0]
+
+
+def _follows(a: Word, b: Word) -> bool:
+    along, across = _offset(a, b)
+    return -0.4 < along < _BREAK and abs(across) < 0.3
+
+
+def _tilted_chains(words: list[Word]) -> Iterator[list[Word]]:
+    words.sort(key=lambda word: word.box)
+    starts = np.array([complex(*word.start) for word in words])
+    after: dict[Word, Word] = {}
+    taken: set[Word] = set()
+    for word in words:
+        distances = np.abs(starts - complex(*word.end))
+        near = np.flatnonzero(distances < word.em)
+        for other in (words[index] for index in near[distances[near].argsort()]):
+            if other is not word and other not in taken and _follows(word, other):
+                after[word] = other
+                taken.add(other)
+                break
+    # Heads first; what then remains runs in a ring.
+    left = set(words)
+    for head in sorted(words, key=lambda word: word in taken):
+        chain, link = [], head
+        while link in left:
+            left.remove(link)
+            chain.append(link)
+            link = after.get(link, link)
+        if chain:
+            yield chain
+
+
+def _split(items: list[T], between: Callable[[T, T], bool]) -> list[list[T]]:
+    groups = [[items[0]]]
+    for before, item in pairwise(items):
+        if between(before, item):
+            groups.append([])
+        groups[-1].append(item)
+    return groups
+
+
+def _in_reading_order(letters: list[str]) -> str:
+    """From the order on the screen to the order in which right-to-left scripts are typed."""
+    text = "".join(letters)
+    if not is_right_to_left(text):
+        return text
+    kinds = [unicodedata.bidirectional(letter[0]) for letter in letters]
+    ways = ["R" if k in ("R", "AL") else "L" if k in ("L", "EN", "AN") else "" for k in kinds]
+    base = "R" if ways.count("R") >= kinds.count("L") else "L"
+    strong = [index for index, way in enumerate(ways) if way]
+    for before, after in pairwise(strong):
+        numbers = kinds[before] != "L" and " " in letters[before:after]
+        if ways[before] == ways[after] and not (ways[before] == "L" and numbers):
+            ways[before:after] = [ways[before]] * (after - before)
+    runs = []
+    for way, group in groupby(zip(ways, letters, strict=True), key=lambda pair: pair[0] or base):
+        run = [letter for _, letter in group]
+        runs.append("".join(map(mirrored, reversed(run)) if way == "R" else run))
+    return "".join(reversed(runs) if base == "R" else runs)

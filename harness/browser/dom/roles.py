@@ -1,0 +1,127 @@
+"""Names each painted thing for what it looks like. Tags and attributes play no part."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from harness.browser.dom.matching import Pixels
+from harness.browser.dom.phrases import Phrase, union
+from harness.browser.dom.shapes import Panel, Shapes, area
+from harness.browser.dom.words import Box
+
+TICK = "\u2713"
+_TOGGLE_SIDES = range(11, 21)
+_TALLEST_LINE_FIELD = 48
+
+
+class Thing(NamedTuple):
+    role: str
+    text: str
+    box: Box
+
+
+T = TypeVar("T", Phrase, Thing)
+
+
+def things_of(phrases: Sequence[Phrase], shapes: Shapes, pixels: Pixels) -> list[Thing]:
+    texts: dict[int, list[Phrase]] = defaultdict(list)
+    pictures: dict[int, list[Box]] = defaultdict(list)
+    for phrase in phrases:
+        texts[shapes.enclosure(phrase.box)].append(phrase)
+    for picture in shapes.pictures:
+        pictures[shapes.enclosure(picture)].append(picture)
+    boxes = np.array([panel.inner for panel in shapes.panels]).reshape(-1, 4)
+
+    things = list(_loose(texts[-1], pictures[-1], pixels))
+    for index, panel in enumerate(shapes.panels):
+        left, top, right, bottom = panel.inner
+        held = (boxes[index + 1 :, :2] >= (left, top)) & (boxes[index + 1 :, 2:] <= (right, bottom))
+        own = in_reading_order(texts[index])
+        role = None if held.all(axis=1).any() else _role(panel, own, pictures[index])
+        if role == "checkbox":
+            things.append(Thing(role, TICK if pictures[index] else "", panel.box))
+        elif role:
+            things.append(Thing(role, " ".join(phrase.text for phrase in own), panel.box))
+        else:
+            things += _loose(own, pictures[index], pixels)
+    return in_reading_order(things)
+
+
+def in_reading_order(items: Sequence[T]) -> list[T]:
+    """Rows from the top, each from the left. A row is what lies level with its first member."""
+    rows: list[list[T]] = []
+    for item in sorted(items, key=lambda item: (item.box[1], item.box, item.text)):
+        _, top, _, bottom = item.box
+        first = rows[-1][0].box if rows else None
+        if first and min(first[3], bottom) - top > min(bottom - top, first[3] - first[1]) / 2:
+            rows[-1].append(item)
+            # A tall thing must not draw the lines beside it into one row.
+            if first[3] - first[1] > 2.5 * (bottom - top) > 15:
+                rows[-1].insert(0, rows[-1].pop())
+        else:
+            rows.append([item])
+    return [item for row in rows for item in sorted(row, key=lambda item: (item.box, item.text))]
+
+
+def _loose(phrases: list[Phrase], pictures: list[Box], pixels: Pixels) -> Iterator[Thing]:
+    for phrase in phrases:
+        yield Thing("link" if phrase.underlined else "text", phrase.text, phrase.box)
+    for picture in pictures:
+        yield _radio(picture, pixels) or Thing("image", "", picture)
+
+
+def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box]) -> str | None:
+    """None for a panel that is only a backdrop to what it holds."""
+    left, top, right, bottom = panel.inner
+    width, height = right - left, bottom - top
+    white = min(panel.fill) >= 248
+    side = panel.box[2] - panel.box[0]
+    if not phrases and abs(width - height) <= 1 and side in _TOGGLE_SIDES:
+        if not pictures and white and panel.outlined:
+            return "checkbox"
+        if len(pictures) == 1 and panel.fill[2] > panel.fill[0] + 100:
+            return "checkbox"
+    marks = [box for box in pictures if box[0] >= right - 24 and area(box) <= 200]
+    if len(marks) == len(pictures) == 1 and panel.outlined and width > 24:
+        mark = marks[0]
+        if mark[3] >= bottom - 4 and mark[2] >= right - 4:
+            return "textbox"
+        if height <= _TALLEST_LINE_FIELD and mark[2] - mark[0] > mark[3] - mark[1]:
+            return "combobox"
+    field = panel.outlined and white and height <= _TALLEST_LINE_FIELD and not pictures
+    if not phrases:
+        if pictures:
+            return None
+        return "textbox" if field and width > 1.2 * height else "box"
+
+    x0, y0, x1, y1 = union([*(phrase.box for phrase in phrases), *pictures])
+    em = max(phrase.em for phrase in phrases)
+    centred = abs((x0 - left) - (right - x1)) <= max(3, 0.3 * em)
+    one_line = y1 - y0 <= 1.5 * em
+    if field and one_line and len(phrases) == 1 and (not centred or x0 - left <= 3):
+        return "textbox"
+    level = abs((y0 - top) - (bottom - y1)) <= max(0.8 * em, 0.2 * height)
+    stacked = all(a.box[3] <= b.box[1] + 2 for a, b in pairwise(phrases))
+    if centred and level and stacked and len(phrases) <= 2 and not phrases[0].underlined:
+        return "button"
+    return None
+
+
+def _radio(box: Box, pixels: Pixels) -> Thing | None:
+    """A small ring, empty or around a dot."""
+    left, top, right, bottom = box
+    side = right - left
+    if side not in _TOGGLE_SIDES or abs(bottom - top - side) > 1:
+        return None
+    patch = pixels[:, top:bottom, left:right].astype(int)
+    ink = np.abs(patch - patch[:, :1, :1]).max(axis=0) > 40
+    y, x = np.indices(ink.shape)
+    radius = np.hypot(x - (side - 1) / 2, y - (bottom - top - 1) / 2) / (side / 2)
+    rim, middle = ink[(radius > 0.86) & (radius < 0.98)].mean(), ink[radius < 0.45].mean()
+    gap = ink[(radius > 0.62) & (radius < 0.8)].mean()
+    if rim > 0.8 and gap < 0.6 and middle in (0, 1) and not ink[radius > 1.2].any():
+        return Thing("radio", TICK if middle else "", box)
+    return None

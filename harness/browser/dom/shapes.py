@@ -1,0 +1,160 @@
+"""Finds boxes and pictures in the screenshot. The page has no say in them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from harness.browser.dom.matching import Pixels
+from harness.browser.dom.words import Box, Word
+
+Mask = NDArray[np.bool_]
+
+EDGE = 10
+_SMALLEST_BOX, _SMALLEST_PICTURE = 8, 4
+_WIDEST_BORDER = 3
+_MOST_SHAPES = 2000
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A rectangle of even colour. `box` takes in its border."""
+
+    box: Box
+    inner: Box
+    fill: tuple[int, ...]
+    outlined: bool
+
+
+@dataclass(frozen=True)
+class Shapes:
+    # Largest first.
+    panels: list[Panel]
+    pictures: list[Box]
+    # For each pixel, the index of the innermost panel, or -1.
+    innermost: NDArray[np.int16]
+
+    def enclosure(self, box: Box) -> int:
+        return int(self.innermost[(box[1] + box[3]) // 2, (box[0] + box[2]) // 2])
+
+
+def area(box: Box) -> int:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def find_shapes(pixels: Pixels, words: Sequence[Word]) -> Shapes:
+    _, height, width = pixels.shape
+    plain = np.ones((height, width), bool)
+    for word in words:
+        plain.ravel()[word.ink] = False
+    # A pixel is on an edge when it differs from the next one to the right or below.
+    edges = np.zeros((height, width), bool)
+    edges[:, :-1] = _differ(pixels[:, :, 1:], pixels[:, :, :-1]) & plain[:, 1:] & plain[:, :-1]
+    edges[:-1] |= _differ(pixels[:, 1:], pixels[:, :-1]) & plain[1:] & plain[:-1]
+
+    panels = sorted(_panels(pixels, edges, plain), key=lambda panel: -area(panel.box))
+    innermost = np.full((height, width), -1, np.int16)
+    kept: list[Panel] = []
+    for panel in panels[:_MOST_SHAPES]:
+        left, top, right, bottom = panel.box
+        outer = innermost[(top + bottom) // 2, (left + right) // 2]
+        if outer >= 0 and _is_border_of(kept[outer], panel):
+            kept[outer] = Panel(kept[outer].box, panel.inner, panel.fill, True)
+        else:
+            innermost[top:bottom, left:right] = len(kept)
+            kept.append(panel)
+    for panel in kept:
+        _erase_outline(edges, panel)
+    for word in words:
+        left, top, right, bottom = word.box
+        margin = 2 + int(word.em * 0.1)
+        edges[max(top - 2, 0) : bottom + margin + 1, max(left - margin, 0) : right + margin] = False
+    pictures = sorted(_pictures(edges), key=lambda box: -area(box))
+    return Shapes(kept, pictures[:_MOST_SHAPES], innermost)
+
+
+def _differ(a: Pixels, b: Pixels) -> Mask:
+    steps = np.maximum(a, b)
+    steps -= np.minimum(a, b)
+    found: Mask = steps.max(axis=0) > EDGE
+    return found
+
+
+def _regions(mask: Mask, smallest: int) -> Iterator[tuple[Box, Mask]]:
+    labels, _ = ndimage.label(mask)
+    for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
+        if rows.stop - rows.start >= smallest and columns.stop - columns.start >= smallest:
+            box = columns.start, rows.start, columns.stop, rows.stop
+            yield box, labels[rows, columns] == label
+
+
+def _panels(pixels: Pixels, edges: Mask, plain: Mask) -> Iterator[Panel]:
+    height, width = edges.shape
+    for (left, top, right, bottom), region in _regions(~edges, _SMALLEST_BOX - 1):
+        if (left == 0) + (top == 0) + (right == width) + (bottom == height) > 2:
+            continue
+        if not _is_rectangle(region):
+            continue
+        inner = left, top, min(right + 1, width), min(bottom + 1, height)
+        row = np.flatnonzero(region[0] & plain[top, left:right])
+        fill = pixels[:, top, left + (row[len(row) // 2] if len(row) else 0)]
+        x, y = (left + right) // 2, (top + bottom) // 2
+        borders = [
+            _border(pixels[:, y, :left][:, ::-1]),
+            _border(pixels[:, :top, x][:, ::-1]),
+            _border(pixels[:, y, inner[2] :]),
+            _border(pixels[:, inner[3] :, x]),
+        ]
+        box = left - borders[0], top - borders[1], inner[2] + borders[2], inner[3] + borders[3]
+        yield Panel(box, inner, tuple(fill.tolist()), sum(map(bool, borders)) >= 3)
+
+
+def _is_rectangle(region: Mask) -> bool:
+    """Corners may be round, but a disc is a picture."""
+    height, width = region.shape
+    level = min(np.count_nonzero(region[0]), np.count_nonzero(region[-1])) / width
+    upright = min(np.count_nonzero(region[:, 0]), np.count_nonzero(region[:, -1])) / height
+    return max(level, upright) >= 0.66 and min(level, upright) >= 0.2
+
+
+def _border(outwards: Pixels) -> int:
+    """How many of the pixels that lead away from a panel come before even colour."""
+    line = outwards[:, : _WIDEST_BORDER + 3].T.tolist()
+    for width in range(min(_WIDEST_BORDER + 1, len(line))):
+        beyond = line[width : width + 3]
+        if all(
+            abs(a - b) <= EDGE for next_ in beyond for a, b in zip(beyond[0], next_, strict=True)
+        ):
+            return width
+    return min(len(line), 1)
+
+
+def _is_border_of(outer: Panel, panel: Panel) -> bool:
+    return all(abs(a - b) <= 6 for a, b in zip(outer.inner, panel.inner, strict=True))
+
+
+def _erase_outline(edges: Mask, panel: Panel) -> None:
+    left, top, right, bottom = panel.box
+    x0, y0, x1, y1 = panel.inner
+    inside = edges[y0 + 1 : y1 - 2, x0 + 1 : x1 - 2].copy()
+    # Round corners reach inside.
+    corner = min(inside.shape) // 6
+    if corner:
+        for rows in slice(corner), slice(-corner, None):
+            inside[rows, : min(corner, 4)] = inside[rows, -min(corner, 4) :] = False
+    edges[max(top - 2, 0) : bottom + 1, max(left - 2, 0) : x0 + 1] = False
+    edges[max(top - 2, 0) : bottom + 1, x1 - 2 : right + 1] = False
+    edges[max(top - 2, 0) : y0 + 1, x0:x1] = False
+    edges[y1 - 2 : bottom + 1, x0:x1] = False
+    edges[y0 + 1 : y1 - 2, x0 + 1 : x1 - 2] = inside
+
+
+def _pictures(edges: Mask) -> Iterator[Box]:
+    # Growing right and down bridges hairline gaps, and takes in the far side of each edge.
+    grown = edges.copy()
+    grown[:, 1:] |= edges[:, :-1]
+    grown[1:] |= grown[:-1].copy()
+    for (left, top, right, bottom), _ in _regions(grown, _SMALLEST_PICTURE + 2):
+        yield left + (left > 0), top + (top > 0), right - 1, bottom - 1

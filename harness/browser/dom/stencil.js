@@ -1,0 +1,303 @@
+// Paints lines of text on a canvas of our own, to learn which pixels each letter would ink.
+// stencils.py describes the answer.
+(() => {
+  const canvas = new OffscreenCanvas(256, 64);
+  const pad = canvas.getContext("2d", { willReadFrequently: true });
+  const segmenter = new Intl.Segmenter();
+  const IGNORABLE = /[\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
+  const JOINER = /(?<=\p{Extended_Pictographic}\p{Emoji_Modifier}?)\u200d(?=\p{Extended_Pictographic})/u;
+  const NAMELESS = /[\p{Co}\p{Cn}\p{Cs}\ufffc]/u;
+  const CURSIVE = /[\u0600-\u0dff\u1780-\u18af\ufb50-\ufeff]/;
+  const STRETCHES = { "50%": "ultra-condensed", "62.5%": "extra-condensed", "75%": "condensed",
+    "87.5%": "semi-condensed", "112.5%": "semi-expanded", "125%": "expanded",
+    "150%": "extra-expanded", "200%": "ultra-expanded" };
+  const FLAT = [1, 0, 0, 1, 0, 0];
+  const INK = 40;
+  const LONGEST_WORD = 64;
+  const [THIN, COLOURED] = [1, 2];
+  let pen, penKey, unloaded, known;
+
+  const lettersOf = (text) =>
+    /^[ -~]*$/.test(text) ? [...text] : Array.from(segmenter.segment(text), (s) => s.segment);
+  const widthOf = (text) => pad.measureText(text).width;
+
+  function take(next) {
+    const key = String(next.slice(0, 6));
+    const [families, size, slantAndWeight, stretch, caps, spacing, decoration, fill, stroke, shadows] = next;
+    pen = { given: next, size, spacing, decoration, fill, stroke, shadows, key };
+    if (key === penKey) return;
+    penKey = key;
+    // Naming a web font that the page has not needed would start its download.
+    const usable = (families.match(/"(?:\\.|[^"])*"|[^,\s][^,]*/g) ?? [])
+      .filter((family) => !unloaded.has(family.replaceAll('"', "").toLowerCase()));
+    pad.font = `${slantAndWeight} ${size}px ${usable.join() || "no-such-font"}`;
+    pad.fontStretch = STRETCHES[stretch] ?? "normal";
+    pad.fontVariantCaps = caps;
+    pad.letterSpacing = `${spacing}px`;
+    pad.fontKerning = "normal";
+    pad.textRendering = "optimizeLegibility";
+  }
+
+  function clear(width, height) {
+    if (width > canvas.width || height > canvas.height) {
+      canvas.width = Math.max(width, canvas.width);
+      canvas.height = Math.max(height, canvas.height);
+      penKey = null;
+      take(pen.given);
+    }
+    pad.resetTransform();
+    pad.clearRect(0, 0, width + 1, height + 1);
+  }
+
+  function outline(letter) {
+    const m = pad.measureText(letter);
+    return [m.actualBoundingBoxLeft, m.actualBoundingBoxRight, m.actualBoundingBoxAscent,
+      m.actualBoundingBoxDescent];
+  }
+
+  function picture(letter) {
+    const side = Math.ceil(pen.size * 2);
+    clear(side, side);
+    pad.fillText(letter, side / 4, side * 0.7);
+    return pad.getImageData(0, 0, side, side).data;
+  }
+
+  function lookAlike(one, other) {
+    if (String(outline(one)) !== String(outline(other))) return false;
+    const [a, b] = [picture(one), picture(other)];
+    return a.every((value, index) => value === b[index]);
+  }
+
+  // What a letter's glyph tells a reader: nothing, if it is blank, the box of a missing glyph,
+  // or the same as the glyphs of unrelated letters.
+  function reading(letter) {
+    const key = pen.key + letter;
+    if (!known.has(key)) {
+      const [left, right, up, down] = outline(letter);
+      const text = letter.replace(/[\ufe0e\ufe0f]/g, "").split(JOINER)
+        .map((part) => part.replace(IGNORABLE, "")).join("\u200d").normalize();
+      const unlike = /[xX\u00d7\u0425\u0445\u03a7\u03c7]/.test(letter) ? "s" : "x";
+      const told = left + right > 0 && up + down > 0 && !NAMELESS.test(letter) &&
+        !lookAlike(letter, unlike) && !lookAlike(letter, unlike.toUpperCase()) &&
+        (letter < "\x7f" || !lookAlike(letter, "\u0378"));
+      const thin = Math.min(left + right, up + down) <= pen.size * 0.2 + 1;
+      known.set(key, { text: told ? text : "", thin, width: widthOf(letter) });
+    }
+    return known.get(key);
+  }
+
+  // Words with their offsets along the line. A kerned pair belongs to the later letter.
+  function layOut(text) {
+    const words = [];
+    let [at, spaces] = [0, 0];
+    const parts = text.replace(/[\t\n\r\u00a0]/g, " ").match(/ +|[^ ]+/g).flatMap((part) => {
+      const letters = lettersOf(part);
+      return Array.from({ length: Math.ceil(letters.length / LONGEST_WORD) },
+        (_, index) => letters.slice(index * LONGEST_WORD, (index + 1) * LONGEST_WORD));
+    });
+    parts.forEach((letters, index) => {
+      const [whole, next] = [letters.join(""), parts[index + 1]?.[0] ?? ""];
+      if (whole[0] === " ") spaces += letters.length;
+      else words.push({ letters, text: whole, at, spaces, width: widthOf(whole) });
+      at += widthOf(whole + next) - widthOf(next);
+    });
+    return { words, width: at, spaces };
+  }
+
+  function cutsOf(word) {
+    let prefix = "";
+    const cuts = word.letters.map((letter, index) => {
+      prefix += letter;
+      if (!index) return 0;
+      if (CURSIVE.test(letter)) return widthOf(prefix.slice(0, -letter.length) + "\u200d");
+      return widthOf(prefix) - reading(letter).width;
+    });
+    cuts.push(word.width);
+    for (let i = 1; i < cuts.length; i++) cuts[i] = Math.max(cuts[i], cuts[i - 1]);
+    return cuts;
+  }
+
+  const project = ([a, b, c, d, g, h], u, v) => {
+    const w = 1 + g * u + h * v;
+    return [(a * u + c * v) / w, (b * u + d * v) / w];
+  };
+
+  const unproject = ([a, b, c, d, g, h], x, y) => {
+    const [p, q, r, s] = [a - g * x, c - h * x, b - g * y, d - h * y];
+    return [(x * s - q * y) / (p * s - q * r), (p * y - x * r) / (p * s - q * r)];
+  };
+
+  function bounds(warp, left, top, right, bottom) {
+    const corners = [[left, top], [right, top], [left, bottom], [right, bottom]]
+      .map(([u, v]) => project(warp, u, v));
+    const [xs, ys] = [corners.map((p) => p[0]), corners.map((p) => p[1])];
+    return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+  }
+
+  // The middle and length, in the text's own plane, of the line that has these screen bounds.
+  function locate(warp, [, , width, height], length, thickness) {
+    const side = Math.abs(warp[0]) >= Math.abs(warp[1]) ? 0 : 1;
+    let [u, v] = [0, 0];
+    for (let round = 0; round < 4; round++) {
+      const box = bounds(warp, u - length / 2, v - thickness / 2, u + length / 2, v + thickness / 2);
+      const [du, dv] = unproject(warp, (box[0] + box[2]) / 2, (box[1] + box[3]) / 2);
+      [u, v] = [u - du, v - dv];
+      if (width) length += ([width, height][side] - box[side + 2] + box[side]) / Math.abs(warp[side]);
+    }
+    return [u, v, length];
+  }
+
+  function paint(text, u, v) {
+    for (const [dx, dy] of pen.shadows) pad.fillText(text, u + dx, v + dy);
+    if (pen.shadows.length) pad.globalCompositeOperation = "destination-out";
+    if (pen.fill) pad.fillText(text, u, v);
+    pad.globalCompositeOperation = "source-over";
+    pad.lineWidth = pen.stroke;
+    if (pen.stroke) pad.strokeText(text, u, v);
+  }
+
+  // The word's pixels, with (x, y) of the anchor's frame at the picture's corner.
+  function render(line, word, cells, start, x, y, width, height) {
+    const { warp, middle, baseline, backwards, smear } = line;
+    const perspective = warp[4] || warp[5];
+    const parts = perspective
+      ? cells.map((cell) => [cell.letter, cell.from, (cell.from + cell.to) / 2])
+      : [[backwards ? `\u202e${word.text}\u202c` : `\u202d${word.text}\u202c`, start, start]];
+    clear(width, height);
+    for (const [text, from, u] of parts) {
+      const [at, along, across] = [[0, 0], [1, 0], [0, -1]].map(([du, dv]) => project(warp, u + du, baseline + dv));
+      pad.setTransform(along[0] - at[0], along[1] - at[1], at[0] - across[0], at[1] - across[1],
+        middle[0] + at[0] - x, middle[1] + at[1] - y);
+      paint(text, from - u, 0);
+    }
+    if (smear[0] || smear[1]) {
+      pad.resetTransform();
+      pad.globalCompositeOperation = "copy";
+      pad.drawImage(canvas, ...smear);
+      pad.globalCompositeOperation = "source-over";
+    }
+    return pad.getImageData(0, 0, width, height).data;
+  }
+
+  // Where a line through or beside the text, or the caret, may add ink of its own.
+  function disturbed(line, cell, u, v, alpha) {
+    const em = pen.size;
+    if (pen.decoration.includes("through") && Math.abs(v + em * 0.3) < em * 0.07 + 1) return true;
+    if (alpha > 200) return false;
+    if (pen.decoration.includes("underline") && v > 0) return true;
+    return line.caret && alpha < INK && Math.min(u - cell.from, cell.to - u) < 1;
+  }
+
+  function sample(line, cells, data, x, y, width, height) {
+    const near = new Uint8Array(width * height);
+    for (let row = 1; row < height - 1; row++)
+      for (let at = row * width + 1, end = at + width - 2; at < end; at++)
+        if (data[at * 4 + 3] >= INK)
+          for (let i = at - width; i <= at + width; i += width) near[i - 1] = near[i] = near[i + 1] = 1;
+    const [dx, dy] = pen.shadows.length && !pen.fill ? pen.shadows[0] : [0, 0];
+    for (let at = 0; at < near.length; at++) {
+      if (!near[at]) continue;
+      const [px, py] = [x + (at % width), y + Math.floor(at / width)];
+      let u = px + 0.5 - line.middle[0], v = py + 0.5 - line.middle[1];
+      if (line.warp !== FLAT) [u, v] = unproject(line.warp, u, v);
+      u -= dx;
+      v -= line.baseline + dy;
+      const cell = cells.find((cell) => u < cell.to) ?? cells.at(-1);
+      const alpha = data[at * 4 + 3];
+      const tint = Math.max(data[at * 4], data[at * 4 + 1], data[at * 4 + 2]);
+      if (tint > 8) cell.coloured = true;
+      if (alpha > 250) cell.tints.push(px, py, (data[at * 4] + data[at * 4 + 1] * 2 + data[at * 4 + 2]) >> 2);
+      if (!disturbed(line, cell, u, v, alpha)) cell.samples.push(px, py, alpha + (v > pen.size * 0.08 ? 256 : 0));
+    }
+  }
+
+  function trace(line, word, start, out) {
+    const cuts = cutsOf(word);
+    const cells = word.letters.map((letter, index) => {
+      const [from, to] = line.backwards
+        ? [word.width - cuts[index + 1], word.width - cuts[index]] : [cuts[index], cuts[index + 1]];
+      return { letter, ...reading(letter), from: start + from, to: start + to, samples: [], tints: [] };
+    }).filter((cell) => cell.letter.replace(IGNORABLE, ""));
+    if (line.backwards) cells.reverse();
+    // An icon font's ligature shows one picture for a whole name.
+    const apart = cells.reduce((sum, cell) => sum + cell.width, 0);
+    if (!cells.length || (word.width < apart * 0.62 && !CURSIVE.test(word.text))) return;
+
+    const m = pad.measureText(word.text);
+    const reach = 2 + pen.stroke + Math.min(64, Math.max(0, ...pen.shadows.flat().map(Math.abs)));
+    const box = bounds(line.warp, start - Math.max(0, m.actualBoundingBoxLeft) - reach,
+      line.baseline - m.actualBoundingBoxAscent - reach,
+      start + Math.max(word.width, m.actualBoundingBoxRight) + reach,
+      line.baseline + m.actualBoundingBoxDescent + reach);
+    const [left, top, across, down] = line.window;
+    const margin = pen.size;
+    const x = Math.floor(Math.max(line.middle[0] + box[0] - 1, left - margin));
+    const y = Math.floor(Math.max(line.middle[1] + box[1] - 1, top - margin));
+    const width = Math.ceil(Math.min(line.middle[0] + box[2] + 1, left + across + margin)) - x;
+    const height = Math.ceil(Math.min(line.middle[1] + box[3] + 1, top + down + margin)) - y;
+    if (!(width > 0 && height > 0)) return;
+    sample(line, cells, render(line, word, cells, start, x, y, width, height), x, y, width, height);
+
+    const onScreen = (u) => project(line.warp, u, line.baseline).map((p, axis) => p + line.middle[axis]);
+    for (const cell of cells) {
+      // A colour glyph is matched by its own light and dark, not by its outline.
+      const samples = !cell.text ? [] : cell.coloured ? cell.tints : cell.samples;
+      if (!samples.length && /\s/.test(cell.letter)) continue;
+      out.letters.push(cell.text);
+      out.table.push(samples.length / 3, out.words, cell.thin * THIN + !!cell.coloured * COLOURED,
+        ...onScreen(cell.from), ...onScreen(cell.to));
+      out.samples.push(samples);
+    }
+    out.words++;
+  }
+
+  function stencil([text, given, rect, warp, window, backwards, caret, smear], out) {
+    take(given);
+    const { words, width, spaces } = layOut(text);
+    const { fontBoundingBoxAscent: ascent, fontBoundingBoxDescent: descent } = pad.measureText("");
+    const middle = [rect[0] + rect[2] / 2, rect[1] + rect[3] / 2];
+    warp ??= FLAT;
+    const [u, v, length] = locate(warp, rect, width, ascent + descent);
+    let baseline = v + (ascent - descent) / 2;
+    if (warp === FLAT) baseline = Math.round(middle[1] + baseline) - middle[1];
+    const line = { warp, middle, baseline, backwards, caret, smear, window: window ?? [-4096, -4096, 16384, 16384] };
+    // Justification and word spacing show as room left over.
+    const slack = spaces ? (length - width) / spaces : 0;
+    for (const word of words) {
+      const offset = word.at + word.spaces * slack;
+      const start = u - length / 2 + (backwards ? length - offset - word.width : offset);
+      const [from, , to] = bounds(warp, start, baseline - pen.size, start + word.width, baseline);
+      if (middle[0] + to + pen.size > line.window[0] && middle[0] + from - pen.size < line.window[0] + line.window[2])
+        trace(line, word, start, out);
+    }
+  }
+
+  function encode(numbers) {
+    const bytes = new Uint8Array(numbers.buffer);
+    if (bytes.toBase64) return bytes.toBase64();
+    return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  }
+
+  let fonts;
+  return (sketches) => {
+    const faces = [...document.fonts].map((face) => [face.family.replaceAll('"', "").toLowerCase(), face.status]);
+    unloaded = new Set(faces.map(([family]) => family));
+    for (const [family, status] of faces) if (status !== "unloaded") unloaded.delete(family);
+    if (fonts !== String(faces) || known.size > 20000) [fonts, known, penKey] = [String(faces), new Map(), null];
+
+    const out = { table: [], samples: [] };
+    const letters = sketches.map((sketch) => {
+      Object.assign(out, { letters: [], words: 0 });
+      stencil(sketch, out);
+      return out.letters;
+    });
+    const samples = new Int16Array(out.samples.reduce((sum, part) => sum + part.length, 0));
+    out.samples.reduce((at, part) => (samples.set(part, at), at + part.length), 0);
+    return {
+      letters,
+      table: encode(new Float32Array(out.table)),
+      samples: encode(samples),
+      settled: document.fonts.status === "loaded",
+    };
+  };
+})();

@@ -1,0 +1,53 @@
+"""Stencils: the pixels that each letter of a proposed line would ink, and those just around them."""
+
+from base64 import b64decode
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.browser.dom.page import World
+from harness.browser.dom.proposals import Sketch
+
+THIN, COLOURED = 1, 2
+_LOW = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Stencil:
+    """Places count from the proposal's anchor. Samples come letter by letter."""
+
+    # Empty for a glyph that tells a reader nothing.
+    letters: list[str]
+    # For each letter: its number of samples, its word, its flags, and its baseline's two ends.
+    table: NDArray[np.float32]
+    # For each sample: x, y, and coverage from 0 to 255, plus 256 in a descender.
+    samples: NDArray[np.int16]
+    bounds: tuple[int, int, int, int]
+    # False while web fonts load: the same sketch may soon look different.
+    settled: bool
+
+
+def coverage(samples: NDArray[np.int16]) -> NDArray[np.float32]:
+    return (samples[:, 2] & (_LOW - 1)).astype(np.float32) / np.float32(255)
+
+
+def in_descender(samples: NDArray[np.int16]) -> NDArray[np.bool_]:
+    return samples[:, 2] >= _LOW
+
+
+async def draw(world: World, sketches: Sequence[Sketch]) -> list[Stencil]:
+    drawn = await world.call("stencil.js", {"value": sketches})
+    table = np.frombuffer(b64decode(drawn["table"]), np.float32).reshape(-1, 7)
+    samples = np.frombuffer(b64decode(drawn["samples"]), np.int16).reshape(-1, 3)
+    offsets = [0, *np.cumsum(table[:, 0], dtype=int).tolist()]
+    stencils, first = [], 0
+    for letters in drawn["letters"]:
+        last = first + len(letters)
+        own = samples[offsets[first] : offsets[last]].copy()
+        x, y = own[:, 0], own[:, 1]
+        bounds = (int(x.min()), int(y.min()), int(x.max()), int(y.max())) if len(own) else (0,) * 4
+        stencils.append(Stencil(letters, table[first:last].copy(), own, bounds, drawn["settled"]))
+        first = last
+    return stencils
