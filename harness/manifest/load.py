@@ -7,7 +7,7 @@ from typing import Any
 from harness.errors import InputError
 from harness.manifest.model import Manifest, Misfit
 from harness.shipped import MANIFESTS
-from harness.yamlfile import Document, did_you_mean, read_document
+from harness.yamlfile import Document, Location, did_you_mean, read_document
 
 STOCK_TRACKS = ("pure-vision", "dom-assisted", "code-exec")
 MAX_FILES = 16
@@ -45,7 +45,7 @@ def validate_manifest(document: Document) -> Manifest:
 
 def overlay(layers: Sequence[Document]) -> Document:
     data: dict[str, Any] = {}
-    places = {}
+    places: dict[Location, str] = {}
     for layer in layers:
         data = _merge(data, layer.data)
         places |= layer.places

@@ -78,21 +78,12 @@ class Episode:
         status: RunStatus = "completed"
         if error:
             status = "agent_error" if isinstance(error, AgentError) else "infra_error"
-        games = self.results
-        won = not error and len(games) == self.contest.games and all(g.success for g in games)
-        judged = status != "infra_error"
-        result = Result(
-            status=status,
-            success=won if judged else None,
-            score=fmean(game.score for game in games) if judged and games else None,
-            steps=sum(game.steps for game in games),
-            tokens=sum(game.tokens for game in games),
-            hacked=any(game.hacked for game in games),
-            seconds=round(time.monotonic() - self._began, 3),
-            cause=str(error) if error else None,
-            page_fault=isinstance(error, PageError),
-            games=games,
-        )
+        circumstances = {
+            "seconds": round(time.monotonic() - self._began, 3),
+            "cause": str(error) if error else None,
+            "page_fault": isinstance(error, PageError),
+        }
+        result = judge(status, self.results, self.contest.games).model_copy(update=circumstances)
         self.record.save(self._environment(), result)
         if isinstance(error, InputError):
             raise error
@@ -109,3 +100,17 @@ class Episode:
             unstepped=list(facts.unstepped),
             blocked=list(facts.blocked),
         )
+
+
+def judge(status: RunStatus, games: list[GameResult], planned: int) -> Result:
+    won = status == "completed" and len(games) == planned and all(game.success for game in games)
+    judged = status != "infra_error"
+    return Result(
+        status=status,
+        success=won if judged else None,
+        score=fmean(game.score for game in games) if judged and games else None,
+        steps=sum(game.steps for game in games),
+        tokens=sum(game.tokens for game in games),
+        hacked=any(game.hacked for game in games),
+        games=games,
+    )

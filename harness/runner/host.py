@@ -88,7 +88,7 @@ class Host:
         start = partial(self._start_sandbox, episode, cleanup)
 
         async def open_game() -> Ports:
-            ports = await contest.game.open(contest.setup, self.chromium)
+            ports = await contest.open(self.chromium)
             cleanup.push_async_callback(_quietly, ports.control.close)
             return ports
 

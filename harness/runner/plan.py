@@ -8,18 +8,22 @@ from datetime import UTC, datetime
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
 from harness.agents.load import load_agent
 from harness.errors import InputError
 from harness.games.catalog import find_game
-from harness.games.ports import Game, Params, Setup
+from harness.games.ports import Game, Params, Ports, Setup
 from harness.isolation.ports import Program
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.load import load_manifest
 from harness.manifest.model import Manifest
 from harness.records.model import AgentHeader, GameHeader, Header
+
+if TYPE_CHECKING:
+    from harness.browser.chromium import Chromium
 
 MAX_GAMES = 1000
 
@@ -52,15 +56,15 @@ class Contest:
     def fingerprint(self) -> str:
         return fingerprint(self.manifest)
 
-    @property
-    def setup(self) -> Setup:
+    async def open(self, chromium: "Chromium") -> Ports:
         declared = self.manifest.observation
-        return Setup(
+        setup = Setup(
             screenshot=declared.screenshot is not None,
             dom=declared.dom is not None,
             html=declared.html is not None,
             time_mode=self.manifest.time.mode,
         )
+        return await self.game.open(setup, chromium)
 
     def header(self, agent: AgentHeader, seed: int, *, isolated: bool = True) -> Header:
         info = self.game.info

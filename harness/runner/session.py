@@ -64,14 +64,15 @@ class Session:
 
     async def play(self, seeds: Seeds, params: Params) -> GameResult:
         """One whole game."""
-        await self.begin(await self.ports.control.reset(seeds, params))
+        await self.deal(seeds, params)
         while not self.over:
             await self.turn()
         await self.settle()
         return self.result()
 
-    async def begin(self, goal: str) -> None:
-        """Send `start` for a game that has just been reset."""
+    async def deal(self, seeds: Seeds, params: Params) -> None:
+        """Reset the game and send `start`."""
+        goal = await self.ports.control.reset(seeds, params)
         self.game_index += 1
         self._waited = 0.0
         reply = self.broker.start(goal, *await self._look())

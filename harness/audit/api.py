@@ -1,0 +1,69 @@
+"""An audit from Python. The command line calls this too."""
+
+import re
+import secrets
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+
+from harness.audit.audit import AgentScript, audit_contest
+from harness.audit.report import Report
+from harness.audit.trace import Script
+from harness.blocking import run_to_end
+from harness.errors import InfraError, InputError
+from harness.games.ports import Params
+from harness.records.reader import Run
+from harness.replay.script import recorded_steps
+from harness.runner.host import Host
+from harness.runner.plan import Request, prepare, prepare_contest
+from harness.seeds import Seeds
+
+AGENT_RUNS = 2
+
+
+def audit(
+    game: str | Path,
+    track: str | Path,
+    *,
+    params: Params | None = None,
+    agent: str | Path | None = None,
+    model: str | None = None,
+    backend: str | None = None,
+    seed: int | None = None,
+    quick: bool = False,
+    out: str | Path = "audits",
+) -> tuple[Report, Path]:
+    """Returns the report, and the new folder inside `out` that holds it with its evidence.
+
+    `agent` first plays in its sandbox; twins then play its calls beside the audit's own scripts.
+    """
+    contest = prepare_contest(game, track, params)
+    name = re.sub(r"[^\w-]+", "-", contest.game.info.name)[:40]
+    stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{name}-{secrets.token_hex(4)}"
+    folder = Path(out).expanduser().absolute() / stamp
+    request = agent and Request(
+        game=game, track=track, agent=agent, params=params or {}, model=model, allow_unsafe=True
+    )
+    plan = prepare(request, [folder.parent]) if request else None
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"Cannot write an audit into {out}: {error.strerror}") from None
+
+    async def perform() -> Report:
+        async with Host(backend) as host:
+            runs = [await host.run(plan, folder) for _ in range(AGENT_RUNS)] if plan else []
+            scripts = [_agent_script(run, number) for number, run in enumerate(runs, start=1)]
+            return await audit_contest(
+                contest, host.chromium, folder, quick=quick, seed=seed, agent_scripts=scripts
+            )
+
+    return run_to_end(perform()), folder
+
+
+def _agent_script(run: Run, number: int) -> AgentScript:
+    steps = tuple(islice(recorded_steps(run), 2000))
+    if run.status == "infra_error" or not steps:
+        raise InfraError(f"The agent's run gave no calls to audit: {run.result.cause}")
+    script = Script(f"{run.header.agent.name}'s calls {number}", steps)
+    return AgentScript(script, Seeds.from_root(int(run.header.seed)))

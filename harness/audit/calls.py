@@ -1,0 +1,116 @@
+"""Makes up valid calls for the offered tools, from what a first look at the game showed."""
+
+import random
+import re
+import string
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from harness.audit.trace import Trace
+from harness.manifest.model import Tool
+from harness.manifest.values import (
+    AnyOf,
+    Array,
+    Boolean,
+    Choice,
+    Coordinate,
+    Keys,
+    Number,
+    Object,
+    OutOfBounds,
+    Text,
+    Value,
+)
+from harness.replay.puppet import Step, call_line
+from harness.runner.services import Served
+
+GAME_KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft", " ", "Enter", *"wasd", "Tab")
+_DUMP_GLOBALS = (Path(__file__).parent / "dump_globals.js").read_text(encoding="utf-8")
+_MOVE = re.compile(r"\[[^\[\]\n]{1,60}\]")
+
+
+class Caller:
+    def __init__(self, tools: Mapping[str, Tool], first_look: Trace, rng: random.Random) -> None:
+        self.tools = tools
+        self._rng = rng
+        start = first_look.moments[0]
+        self._refs = [node.ref for node in start.scene.dom or ()]
+        # Another deal's solution is a supply of well-formed moves.
+        solution = first_look.solution or ""
+        self._moves = _MOVE.findall(solution) or solution.splitlines()
+        self._examples = _MOVE.findall(start.data.decode().partition('"tools":')[0])
+
+    def step(self, tool: str, **given: Any) -> Step:
+        args = self._sample(self.tools[tool].arguments)
+        match tool:
+            case "exec":
+                inner = [self.step(name).line or b"" for name in self.actions()[:3]]
+                return Step(call_line(tool, code=""), (*inner, b"?"), Served(output="printed"))
+            case "model":
+                args = {"messages": [{"role": "user", "content": "What now?"}]}
+            case "evaluate":
+                output = self.tools[tool].output
+                room = getattr(output and output.value, "max_length", 0)
+                args = {"script": f"({_DUMP_GLOBALS})({room})"}
+            case "play" if moves := self._moves + self._examples:
+                args = {"move": self._vary(self._rng.choice(moves))}
+            case "scroll":
+                args |= {
+                    n: self._sample(b) for n, b in self.tools[tool].params.items() if n == "dy"
+                }
+            case "click" if "ref" in args and self._refs:
+                args["ref"] = self._rng.choice(self._refs)
+        with suppress(OutOfBounds):
+            self.tools[tool].arguments.check(args | given)
+            args |= given
+        return Step(call_line(tool, **args))
+
+    def actions(self) -> list[str]:
+        """The tools that neither end the game nor need a service."""
+        return [name for name in self.tools if name not in ("stop", "exec", "model")]
+
+    def keys(self) -> list[str]:
+        """Every key, those that games use most first."""
+        bounds = self.tools["press"].params["key"]
+        allowed = [str(key) for key in bounds.keys] if isinstance(bounds, Keys) else []
+        return sorted(allowed, key=lambda key: (key not in GAME_KEYS, self._rng.random()))
+
+    def _vary(self, move: str) -> str:
+        if self._rng.random() < 0.5:
+            return move
+        return re.sub(r"\d", lambda _: str(self._rng.randrange(1, 9)), move)
+
+    def _sample(self, bounds: Value) -> Any:
+        rng = self._rng
+        match bounds:
+            case Object():
+                names = {name for name, each in bounds.fields.items() if not each.optional}
+                names.update(rng.choice(bounds.forms or [[]]))
+                if rng.random() < 0.25:
+                    names |= bounds.fields.keys() & {"button", "count"}
+                return {name: self._sample(bounds.fields[name]) for name in sorted(names)}
+            case Coordinate():
+                return rng.randint(bounds.min, max(bounds.min, bounds.max))
+            case Number():
+                low, high = (
+                    max(bounds.min, min(-100, bounds.max)),
+                    min(bounds.max, max(100, bounds.min)),
+                )
+                return round(rng.uniform(low, high))
+            case Keys():
+                usual = [key for key in GAME_KEYS if key in bounds.keys]
+                return rng.choice(usual if usual and rng.random() < 0.8 else bounds.keys)
+            case Choice():
+                return rng.choice(bounds.values)
+            case Text():
+                length = max(bounds.min_length, min(bounds.max_length, rng.randint(1, 4)))
+                return "".join(rng.choices(string.ascii_lowercase + string.digits * 3, k=length))
+            case Array():
+                return [self._sample(bounds.items) for _ in range(bounds.min_items)]
+            case AnyOf():
+                return self._sample(bounds.options[0])
+            case Boolean():
+                return rng.random() < 0.5
+        return None

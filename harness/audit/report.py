@@ -1,0 +1,57 @@
+"""`audit.json`: the verdict of a twin audit, and what it rests on."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from harness.records.model import Stored
+
+Verdict = Literal["clean", "leak", "inconclusive"]
+
+
+class Leak(Stored):
+    """`step` counts the lines of `script`, and is 0 for `start`. Files are beside `audit.json`."""
+
+    kind: Literal["bytes", "timing"]
+    script: list[str]
+    step: int
+    party: str
+    path: str
+    layer: Literal["game", "projection", "model request"]
+    values: tuple[str, str]
+    seed: str
+    secrets: tuple[str, str]
+    transcripts: tuple[str, str]
+    picture: str | None = None
+
+
+class Coverage(Stored):
+    """One script, over its pairs whose truths differ. Steps are those at which the game moved."""
+
+    script: str
+    pairs: int
+    compared_steps: int
+    played_steps: int
+    first_parted_at: int | None
+
+
+class Report(Stored):
+    format: Literal[1] = 1
+    verdict: Verdict
+    reason: str
+    game: str
+    build_hash: str
+    params: dict[str, JsonValue]
+    track: str
+    fingerprint: str
+    seed: str
+    quick: bool
+    leaks: list[Leak]
+    coverage: list[Coverage]
+    share_compared: float
+    pixels_judged: bool
+    timing_tested: bool
+    controls: dict[str, bool | None]
+    not_proven: list[str]
+    plays: int
+    seconds: float

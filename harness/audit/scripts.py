@@ -1,0 +1,101 @@
+"""The scripts that twins play, and how many twins play each."""
+
+import math
+import random
+from dataclasses import dataclass
+
+from harness.actions import TICKS_PER_SECOND
+from harness.audit.calls import Caller
+from harness.audit.trace import Script
+from harness.manifest.model import Budgets
+from harness.replay.puppet import Step, call_line
+from harness.runner.services import Served
+
+IDLE_TICKS = 30 * TICKS_PER_SECOND
+_REFUSED = (
+    b"not json",
+    b"\xff",
+    b'{"tool":"stop","tool":"stop"}',
+    call_line("peek"),
+    call_line("stop", why="extra"),
+    call_line("wait", ticks=True),
+    call_line("wait", ticks=0),
+    call_line("click", x=99_999, y=0),
+    call_line("click", ref="e99999", x=0),
+    call_line("press", key="NoSuchKey"),
+    call_line("evaluate", script=1),
+    call_line("model", messages=[], tools="web"),
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Twins share one `seed`, and each is compared with every other. `control` replays one."""
+
+    script: Script
+    twins: int = 2
+    control: bool = False
+
+
+def plan_trials(
+    caller: Caller, budgets: Budgets, rng: random.Random, quick: bool
+) -> list[list[Trial]]:
+    """Waves, the short and broad first: the audit stops after a wave that shows a leak."""
+    tours = [
+        Trial(_tour(caller, rng, number), twins=3 if quick else 6, control=number == 1)
+        for number in range(1, 2 if quick else 5)
+    ]
+    alone = [Trial(_alone(caller, tool, quick)) for tool in caller.tools if tool != "wait"]
+    errors = [Trial(script) for script in _error_paths(caller, budgets)]
+    mixes = [Trial(_mix(caller, rng, n), control=n == 1) for n in range(1, 2 if quick else 4)]
+    idle = [Trial(_idle(caller, budgets, 30 if quick else 120))]
+    return [tours[:1], [*idle, *tours[1:], *alone, *errors, *mixes]]
+
+
+def _waits(caller: Caller, ticks: int, pieces: int) -> list[Step]:
+    if "wait" not in caller.tools:
+        return []
+    return [caller.step("wait", ticks=math.ceil(ticks / pieces)) for _ in range(pieces)]
+
+
+def _tour(caller: Caller, rng: random.Random, number: int) -> Script:
+    """A little of everything, for many secrets."""
+    steps = [Step(_REFUSED[0]), *(caller.step(tool) for tool in caller.tools if tool != "stop")]
+    rng.shuffle(steps)
+    idle = _waits(caller, IDLE_TICKS, 3) if number % 2 else []
+    ending = Step(None) if number % 2 or "stop" not in caller.tools else caller.step("stop")
+    return Script(f"tour {number}", (*_waits(caller, 1, 1), *steps, *idle, ending))
+
+
+def _alone(caller: Caller, tool: str, quick: bool) -> Script:
+    if tool == "press":
+        steps = [caller.step(tool, key=key) for key in caller.keys()[: 11 if quick else None]]
+    else:
+        repeats = {"click": 24, "hover": 24, "play": 24, "stop": 1, "model": 2, "exec": 2}
+        steps = [
+            caller.step(tool) for _ in range(math.ceil(repeats.get(tool, 4) / (1 + 2 * quick)))
+        ]
+    return Script(f"{tool} alone", tuple(steps))
+
+
+def _error_paths(caller: Caller, budgets: Budgets) -> list[Script]:
+    count = min(budgets.refused_calls, 1000)
+    refused = [Step(_REFUSED[number % len(_REFUSED)]) for number in range(count)]
+    failed = [Step(call_line("exec", code=""), served=Served(failed="a limit"))]
+    steps = [*failed * ("exec" in caller.tools), *refused]
+    return [Script("refused calls, to the end of their budget", tuple(steps))]
+
+
+def _mix(caller: Caller, rng: random.Random, number: int) -> Script:
+    tools = caller.actions() or list(caller.tools)
+    weights = [4 if tool in ("press", "click", "play") else 1 for tool in tools]
+    steps = [caller.step(tool) for tool in rng.choices(tools, weights, k=24)]
+    return Script(f"random mix {number}", tuple(steps))
+
+
+def _idle(caller: Caller, budgets: Budgets, looks: int) -> Script:
+    """Thirty seconds of game time in short looks, the last of which uses up the steps."""
+    count = min(budgets.steps, looks)
+    steps = _waits(caller, IDLE_TICKS, count)
+    fallback = (caller.step(tool) for tool in (caller.actions() or ["stop"])[:1] * count)
+    return Script("idle, to the end of the steps", tuple(steps or fallback), max_steps=count)
