@@ -1,6 +1,7 @@
 // Where the words lie in form controls and SVG text. Reads only.
 (styleNames, ...roots) => {
-  const letters = new Intl.Segmenter();
+  let segmenter;
+  const lettersOf = (text) => (segmenter ??= new Intl.Segmenter()).segment(text);
   const masks = { disc: "\u2022", circle: "\u25e6", square: "\u25a0" };
   const range = new Range();
 
@@ -12,7 +13,7 @@
 
   function asPainted(text, style, startsWord) {
     const mask = masks[style.webkitTextSecurity];
-    if (mask) return mask.repeat([...letters.segment(text)].length);
+    if (mask) return mask.repeat([...lettersOf(text)].length);
     if (style.textTransform === "uppercase") return text.toUpperCase();
     if (style.textTransform === "lowercase") return text.toLowerCase();
     if (style.textTransform === "capitalize" && startsWord)
@@ -27,7 +28,7 @@
       if (found.every((box) => box.top > innerHeight || box.bottom < 0)) continue;
       if (found.length === 1 && !byLetter) yield [asPainted(word[0], style, true), found[0]];
       else
-        for (const { segment, index } of letters.segment(word[0].slice(0, 4096))) {
+        for (const { segment, index } of lettersOf(word[0].slice(0, 4096))) {
           const [box] = boxes(node, word.index + index, segment.length);
           if (box) yield [asPainted(segment, style, index === 0), box];
         }

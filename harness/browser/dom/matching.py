@@ -7,14 +7,15 @@ knowledge of how the page dims, tints, blends, clips or covers its text is neede
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.browser.dom.stencils import COLOURED, Stencil, coverage, in_descender
+from harness.browser.dom.stencils import COLOURED, Stencil, coverage, in_descender, on_rim
 
 Pixels = NDArray[np.uint8]
-Floats = NDArray[np.float32]
+Floats = NDArray[Any]
 Ints = NDArray[np.intp]
 
 # Of 255, in the channel where ink and paper differ most.
@@ -23,6 +24,8 @@ FAINTEST_INK = 22
 _EXACT_ERROR = 0.36
 _WRONG_PIXEL = 0.45
 _CLOSE_RMS = 0.3
+_MOST_TOUCHED = 0.85
+_STRAY_INK = 0.1
 _NUDGES = [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)]
 
 
@@ -39,6 +42,8 @@ class Placed:
     anchor: tuple[int, int]
     # Resampled or warped, so that a few stray pixels are expected.
     soft: bool
+    # In perspective each letter may be off in its own way.
+    receding: bool
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,7 @@ class Match:
     grades: NDArray[np.int8]
     # How much of the screenshot's ink the letter explains.
     merit: Floats
+    # Ink, then paper.
     colours: Floats
     nudges: Ints
 
@@ -67,7 +73,7 @@ class _Samples:
         chosen = np.repeat(letters, self.counts)
         return _Samples(self.raw[chosen], self.counts[letters], self.anchors[letters])
 
-    def total(self, values: Floats | NDArray[np.bool_]) -> Floats:
+    def total(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.starts, axis=-1, dtype=np.float32)
 
     def spread(self, values: Floats) -> Floats:
@@ -93,7 +99,7 @@ def match(pixels: Pixels, placed: Sequence[Placed]) -> list[Match]:
     whole = Match(
         np.zeros(len(table), np.int8),
         np.zeros(len(table), np.float32),
-        np.zeros((len(table), 3), np.float32),
+        np.zeros((len(table), 6), np.float32),
         np.zeros((len(table), 2), np.intp),
     )
     rows = np.flatnonzero(table[:, 0])
@@ -105,15 +111,17 @@ def match(pixels: Pixels, placed: Sequence[Placed]) -> list[Match]:
         )
         soft = np.array([one.soft for one in placed])[line[rows]]
         soft |= (table[rows, 2].astype(int) & COLOURED) > 0
-        _judge(pixels, samples, soft, whole, rows)
+        _judge(pixels, samples, soft, whole, rows, lenient=False)
 
         # Layout rounds in ways that cannot all be foreseen, so look again a pixel around.
-        words = np.unique(line[rows] << 20 | table[rows, 1].astype(int), return_inverse=True)[1]
+        apart = np.array([one.receding for one in placed])[line[rows]]
+        within = np.where(apart, rows, table[rows, 1].astype(int))
+        words = np.unique(line[rows] << 32 | within, return_inverse=True)[1]
         again = np.isin(words, words[whole.grades[rows] == Grade.ABSENT])
         if again.any():
             samples = samples.only(again)
             whole.nudges[rows[again]] = _best_nudges(pixels, samples, words[again])
-            _judge(pixels, samples, soft[again], whole, rows[again])
+            _judge(pixels, samples, soft[again], whole, rows[again], lenient=True)
     ends = np.cumsum(lengths).tolist()
     return [
         Match(whole.grades[a:b], whole.merit[a:b], whole.colours[a:b], whole.nudges[a:b])
@@ -130,32 +138,57 @@ def _best_nudges(pixels: Pixels, samples: _Samples, words: Ints) -> Ints:
     return best
 
 
-def _judge(
-    pixels: Pixels, samples: _Samples, soft: NDArray[np.bool_], into: Match, rows: Ints
-) -> None:
-    seen, outside = samples.read(pixels, into.nudges[rows])
-    alpha, counts = samples.alpha, samples.counts
-    if outside.any():
-        # Off the screen is as good as paper.
-        blank = (alpha < 0.1) & ~outside
-        plain = samples.total(seen * blank) / np.maximum(samples.total(blank), 1)
-        seen = np.where(outside, samples.spread(plain), seen)
+def _fit(samples: _Samples, seen: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each letter's paper and contrast, and how much more ink each sample has than it should."""
     contrast = samples.contrast(seen)
-    paper = samples.total(seen) / counts.astype(np.float32) - contrast * samples.mean
+    paper = samples.total(seen) / samples.counts.astype(np.float32) - contrast * samples.mean
     axis = contrast / np.maximum((contrast**2).sum(axis=0), 1)
     inked = (seen * samples.spread(axis)).sum(axis=0) - samples.spread((paper * axis).sum(axis=0))
-    error = inked.clip(0, 1) - alpha
+    return paper, contrast, inked.clip(0, 1) - samples.alpha
+
+
+def _painted_over(samples: _Samples, seen: Floats, where: NDArray[np.bool_]) -> Floats:
+    """`seen`, with the colour of the letter's remaining paper at `where`."""
+    blank = (samples.alpha < 0.1) & ~where
+    paper = samples.total(seen * blank) / np.maximum(samples.total(blank), 1)
+    return np.where(where, samples.spread(paper), seen)
+
+
+def _judge(
+    pixels: Pixels,
+    samples: _Samples,
+    soft: NDArray[np.bool_],
+    into: Match,
+    rows: Ints,
+    *,
+    lenient: bool,
+) -> None:
+    seen, outside = samples.read(pixels, into.nudges[rows])
+    if outside.any():
+        seen = _painted_over(samples, seen, outside)
+    paper, contrast, error = _fit(samples, seen)
+    exact = np.maximum.reduceat(np.abs(error), samples.starts) <= _EXACT_ERROR
+    touched: Floats = np.zeros(len(rows), np.float32)
+    if lenient:
+        rim = on_rim(samples.raw)
+        touching = rim & (error > _EXACT_ERROR)
+        touched = samples.total(touching) / np.maximum(samples.total(rim), 1)
+        paper, contrast, error = _fit(samples, _painted_over(samples, seen, touching))
+        error[touching] = 0
 
     squared = samples.total(error**2)
     missing = samples.total((error < -_WRONG_PIXEL) & ~in_descender(samples.raw))
-    legible = (np.abs(contrast).max(axis=0) >= FAINTEST_INK) & (samples.variance > 0.2)
     close = (
-        legible
-        & (missing <= soft * 0.06 * samples.mean * counts)
-        & (squared <= _CLOSE_RMS**2 * counts)
+        (np.abs(contrast).max(axis=0) >= FAINTEST_INK)
+        & (samples.variance > 0.2)
+        & (touched <= _MOST_TOUCHED)
+        & (missing <= soft * _STRAY_INK * samples.mean * samples.counts)
+        & (squared <= _CLOSE_RMS**2 * samples.counts)
         & (squared <= 0.8 * samples.variance)
     )
-    exact = close & (np.maximum.reduceat(np.abs(error), samples.starts) <= _EXACT_ERROR)
-    into.grades[rows] = close.astype(np.int8) + exact
-    into.merit[rows] = samples.total(alpha**2) - 2 * squared
-    into.colours[rows] = (paper + contrast).T
+    into.grades[rows] = close.astype(np.int8) + (close & exact)
+    strength = (contrast**2).mean(axis=0) / 255**2
+    into.merit[rows] = (
+        (samples.total(samples.alpha**2) - 2 * squared) * strength * (1 - touched / 4)
+    )
+    into.colours[rows] = np.vstack([paper + contrast, paper]).T

@@ -4,10 +4,15 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeVar
+
+import structlog
 
 from harness.errors import PageError
 
+log = structlog.get_logger()
+
+T = TypeVar("T")
 Json = dict[str, Any]
 Send = Callable[[str, Json], Awaitable[Json]]
 
@@ -15,6 +20,14 @@ Send = Callable[[str, Json], Awaitable[Json]]
 @cache
 def script(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+async def unless_gone(asked: Awaitable[T]) -> T | None:
+    """In real time a node or frame can vanish between two commands. It then proposes nothing."""
+    try:
+        return await asked
+    except PageError:
+        return None
 
 
 class World:
@@ -48,7 +61,9 @@ class World:
             },
         )
         if "exceptionDetails" in reply:
-            raise PageError(f"The DOM view's {name} failed: {reply['result'].get('description')}")
+            cause = reply["result"].get("description")
+            log.warning("The DOM view could not read some text", script=name, cause=cause)
+            raise PageError(f"The DOM view's {name} failed: {cause}")
         return reply["result"]["value"]
 
     async def inside(self, node: int) -> Json:

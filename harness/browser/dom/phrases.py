@@ -11,7 +11,7 @@ import numpy as np
 
 from harness.browser.dom.matching import FAINTEST_INK, Pixels
 from harness.browser.dom.proposals import is_right_to_left
-from harness.browser.dom.words import Box, Word, mirrored
+from harness.browser.dom.reading import Box, Word, mirrored
 
 # Gaps, in ems: a wider one is a space, and a still wider one ends the phrase.
 _SPACE, _BREAK = 0.14, 0.95
@@ -54,6 +54,7 @@ class _Spelt:
         self.box = parts[0].box if len(parts) == 1 else union(part.box for part in parts)
         self.em = max(part.em for part in parts)
         self.colours = parts[0].colour, parts[-1].colour
+        self.paper = parts[0].paper
         self.enclosure = enclosure(self.box)
         self.baseline = round(parts[0].start[1])
         self.rule = _rule_under(self, pixels) if _is_level(parts[0]) else None
@@ -84,19 +85,24 @@ def _alike(words: list[_Spelt]) -> Iterator[Phrase]:
 def _rule_under(word: _Spelt, pixels: Pixels) -> tuple[int, int] | None:
     """The ends of a thin line just under the word."""
     left, _, right, _ = word.box
-    top = word.baseline
-    rows = pixels[:, max(top, 0) : max(top + 3 + int(word.em * 0.2), 0)]
+    rows = pixels[:, max(word.baseline, 0) : max(word.baseline + 3 + int(word.em * 0.2), 0)]
     if rows.shape[1] < 2:
         return None
-    under = rows[:, :, left:right].astype(np.int16)
-    shares = (np.abs(under - under[:, -1:]).max(axis=0) >= FAINTEST_INK).sum(axis=1)
-    row = int(shares.argmax())
-    if shares[row] < max(0.62 * (right - left), 0.4 * word.em):
+    paper = np.array(word.paper, np.int16)[:, None]
+    marked = np.abs(rows[:, :, left:right] - paper[:, None]).max(axis=0) >= 2 * FAINTEST_INK
+    lengths = marked.sum(axis=1).tolist()
+    row = lengths.index(max(lengths[:-1]))
+    if (
+        lengths[row] < max(0.62 * (right - left), 0.4 * word.em)
+        or min(lengths[row:]) > lengths[row] / 2
+    ):
         return None
-    line = np.abs(rows[:, row].astype(np.int16) - rows[:, -1]).max(axis=0) >= FAINTEST_INK
-    inked = np.flatnonzero(line)
+    colour = np.median(rows[:, row, left:right][:, marked[row]], axis=1)
+    if math.dist(colour, word.colours[0]) > _OTHER_COLOUR:
+        return None
+    inked = np.flatnonzero(np.abs(rows[:, row] - paper).max(axis=0) >= 2 * FAINTEST_INK)
     # An underline skips descenders.
-    runs = np.split(inked, np.flatnonzero(np.diff(inked) > 2 + word.em * 0.2) + 1)
+    runs = np.split(inked, np.flatnonzero(np.diff(inked) > 2 + word.em * 0.1) + 1)
     own = [run for run in runs if run[-1] >= left and run[0] < right]
     return int(own[0][0]), int(own[-1][-1]) + 1
 

@@ -18,6 +18,7 @@ TEXT_STYLES = (
     "font-stretch",
     "font-variant-caps",
     "letter-spacing",
+    "text-rendering",
     "direction",
     "writing-mode",
     "visibility",
@@ -31,7 +32,7 @@ _SHADOW = re.compile(r"(\w+\([^)]*\)) (\S+)px (\S+)px (\S+)px")
 _BIDI_CONTROL = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
-def is_clear(colour: str) -> bool:
+def _is_clear(colour: str) -> bool:
     return _CLEAR.fullmatch(colour) is not None
 
 
@@ -52,11 +53,12 @@ class Pen(NamedTuple):
     stretch: str
     caps: str
     spacing: float
+    rendering: str
     decoration: str
     fill: bool = True
     stroke: float = 0
-    # With shadows, the ink is the part of them that the fill leaves uncovered.
-    shadows: tuple[tuple[float, float], ...] = ()
+    # With shadows, the ink is the part of them that the fill leaves uncovered: x, y and blur.
+    shadows: tuple[tuple[float, float, float], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +69,7 @@ class Look:
 
 
 def look_of(style: Mapping[str, str], scale: float, clips_background: bool) -> Look | None:
-    """None for text that cannot put any ink on the screen."""
-    if style["visibility"] != "visible":
-        return None
+    """None for text that cannot put legible ink on the screen."""
     pen = Pen(
         style["font-family"],
         _pixels(style["font-size"]) * scale,
@@ -77,16 +77,21 @@ def look_of(style: Mapping[str, str], scale: float, clips_background: bool) -> L
         style["font-stretch"],
         style["font-variant-caps"],
         _pixels(style["letter-spacing"]) * scale,
+        style["text-rendering"],
         style["-webkit-text-decorations-in-effect"],
     )
-    filled = clips_background or not is_clear(style["-webkit-text-fill-color"])
+    if style["visibility"] != "visible" or pen.spacing < -0.25 * pen.size:
+        return None
+    filled = clips_background or not _is_clear(style["-webkit-text-fill-color"])
     pens = [pen] if filled else []
-    if stroke := _pixels(style["-webkit-text-stroke-width"]) * scale:
+    stroke = _pixels(style["-webkit-text-stroke-width"]) * scale
+    if 0 < stroke <= 0.25 * pen.size:
         pens += [pen._replace(stroke=stroke), pen._replace(stroke=stroke, fill=False)]
     if shadows := tuple(
-        (float(x) * scale, float(y) * scale)
-        for colour, x, y, _ in _SHADOW.findall(style["text-shadow"])[:16]
-        if not is_clear(colour)
+        # A blurred shadow can be read around letters, but not in place of them.
+        (float(x) * scale, float(y) * scale, float(blur) * scale * filled)
+        for colour, x, y, blur in _SHADOW.findall(style["text-shadow"])[:16]
+        if not _is_clear(colour)
     ):
         pens.append(pen._replace(shadows=shadows, fill=filled))
     turn = {"horizontal-tb": 0, "sideways-lr": -1}.get(style["writing-mode"], 1)
@@ -106,6 +111,8 @@ class Sketch(NamedTuple):
     right_to_left: bool
     caret: bool
     smear: tuple[float, float] = (0, 0)
+    # What to change if the line is not as long as the pen makes it: figures, size or weight.
+    fit: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,15 +128,18 @@ class Proposal:
     moved: bool = False
     editable: bool = False
     overridden: bool = False
+    upright: bool = False
+    # Clipped, masked or filtered: it may well be hidden, so it needs better evidence.
+    veiled: bool = False
 
     @property
     def anchor(self) -> tuple[int, int]:
-        return math.floor(self.rect[0]), math.floor(self.rect[1])
+        return max(math.floor(self.rect[0]), 0), max(math.floor(self.rect[1]), 0)
 
     def sketches(self, viewport: tuple[int, int]) -> Iterator[Sketch]:
         """The likeliest first."""
         (x, y), (left, top, width, height) = self.anchor, self.rect
-        fits = x >= 0 and y >= 0 and left + width <= viewport[0] and top + height <= viewport[1]
+        fits = 0 <= left <= viewport[0] - width and 0 <= top <= viewport[1] - height
         window = None if fits else (-x, -y, *viewport)
         rect = (round(left - x, 3), round(top - y, 3), round(width, 3), round(height, 3))
         natural = is_right_to_left(self.text)
@@ -142,6 +152,11 @@ class Proposal:
                     # A layer at a fraction of a pixel is resampled, not painted anew.
                     for smear in (0.5, 0), (0, 0.5), (0.5, 0.5):
                         yield sketch._replace(smear=smear)
+        # A canvas knows no `font-size-adjust` or font features, and a snapshot no `::first-line`.
+        pen = self.look.pens[0]
+        sketch = Sketch(self.text, pen, rect, self.warp, window, natural, self.editable)
+        for fit in "figures", "size", "weight":
+            yield sketch._replace(fit=fit)
 
     def legible(self, viewport: tuple[int, int]) -> bool:
         a, b, c, d = (self.warp or (1, 0, 0, 1))[:4]
@@ -160,7 +175,8 @@ class Proposal:
         left, top, width, height = self.rect
         step = height / len(self.text)
         for index, letter in enumerate(self.text[:500]):
-            yield replace(self, text=letter, rect=(left + width / 2, top + index * step, 0, step))
+            rect = left + width / 2, top + index * step, 0, step
+            yield replace(self, text=letter, rect=rect, upright=True)
 
 
 def has_bidi_controls(text: str) -> bool:

@@ -1,6 +1,6 @@
 """Names each painted thing for what it looks like. Tags and attributes play no part."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -9,12 +9,14 @@ import numpy as np
 
 from harness.browser.dom.matching import Pixels
 from harness.browser.dom.phrases import Phrase, union
-from harness.browser.dom.shapes import Panel, Shapes, area
-from harness.browser.dom.words import Box
+from harness.browser.dom.reading import Box
+from harness.browser.dom.shapes import SMALLEST_PICTURE, Panel, Shapes
 
 TICK = "\u2713"
 _TOGGLE_SIDES = range(11, 21)
 _TALLEST_LINE_FIELD = 48
+_BUTTON_FACE = (239, 239, 239)
+_GRIP = np.isin(np.indices((7, 7)).sum(axis=0), (6, 10))
 
 
 class Thing(NamedTuple):
@@ -33,14 +35,15 @@ def things_of(phrases: Sequence[Phrase], shapes: Shapes, pixels: Pixels) -> list
         texts[shapes.enclosure(phrase.box)].append(phrase)
     for picture in shapes.pictures:
         pictures[shapes.enclosure(picture)].append(picture)
-    boxes = np.array([panel.inner for panel in shapes.panels]).reshape(-1, 4)
+    sides = Counter(side for panel in shapes.panels for side in _sides(panel.inner))
 
     things = list(_loose(texts[-1], pictures[-1], pixels))
     for index, panel in enumerate(shapes.panels):
-        left, top, right, bottom = panel.inner
-        held = (boxes[index + 1 :, :2] >= (left, top)) & (boxes[index + 1 :, 2:] <= (right, bottom))
         own = in_reading_order(texts[index])
-        role = None if held.all(axis=1).any() else _role(panel, own, pictures[index])
+        role = None if panel.holds_panels else _role(panel, own, pictures[index], pixels)
+        # Fields have borders of their own.
+        if role == "textbox" and any(sides[side] > 1 for side in _sides(panel.inner)):
+            role = None if own else "box"
         if role == "checkbox":
             things.append(Thing(role, TICK if pictures[index] else "", panel.box))
         elif role:
@@ -70,10 +73,22 @@ def _loose(phrases: list[Phrase], pictures: list[Box], pixels: Pixels) -> Iterat
     for phrase in phrases:
         yield Thing("link" if phrase.underlined else "text", phrase.text, phrase.box)
     for picture in pictures:
-        yield _radio(picture, pixels) or Thing("image", "", picture)
+        is_line = picture[3] - picture[1] < SMALLEST_PICTURE
+        yield _radio(picture, pixels) or Thing("line" if is_line else "image", "", picture)
 
 
-def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box]) -> str | None:
+def _sides(box: Box) -> list[tuple[int, ...]]:
+    """Cells that share a one-pixel border share a side."""
+    left, top, right, bottom = box
+    return [
+        (0, left - 1, top, bottom),
+        (1, top - 1, left, right),
+        (0, right, top, bottom),
+        (1, bottom, left, right),
+    ]
+
+
+def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box], pixels: Pixels) -> str | None:
     """None for a panel that is only a backdrop to what it holds."""
     left, top, right, bottom = panel.inner
     width, height = right - left, bottom - top
@@ -84,13 +99,14 @@ def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box]) -> str | Non
             return "checkbox"
         if len(pictures) == 1 and panel.fill[2] > panel.fill[0] + 100:
             return "checkbox"
-    marks = [box for box in pictures if box[0] >= right - 24 and area(box) <= 200]
-    if len(marks) == len(pictures) == 1 and panel.outlined and width > 24:
-        mark = marks[0]
-        if mark[3] >= bottom - 4 and mark[2] >= right - 4:
-            return "textbox"
-        if height <= _TALLEST_LINE_FIELD and mark[2] - mark[0] > mark[3] - mark[1]:
+    if panel.outlined and _has_grip(panel, pixels):
+        return "textbox"
+    if len(pictures) == 1 and panel.outlined and height <= _TALLEST_LINE_FIELD:
+        x0, y0, x1, y1 = pictures[0]
+        if x0 >= max(right - 24, left + 8) and y1 - y0 < x1 - x0 <= 16:
             return "combobox"
+    if panel.outlined and panel.fill == _BUTTON_FACE and len(phrases) + len(pictures) <= 1:
+        return "button"
     field = panel.outlined and white and height <= _TALLEST_LINE_FIELD and not pictures
     if not phrases:
         if pictures:
@@ -105,9 +121,27 @@ def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box]) -> str | Non
         return "textbox"
     level = abs((y0 - top) - (bottom - y1)) <= max(0.8 * em, 0.2 * height)
     stacked = all(a.box[3] <= b.box[1] + 2 for a, b in pairwise(phrases))
-    if centred and level and stacked and len(phrases) <= 2 and not phrases[0].underlined:
+    compact = x1 - x0 <= sum(box[2] - box[0] + em for box in [*pictures, *(p.box for p in phrases)])
+    if (
+        centred
+        and level
+        and stacked
+        and compact
+        and len(phrases) <= 2
+        and not phrases[0].underlined
+    ):
         return "button"
     return None
+
+
+def _has_grip(panel: Panel, pixels: Pixels) -> bool:
+    """The two diagonal strokes by which a text area is resized."""
+    _, _, right, bottom = panel.inner
+    corner = pixels[:, max(bottom - 9, 0) : bottom - 2, max(right - 9, 0) : right - 2]
+    if corner.shape != (3, 7, 7):
+        return False
+    strokes = np.abs(corner - np.array(panel.fill)[:, None, None]).max(axis=0) > 40
+    return np.array_equal(strokes, _GRIP)
 
 
 def _radio(box: Box, pixels: Pixels) -> Thing | None:
@@ -117,11 +151,12 @@ def _radio(box: Box, pixels: Pixels) -> Thing | None:
     if side not in _TOGGLE_SIDES or abs(bottom - top - side) > 1:
         return None
     patch = pixels[:, top:bottom, left:right].astype(int)
-    ink = np.abs(patch - patch[:, :1, :1]).max(axis=0) > 40
+    depth = np.abs(patch - patch[:, :1, :1]).max(axis=0)
+    ink = depth > 0.3 * depth.max()
     y, x = np.indices(ink.shape)
-    radius = np.hypot(x - (side - 1) / 2, y - (bottom - top - 1) / 2) / (side / 2)
+    radius = np.hypot((2 * x + 1) / side - 1, (2 * y + 1) / (bottom - top) - 1)
     rim, middle = ink[(radius > 0.86) & (radius < 0.98)].mean(), ink[radius < 0.45].mean()
-    gap = ink[(radius > 0.62) & (radius < 0.8)].mean()
-    if rim > 0.8 and gap < 0.6 and middle in (0, 1) and not ink[radius > 1.2].any():
+    gap = ink[(radius > 0.62) & (radius < 0.78)].mean()
+    if rim > 0.7 and gap < 0.6 and middle in (0, 1) and not ink[radius > 1.2].any():
         return Thing("radio", TICK if middle else "", box)
     return None

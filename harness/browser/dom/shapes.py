@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from harness.browser.dom.matching import Pixels
-from harness.browser.dom.words import Box, Word
+from harness.browser.dom.reading import Box, Word
 
 Mask = NDArray[np.bool_]
 
 EDGE = 10
-_SMALLEST_BOX, _SMALLEST_PICTURE = 8, 4
+_SMALLEST_BOX, SMALLEST_PICTURE = 8, 4
+_SHORTEST_LINE = 40
 _WIDEST_BORDER = 3
 _MOST_SHAPES = 2000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Panel:
     """A rectangle of even colour. `box` takes in its border."""
 
@@ -26,6 +27,7 @@ class Panel:
     inner: Box
     fill: tuple[int, ...]
     outlined: bool
+    holds_panels: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ def find_shapes(pixels: Pixels, words: Sequence[Word]) -> Shapes:
         if outer >= 0 and _is_border_of(kept[outer], panel):
             kept[outer] = Panel(kept[outer].box, panel.inner, panel.fill, True)
         else:
+            if outer >= 0:
+                kept[outer].holds_panels = True
             innermost[top:bottom, left:right] = len(kept)
             kept.append(panel)
     for panel in kept:
@@ -71,7 +75,7 @@ def find_shapes(pixels: Pixels, words: Sequence[Word]) -> Shapes:
         left, top, right, bottom = word.box
         margin = 2 + int(word.em * 0.1)
         edges[max(top - 2, 0) : bottom + margin + 1, max(left - margin, 0) : right + margin] = False
-    pictures = sorted(_pictures(edges), key=lambda box: -area(box))
+    pictures = sorted(_pictures(edges, plain), key=lambda box: -area(box))
     return Shapes(kept, pictures[:_MOST_SHAPES], innermost)
 
 
@@ -82,17 +86,20 @@ def _differ(a: Pixels, b: Pixels) -> Mask:
     return found
 
 
-def _regions(mask: Mask, smallest: int) -> Iterator[tuple[Box, Mask]]:
-    labels, _ = ndimage.label(mask)
+def _regions(mask: Mask, height: int, width: int) -> Iterator[tuple[Box, Mask]]:
+    labels = np.empty(mask.shape, np.int32)
+    ndimage.label(mask, output=labels)
     for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
-        if rows.stop - rows.start >= smallest and columns.stop - columns.start >= smallest:
+        if rows.stop - rows.start >= height and columns.stop - columns.start >= width:
             box = columns.start, rows.start, columns.stop, rows.stop
             yield box, labels[rows, columns] == label
 
 
 def _panels(pixels: Pixels, edges: Mask, plain: Mask) -> Iterator[Panel]:
     height, width = edges.shape
-    for (left, top, right, bottom), region in _regions(~edges, _SMALLEST_BOX - 1):
+    for (left, top, right, bottom), region in _regions(
+        ~edges, _SMALLEST_BOX - 1, _SMALLEST_BOX - 1
+    ):
         if (left == 0) + (top == 0) + (right == width) + (bottom == height) > 2:
             continue
         if not _is_rectangle(region):
@@ -116,7 +123,7 @@ def _is_rectangle(region: Mask) -> bool:
     height, width = region.shape
     level = min(np.count_nonzero(region[0]), np.count_nonzero(region[-1])) / width
     upright = min(np.count_nonzero(region[:, 0]), np.count_nonzero(region[:, -1])) / height
-    return max(level, upright) >= 0.66 and min(level, upright) >= 0.2
+    return bool(max(level, upright) >= 0.66 and min(level, upright) >= 0.2)
 
 
 def _border(outwards: Pixels) -> int:
@@ -151,10 +158,24 @@ def _erase_outline(edges: Mask, panel: Panel) -> None:
     edges[y0 + 1 : y1 - 2, x0 + 1 : x1 - 2] = inside
 
 
-def _pictures(edges: Mask) -> Iterator[Box]:
+def _is_ruling(region: Mask) -> bool:
+    """Mostly long straight lines, as between the rows of a list."""
+    height, width = region.shape
+    rows, columns = region.sum(axis=1) > width / 2, region.sum(axis=0) > height / 2
+    rest = np.count_nonzero(region[~rows][:, ~columns])
+    return bool(region.mean() < 0.3 and rest < 0.25 * np.count_nonzero(region))
+
+
+def _pictures(edges: Mask, plain: Mask) -> Iterator[Box]:
     # Growing right and down bridges hairline gaps, and takes in the far side of each edge.
     grown = edges.copy()
     grown[:, 1:] |= edges[:, :-1]
     grown[1:] |= grown[:-1].copy()
-    for (left, top, right, bottom), _ in _regions(grown, _SMALLEST_PICTURE + 2):
+    for (left, top, right, bottom), region in _regions(grown, 3, SMALLEST_PICTURE + 2):
+        # A field may show nothing but the line that it stands on.
+        is_line = _SHORTEST_LINE <= right - left < edges.shape[1] - 20
+        if bottom - top < SMALLEST_PICTURE + 2 and not is_line:
+            continue
+        if not plain[top:bottom, left:right].all() and _is_ruling(region):
+            continue
         yield left + (left > 0), top + (top > 0), right - 1, bottom - 1

@@ -3,9 +3,9 @@
 (() => {
   const canvas = new OffscreenCanvas(256, 64);
   const pad = canvas.getContext("2d", { willReadFrequently: true });
-  const segmenter = new Intl.Segmenter();
   const IGNORABLE = /[\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
   const JOINER = /(?<=\p{Extended_Pictographic}\p{Emoji_Modifier}?)\u200d(?=\p{Extended_Pictographic})/u;
+  const BIDI = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
   const NAMELESS = /[\p{Co}\p{Cn}\p{Cs}\ufffc]/u;
   const CURSIVE = /[\u0600-\u0dff\u1780-\u18af\ufb50-\ufeff]/;
   const STRETCHES = { "50%": "ultra-condensed", "62.5%": "extra-condensed", "75%": "condensed",
@@ -15,15 +15,18 @@
   const INK = 40;
   const LONGEST_WORD = 64;
   const [THIN, COLOURED] = [1, 2];
-  let pen, penKey, unloaded, known;
+  const [DESCENDER, RIM] = [256, 512];
+  let segmenter, pen, penKey, unloaded, known, override;
 
-  const lettersOf = (text) =>
-    /^[ -~]*$/.test(text) ? [...text] : Array.from(segmenter.segment(text), (s) => s.segment);
-  const widthOf = (text) => pad.measureText(text).width;
+  // A segmenter is slow to make, and most text needs none.
+  const lettersOf = (text) => /^[\0-\u02ff\u2010-\u2027]*$/.test(text) ? [...text]
+    : Array.from((segmenter ??= new Intl.Segmenter()).segment(text), (s) => s.segment);
+  const widthOf = (text) => pad.measureText(override && text ? override + text : text).width;
 
   function take(next) {
-    const key = String(next.slice(0, 6));
-    const [families, size, slantAndWeight, stretch, caps, spacing, decoration, fill, stroke, shadows] = next;
+    const key = String(next.slice(0, 7));
+    const [families, size, slantAndWeight, stretch, caps, spacing, rendering, decoration, fill, stroke,
+      shadows] = next;
     pen = { given: next, size, spacing, decoration, fill, stroke, shadows, key };
     if (key === penKey) return;
     penKey = key;
@@ -35,7 +38,7 @@
     pad.fontVariantCaps = caps;
     pad.letterSpacing = `${spacing}px`;
     pad.fontKerning = "normal";
-    pad.textRendering = "optimizeLegibility";
+    pad.textRendering = rendering === "geometricprecision" ? "geometricPrecision" : "optimizeLegibility";
   }
 
   function clear(width, height) {
@@ -77,11 +80,13 @@
       const text = letter.replace(/[\ufe0e\ufe0f]/g, "").split(JOINER)
         .map((part) => part.replace(IGNORABLE, "")).join("\u200d").normalize();
       const unlike = /[xX\u00d7\u0425\u0445\u03a7\u03c7]/.test(letter) ? "s" : "x";
-      const told = left + right > 0 && up + down > 0 && !NAMELESS.test(letter) &&
+      const blank = !(left + right > 0 && up + down > 0);
+      const told = !blank && !NAMELESS.test(letter) &&
         !lookAlike(letter, unlike) && !lookAlike(letter, unlike.toUpperCase()) &&
         (letter < "\x7f" || !lookAlike(letter, "\u0378"));
-      const thin = Math.min(left + right, up + down) <= pen.size * 0.2 + 1;
-      known.set(key, { text: told ? text : "", thin, width: widthOf(letter) });
+      const thin = /[Iijl]/.test(letter) ||
+        (!/[\p{L}\p{N}]/u.test(letter) && Math.min(left + right, up + down) <= pen.size * 0.2 + 1);
+      known.set(key, { text: told ? text : "", blank, thin, width: widthOf(letter) });
     }
     return known.get(key);
   }
@@ -90,7 +95,7 @@
   function layOut(text) {
     const words = [];
     let [at, spaces] = [0, 0];
-    const parts = text.replace(/[\t\n\r\u00a0]/g, " ").match(/ +|[^ ]+/g).flatMap((part) => {
+    const parts = (text.replace(/[\t\n\r\u00a0]/g, " ").replace(BIDI, "").match(/ +|[^ ]+/g) ?? []).flatMap((part) => {
       const letters = lettersOf(part);
       return Array.from({ length: Math.ceil(letters.length / LONGEST_WORD) },
         (_, index) => letters.slice(index * LONGEST_WORD, (index + 1) * LONGEST_WORD));
@@ -102,6 +107,22 @@
       at += widthOf(whole + next) - widthOf(next);
     });
     return { words, width: at, spaces };
+  }
+
+  // Tabular figures share out the room that the other letters leave.
+  function layOutFigures(text, length) {
+    const letters = lettersOf(text.replace(BIDI, ""));
+    const others = letters.filter((letter) => !/\d/.test(letter));
+    if (others.length === letters.length) return { words: [] };
+    const figure = (length - widthOf(others.join(""))) / (letters.length - others.length);
+    let at = 0;
+    const words = text.replace(BIDI, "").match(/\d|\s|[^\d\s]+/g).map((part) => {
+      const width = widthOf(part);
+      const room = /\d/.test(part) ? figure : width;
+      at += room;
+      return { letters: lettersOf(part), text: part, at: at - (room + width) / 2, spaces: 0, width, room };
+    });
+    return { words: words.filter((word) => word.text.trim()), width: length, spaces: 0 };
   }
 
   function cutsOf(word) {
@@ -148,7 +169,11 @@
   }
 
   function paint(text, u, v) {
-    for (const [dx, dy] of pen.shadows) pad.fillText(text, u + dx, v + dy);
+    for (const [dx, dy, blur] of pen.shadows) {
+      if (blur) pad.filter = `blur(${blur / 2}px)`;
+      pad.fillText(text, u + dx, v + dy);
+      pad.filter = "none";
+    }
     if (pen.shadows.length) pad.globalCompositeOperation = "destination-out";
     if (pen.fill) pad.fillText(text, u, v);
     pad.globalCompositeOperation = "source-over";
@@ -158,11 +183,11 @@
 
   // The word's pixels, with (x, y) of the anchor's frame at the picture's corner.
   function render(line, word, cells, start, x, y, width, height) {
-    const { warp, middle, baseline, backwards, smear } = line;
+    const { warp, middle, baseline, smear } = line;
     const perspective = warp[4] || warp[5];
     const parts = perspective
       ? cells.map((cell) => [cell.letter, cell.from, (cell.from + cell.to) / 2])
-      : [[backwards ? `\u202e${word.text}\u202c` : `\u202d${word.text}\u202c`, start, start]];
+      : [[override + word.text, start, start]];
     clear(width, height);
     for (const [text, from, u] of parts) {
       const [at, along, across] = [[0, 0], [1, 0], [0, -1]].map(([du, dv]) => project(warp, u + du, baseline + dv));
@@ -207,8 +232,24 @@
       const tint = Math.max(data[at * 4], data[at * 4 + 1], data[at * 4 + 2]);
       if (tint > 8) cell.coloured = true;
       if (alpha > 250) cell.tints.push(px, py, (data[at * 4] + data[at * 4 + 1] * 2 + data[at * 4 + 2]) >> 2);
-      if (!disturbed(line, cell, u, v, alpha)) cell.samples.push(px, py, alpha + (v > pen.size * 0.08 ? 256 : 0));
+      if (!disturbed(line, cell, u, v, alpha)) cell.samples.push(px, py, alpha + (v > pen.size * 0.08 ? DESCENDER : 0));
     }
+  }
+
+  function markRim(samples) {
+    let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+    for (let i = 0; i < samples.length; i += 3) {
+      if ((samples[i + 2] & 255) < 2 * INK) continue;
+      left = Math.min(left, samples[i]);
+      right = Math.max(right, samples[i]);
+      top = Math.min(top, samples[i + 1]);
+      if (samples[i + 2] < DESCENDER) bottom = Math.max(bottom, samples[i + 1]);
+    }
+    for (let i = 0; i < samples.length; i += 3) {
+      const beside = samples[i] < left || samples[i] > right;
+      if (beside || samples[i + 1] < top || samples[i + 1] > bottom) samples[i + 2] |= RIM;
+    }
+    return samples;
   }
 
   function trace(line, word, start, out) {
@@ -217,7 +258,7 @@
       const [from, to] = line.backwards
         ? [word.width - cuts[index + 1], word.width - cuts[index]] : [cuts[index], cuts[index + 1]];
       return { letter, ...reading(letter), from: start + from, to: start + to, samples: [], tints: [] };
-    }).filter((cell) => cell.letter.replace(IGNORABLE, ""));
+    }).filter((cell) => cell.letter.replace(IGNORABLE, "") || cell.to - cell.from > 0.5);
     if (line.backwards) cells.reverse();
     // An icon font's ligature shows one picture for a whole name.
     const apart = cells.reduce((sum, cell) => sum + cell.width, 0);
@@ -239,21 +280,33 @@
     sample(line, cells, render(line, word, cells, start, x, y, width, height), x, y, width, height);
 
     const onScreen = (u) => project(line.warp, u, line.baseline).map((p, axis) => p + line.middle[axis]);
+    const spare = ((word.room ?? word.width) - word.width) / 2;
     for (const cell of cells) {
       // A colour glyph is matched by its own light and dark, not by its outline.
-      const samples = !cell.text ? [] : cell.coloured ? cell.tints : cell.samples;
-      if (!samples.length && /\s/.test(cell.letter)) continue;
+      const samples = !cell.text ? [] : cell.coloured ? cell.tints : markRim(cell.samples);
+      if (cell.blank) {
+        out.words++;
+        continue;
+      }
       out.letters.push(cell.text);
       out.table.push(samples.length / 3, out.words, cell.thin * THIN + !!cell.coloured * COLOURED,
-        ...onScreen(cell.from), ...onScreen(cell.to));
+        ...onScreen(cell.from - spare), ...onScreen(cell.to + spare));
       out.samples.push(samples);
     }
     out.words++;
   }
 
-  function stencil([text, given, rect, warp, window, backwards, caret, smear], out) {
+  function stencil([text, given, rect, warp, window, backwards, caret, smear, fit], out) {
+    override = backwards ? "\u202e" : /^[ -~]*$/.test(text) ? "" : "\u202d";
     take(given);
-    const { words, width, spaces } = layOut(text);
+    if (fit) {
+      if (warp || Math.abs(rect[2] - layOut(text).width) < 0.3) return;
+      if (fit === "weight") take(given.with(2, "normal 700"));
+      const ratio = rect[2] / layOut(text).width;
+      if (!(ratio > 0.4 && ratio < 3)) return;
+      if (fit !== "figures") take(pen.given.with(1, pen.size * ratio));
+    }
+    const { words, width, spaces } = fit === "figures" ? layOutFigures(text, rect[2]) : layOut(text);
     const { fontBoundingBoxAscent: ascent, fontBoundingBoxDescent: descent } = pad.measureText("");
     const middle = [rect[0] + rect[2] / 2, rect[1] + rect[3] / 2];
     warp ??= FLAT;

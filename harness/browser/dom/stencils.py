@@ -1,4 +1,4 @@
-"""Stencils: the pixels that each letter of a proposed line would ink, and those just around them."""
+"""Stencils: the pixels that each letter of a proposed line would ink, and those around them."""
 
 from base64 import b64decode
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from harness.browser.dom.page import World
 from harness.browser.dom.proposals import Sketch
 
 THIN, COLOURED = 1, 2
-_LOW = 256
+_DESCENDER, _RIM = 256, 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Stencil:
     letters: list[str]
     # For each letter: its number of samples, its word, its flags, and its baseline's two ends.
     table: NDArray[np.float32]
-    # For each sample: x, y, and coverage from 0 to 255, plus 256 in a descender.
+    # For each sample: x, y, and coverage from 0 to 255, with flags above it.
     samples: NDArray[np.int16]
     bounds: tuple[int, int, int, int]
     # False while web fonts load: the same sketch may soon look different.
@@ -30,11 +30,16 @@ class Stencil:
 
 
 def coverage(samples: NDArray[np.int16]) -> NDArray[np.float32]:
-    return (samples[:, 2] & (_LOW - 1)).astype(np.float32) / np.float32(255)
+    return (samples[:, 2] & 255).astype(np.float32) / np.float32(255)
 
 
 def in_descender(samples: NDArray[np.int16]) -> NDArray[np.bool_]:
-    return samples[:, 2] >= _LOW
+    return (samples[:, 2] & _DESCENDER) > 0
+
+
+def on_rim(samples: NDArray[np.int16]) -> NDArray[np.bool_]:
+    """Outside the rectangle of the letter's body, where a border or a caret may touch it."""
+    return (samples[:, 2] & _RIM) > 0
 
 
 async def draw(world: World, sketches: Sequence[Sketch]) -> list[Stencil]:

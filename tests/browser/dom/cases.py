@@ -6,6 +6,7 @@ In each, `@` stands for the word. A hidden case paints the same pixels whichever
 WORD, OTHER_WORD = "QUARTZ58", "QUARTZ63"
 AT = "position:absolute;left:20px;top:60px;margin:0;"
 STRIPES = "repeating-linear-gradient(45deg,#fc9 0 3px,#9cf 3px 6px)"
+NOISE = "for(i=0;i<4800;i++){{x.fillStyle=`hsl(${{i*37}} 40% ${{{low}+i*i*7919%41}}%)`;x.fillRect(i%200,i/200|0,1,1)}}"
 
 
 def styled(style, tag="p"):
@@ -108,6 +109,8 @@ SHOWN = {
     "important": sheet(".a{color:#000!important;-webkit-text-fill-color:#00f!important}"),
     "on a gradient": styled("background:linear-gradient(#fd0,#0cf);width:100px"),
     "on stripes": styled(f"background:{STRIPES}"),
+    "on a photograph": canvas(NOISE.format(low=55)) + styled(AT),
+    "white on a photograph": canvas(NOISE.format(low=0)) + styled(AT + "color:#fff"),
     "tight border": styled("border:1px solid;line-height:12px;display:inline-block"),
     "descenders clipped": '<p style="height:15px;overflow:hidden">gy@</p>',
     "drop shadow": styled("color:#fff;background:#888;text-shadow:1px 1px 2px #000"),
@@ -150,6 +153,21 @@ SHOWN = {
     "upright": styled("writing-mode:vertical-rl;text-orientation:upright;margin:0"),
     "card face up": card(180),
     "scrolled into view": scrolled(195),
+    "fixed in a scrolled page": (
+        f'<p style="height:2000px">{styled(AT + "position:fixed", "b")}<script>scrollTo(0,850)</script>'
+    ),
+    "scrolled frame": frame('<p style="margin:300px 0">@<script>scrollTo(0,290)</script>'),
+    "sticky": '<p style="height:2000px"><b style="position:sticky;top:9px">@</b><script>scrollTo(0,99)</script>',
+    "in columns": '<p style="columns:2">a<br>b<br>c<br>@</p>',
+    "in a shaped button": styled("clip-path:ellipse(60%);padding:9px;background:gold", "button"),
+    "with a filter shadow": styled("color:#c00;filter:drop-shadow(2px 2px 1px #000)"),
+    "fading out": styled("width:140px;mask:linear-gradient(90deg,#000,#0000)"),
+    "ruby": "<ruby>base<rt>@</rt></ruby>",
+    "under scan lines": under(cover("background:repeating-linear-gradient(#0002 0 1px,#0000 0 2px)")),
+    "mirrored": styled(AT + "scale:-1 1"),
+    "moved towards the eye": styled(AT + "transform:perspective(200px) translateZ(50px)"),
+    "tilted back": styled(AT + "transform:perspective(300px) rotateX(35deg)"),
+    "card half turned": card(150),
     "page scrolled": '<p style="margin:900px 0">@</p><script>scrollTo(0,850)</script>',
     "before an ellipsis": (
         '<p style="width:130px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis">'
@@ -161,7 +179,7 @@ SHOWN = {
     "counter": sheet('.a::after{counter-reset:n 58;content:"QUARTZ" counter(n)}', "<p class=a>"),
     "marker": sheet('li{margin-left:90px;list-style-type:"@ "}', "<ul><li>x</ul>"),
     "first letter": sheet(".a::first-letter{font-size:30px;color:red}"),
-    "first line": sheet(".a::first-line{font:bold 22px serif}"),
+    "first line": sheet(".a::first-line{font-weight:bold;font-size:22px}"),
     "open shadow root": shadow_root("open", "<p>@</p>"),
     "closed shadow root": shadow_root("closed", "<p>@</p>"),
     "field in a closed root": shadow_root("closed", "<input value=@>"),
@@ -210,7 +228,6 @@ HIDDEN = {
     "filtered out": styled("filter:opacity(0)"),
     "whited out": styled("filter:brightness(0) invert(1)"),
     "blended away": styled("mix-blend-mode:screen"),
-    "same colour": styled("color:#246;background:#246"),
     "no size": styled("font-size:0"),
     "scaled to nothing": styled("scale:0"),
     "edge on": styled("transform:rotateX(90deg)"),
@@ -246,6 +263,7 @@ HIDDEN = {
         )
     ),
     "covered by painted words": under(canvas('x.fillText("BOLDER WORDS",0,14)')),
+    "covered by a painted near twin": under(canvas('x.fillText("QUARTZ88",0,14)')),
     "covered by other text": under(f'<p style="{AT}background:#fff;width:200px">MARBLES 77</p>'),
     "covered by a near twin": under(f'<p style="{AT}background:#fff;width:200px">QUARTZ88</p>'),
     "clear over other text": f'<p style="{AT}">QUARTZ88</p>' + styled(AT + "color:#0000"),
@@ -295,6 +313,7 @@ HIDDEN = {
 
 # These do leave a trace in the pixels, but none that can be read.
 ILLEGIBLE = {
+    "same colour": styled("color:#246;background:#246"),
     "nearly white": styled("color:#fafafa"),
     "nearly clear": styled("opacity:.03"),
     "under nearly opaque glass": under(cover("background:#fffffff8")),

@@ -1,0 +1,139 @@
+"""Turns the graded letters of one stencil into words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from harness.browser.dom.matching import Grade, Ints, Match, Placed
+from harness.browser.dom.proposals import Sketch
+from harness.browser.dom.stencils import THIN, coverage
+
+Point = tuple[float, float]
+# Left, top, right and bottom; the last two lie just outside.
+Box = tuple[int, int, int, int]
+
+_MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
+_THIN_MERIT = 0.3
+_CORE = 0.3
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """Letters that are painted side by side, in the order in which they lie."""
+
+    letters: Sequence[str]
+    start: Point
+    end: Point
+    em: float
+    box: Box
+    colour: Sequence[float]
+    paper: Sequence[float]
+    # Its pixels, as offsets into the screenshot: all that it touches, and those it mostly fills.
+    ink: Ints
+    core: Ints
+    merit: float
+    # How many letters are more than a dot, dash or bar, which any border could pass for.
+    solid: int
+    # By a whole word of the same line, or by the field that it is typed in.
+    vouched: bool
+    whole: bool
+
+    def shifted(self, x: int, y: int, stride: int) -> "Word":
+        left, top, right, bottom = self.box
+        return Word(
+            self.letters,
+            (self.start[0] + x, self.start[1] + y),
+            (self.end[0] + x, self.end[1] + y),
+            self.em,
+            (left + x, top + y, right + x, bottom + y),
+            self.colour,
+            self.paper,
+            self.ink + (y * stride + x),
+            self.core + (y * stride + x),
+            self.merit,
+            self.solid,
+            self.vouched,
+            self.whole,
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a stencil found at `anchor`."""
+
+    anchor: tuple[int, int]
+    exact: list[Word]
+    # Whole words that are only close, each with those of its pieces that are exact.
+    close: list[tuple[Word, list[Word]]]
+    complete: bool
+
+
+def mirrored(letter: str) -> str:
+    return letter.translate(_MIRRORED)
+
+
+def read_match(sketch: Sketch, placed: Placed, found: Match, size: tuple[int, int]) -> Reading:
+    stencil = placed.stencil
+    table, grades = stencil.table.tolist(), found.grades.tolist()
+    letters = list(map(mirrored, stencil.letters)) if sketch.right_to_left else stencil.letters
+    a, b, c, d = (sketch.warp or (1, 0, 0, 1))[:4]
+    em = sketch.pen.size * math.sqrt(abs(a * d - b * c))
+    solid = [not int(row[2]) & THIN for row in table]
+    merits = (found.merit * np.where(solid, 1, _THIN_MERIT)).tolist()
+    spelt = [list(group) for _, group in groupby(range(len(table)), key=lambda at: table[at][1])]
+    vouched = sketch.caret or any(
+        all(grades[at] for at in word) and sum(solid[at] for at in word) > 1 for word in spelt
+    )
+
+    wholes = {(word[0], word[-1] + 1) for word in spelt}
+
+    alpha, origins = coverage(stencil.samples), found.nudges + placed.anchor
+    inked = np.flatnonzero(alpha)
+    owner = np.repeat(np.arange(len(table)), stencil.table[:, 0].astype(np.intp))[inked]
+    xs = np.minimum(np.maximum(stencil.samples[inked, 0] + origins[owner, 0], 0), size[0] - 1)
+    ys = np.minimum(np.maximum(stencil.samples[inked, 1] + origins[owner, 1], 0), size[1] - 1)
+    ink, is_core = ys * size[0] + xs, alpha[inked] > _CORE
+    offsets = owner.searchsorted(np.arange(len(table) + 1)).tolist()
+    columns, rows, colours = xs.tolist(), ys.tolist(), found.colours.tolist()
+
+    def word(first: int, last: int) -> Word:
+        x, y = origins[first].tolist()
+        own = slice(offsets[first], offsets[last])
+        colour = [
+            sum(channel) / (last - first) for channel in zip(*colours[first:last], strict=True)
+        ]
+        return Word(
+            letters[first:last],
+            (table[first][3] + x, table[first][4] + y),
+            (table[last - 1][5] + x, table[last - 1][6] + y),
+            em,
+            (min(columns[own]), min(rows[own]), max(columns[own]) + 1, max(rows[own]) + 1),
+            colour[:3],
+            colour[3:],
+            ink[own],
+            ink[own][is_core[own]],
+            sum(merits[first:last]),
+            sum(solid[first:last]),
+            vouched,
+            (first, last) in wholes,
+        )
+
+    exact, close = [], []
+    for places in spelt:
+        pieces = [word(*run) for run in _exact_runs(places, grades)]
+        if min(grades[at] for at in places) == Grade.CLOSE:
+            close.append((word(places[0], places[-1] + 1), pieces))
+        else:
+            exact += pieces
+    return Reading(placed.anchor, exact, close, all(grades))
+
+
+def _exact_runs(places: list[int], grades: list[int]) -> Iterator[tuple[int, int]]:
+    """What is left of a word that is partly hidden. A scrap from its middle is chance."""
+    for exact, group in groupby(places, key=lambda at: grades[at] == Grade.EXACT):
+        run = list(group)
+        if exact and (len(run) > 2 or run[0] == places[0] or run[-1] == places[-1]):
+            yield run[0], run[-1] + 1
