@@ -1,4 +1,4 @@
-// Where the words lie in form controls and SVG text. Reads only.
+// Where the words lie in form controls, SVG text and columns. Reads only.
 (styleNames, ...roots) => {
   let segmenter;
   const lettersOf = (text) => (segmenter ??= new Intl.Segmenter()).segment(text);
@@ -72,7 +72,6 @@
 
   return roots.map((root) => {
     const texts = [];
-    if (!(root instanceof ShadowRoot || root instanceof SVGElement)) return texts;
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) texts.push(describe(walker.currentNode));
     return texts.filter((text) => text?.pieces.length);

@@ -180,7 +180,7 @@ def _judge(
     missing = samples.total((error < -_WRONG_PIXEL) & ~in_descender(samples.raw))
     close = (
         (np.abs(contrast).max(axis=0) >= FAINTEST_INK)
-        & (samples.variance > 0.2)
+        & (samples.variance > 0.1)
         & (touched <= _MOST_TOUCHED)
         & (missing <= soft * _STRAY_INK * samples.mean * samples.counts)
         & (squared <= _CLOSE_RMS**2 * samples.counts)

@@ -141,7 +141,7 @@ class Proposal:
         (x, y), (left, top, width, height) = self.anchor, self.rect
         fits = 0 <= left <= viewport[0] - width and 0 <= top <= viewport[1] - height
         window = None if fits else (-x, -y, *viewport)
-        rect = (round(left - x, 3), round(top - y, 3), round(width, 3), round(height, 3))
+        rect = (left - x, top - y, width, height)
         natural = is_right_to_left(self.text)
         unsure = natural or self.look.right_to_left or self.overridden
         for backwards in (natural, not natural) if unsure else (False,):

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness.browser.dom.matching import Pixels
 from harness.browser.dom.phrases import Phrase, union
@@ -16,7 +17,6 @@ TICK = "\u2713"
 _TOGGLE_SIDES = range(11, 21)
 _TALLEST_LINE_FIELD = 48
 _BUTTON_FACE = (239, 239, 239)
-_GRIP = np.isin(np.indices((7, 7)).sum(axis=0), (6, 10))
 
 
 class Thing(NamedTuple):
@@ -40,7 +40,7 @@ def things_of(phrases: Sequence[Phrase], shapes: Shapes, pixels: Pixels) -> list
     things = list(_loose(texts[-1], pictures[-1], pixels))
     for index, panel in enumerate(shapes.panels):
         own = in_reading_order(texts[index])
-        role = None if panel.holds_panels else _role(panel, own, pictures[index], pixels)
+        role = _role(panel, own, pictures[index], pixels)
         # Fields have borders of their own.
         if role == "textbox" and any(sides[side] > 1 for side in _sides(panel.inner)):
             role = None if own else "box"
@@ -74,7 +74,7 @@ def _loose(phrases: list[Phrase], pictures: list[Box], pixels: Pixels) -> Iterat
         yield Thing("link" if phrase.underlined else "text", phrase.text, phrase.box)
     for picture in pictures:
         is_line = picture[3] - picture[1] < SMALLEST_PICTURE
-        yield _radio(picture, pixels) or Thing("line" if is_line else "image", "", picture)
+        yield _toggle(picture, pixels) or Thing("line" if is_line else "image", "", picture)
 
 
 def _sides(box: Box) -> list[tuple[int, ...]]:
@@ -92,6 +92,10 @@ def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box], pixels: Pixe
     """None for a panel that is only a backdrop to what it holds."""
     left, top, right, bottom = panel.inner
     width, height = right - left, bottom - top
+    if _has_grip(panel, pixels):
+        return "textbox"
+    if panel.holds_panels:
+        return None
     white = min(panel.fill) >= 248
     side = panel.box[2] - panel.box[0]
     if not phrases and abs(width - height) <= 1 and side in _TOGGLE_SIDES:
@@ -99,8 +103,6 @@ def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box], pixels: Pixe
             return "checkbox"
         if len(pictures) == 1 and panel.fill[2] > panel.fill[0] + 100:
             return "checkbox"
-    if panel.outlined and _has_grip(panel, pixels):
-        return "textbox"
     if len(pictures) == 1 and panel.outlined and height <= _TALLEST_LINE_FIELD:
         x0, y0, x1, y1 = pictures[0]
         if x0 >= max(right - 24, left + 8) and y1 - y0 < x1 - x0 <= 16:
@@ -135,26 +137,41 @@ def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box], pixels: Pixe
 
 
 def _has_grip(panel: Panel, pixels: Pixels) -> bool:
-    """The two diagonal strokes by which a text area is resized."""
-    _, _, right, bottom = panel.inner
-    corner = pixels[:, max(bottom - 9, 0) : bottom - 2, max(right - 9, 0) : right - 2]
-    if corner.shape != (3, 7, 7):
+    """The diagonal stroke by which a text area is resized."""
+    left, top, right, bottom = panel.inner
+    if not panel.outlined or right - left < 30 or bottom - top < 14:
         return False
-    strokes = np.abs(corner - np.array(panel.fill)[:, None, None]).max(axis=0) > 40
-    return np.array_equal(strokes, _GRIP)
+    corner = pixels[:, bottom - 11 : bottom - 1, right - 11 : right - 1]
+    strokes = (np.abs(corner - np.array(panel.fill)[:, None, None]).max(axis=0) > 40)[::-1]
+    lengths = [int(strokes.trace(offset)) for offset in range(-2, 4)]
+    return any(
+        b >= 6 and a <= 1 and c <= 1
+        for a, b, c in zip(lengths, lengths[1:], lengths[2:], strict=False)
+    )
 
 
-def _radio(box: Box, pixels: Pixels) -> Thing | None:
-    """A small ring, empty or around a dot."""
+def _ticked_box(box: Box, patch: NDArray[np.intp]) -> Thing | None:
+    """A small blue square with a light mark."""
+    blue = patch[2] > patch[0] + 100
+    frame = np.concatenate([blue[1, 2:-2], blue[-2, 2:-2], blue[2:-2, 1], blue[2:-2, -2]])
+    marked = (patch.min(axis=0)[2:-2, 2:-2] > 200).mean()
+    return Thing("checkbox", TICK, box) if frame.mean() > 0.85 and 0.04 < marked < 0.4 else None
+
+
+def _toggle(box: Box, pixels: Pixels) -> Thing | None:
     left, top, right, bottom = box
-    side = right - left
-    if side not in _TOGGLE_SIDES or abs(bottom - top - side) > 1:
+    if right - left not in _TOGGLE_SIDES or abs(bottom - top - right + left) > 1:
         return None
-    patch = pixels[:, top:bottom, left:right].astype(int)
+    patch = pixels[:, top:bottom, left:right].astype(np.intp)
+    return _radio(box, patch) or _ticked_box(box, patch)
+
+
+def _radio(box: Box, patch: NDArray[np.intp]) -> Thing | None:
+    """A small ring, empty or around a dot."""
     depth = np.abs(patch - patch[:, :1, :1]).max(axis=0)
     ink = depth > 0.3 * depth.max()
     y, x = np.indices(ink.shape)
-    radius = np.hypot((2 * x + 1) / side - 1, (2 * y + 1) / (bottom - top) - 1)
+    radius = np.hypot((2 * x + 1) / ink.shape[1] - 1, (2 * y + 1) / ink.shape[0] - 1)
     rim, middle = ink[(radius > 0.86) & (radius < 0.98)].mean(), ink[radius < 0.45].mean()
     gap = ink[(radius > 0.62) & (radius < 0.78)].mean()
     if rim > 0.7 and gap < 0.6 and middle in (0, 1) and not ink[radius > 1.2].any():

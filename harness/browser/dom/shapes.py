@@ -97,17 +97,20 @@ def _regions(mask: Mask, height: int, width: int) -> Iterator[tuple[Box, Mask]]:
 
 def _panels(pixels: Pixels, edges: Mask, plain: Mask) -> Iterator[Panel]:
     height, width = edges.shape
-    for (left, top, right, bottom), region in _regions(
-        ~edges, _SMALLEST_BOX - 1, _SMALLEST_BOX - 1
-    ):
-        if (left == 0) + (top == 0) + (right == width) + (bottom == height) > 2:
+    least = _SMALLEST_BOX - 1
+    for (x, y, far, low), region in _regions(~edges, least, least):
+        if (x == 0) + (y == 0) + (far == width) + (low == height) > 2:
             continue
-        if not _is_rectangle(region):
+        found = _rectangle_in(region)
+        if found is None:
             continue
+        (left, top, right, bottom), is_whole = found
+        row = np.flatnonzero(region[top, left:right] & plain[y + top, x + left : x + right])
+        left, top, right, bottom = x + left, y + top, x + right, y + bottom
         inner = left, top, min(right + 1, width), min(bottom + 1, height)
-        row = np.flatnonzero(region[0] & plain[top, left:right])
         fill = pixels[:, top, left + (row[len(row) // 2] if len(row) else 0)]
-        x, y = (left + right) // 2, (top + bottom) // 2
+        # Off the middle, where text is likeliest to touch the border.
+        x, y = (left + right) // 2, top + max((bottom - top) // 4, 3)
         borders = [
             _border(pixels[:, y, :left][:, ::-1]),
             _border(pixels[:, :top, x][:, ::-1]),
@@ -115,15 +118,42 @@ def _panels(pixels: Pixels, edges: Mask, plain: Mask) -> Iterator[Panel]:
             _border(pixels[:, inner[3] :, x]),
         ]
         box = left - borders[0], top - borders[1], inner[2] + borders[2], inner[3] + borders[3]
-        yield Panel(box, inner, tuple(fill.tolist()), sum(map(bool, borders)) >= 3)
+        outlined = sum(map(bool, borders)) >= 3
+        if is_whole or outlined:
+            yield Panel(box, inner, tuple(fill.tolist()), outlined)
 
 
-def _is_rectangle(region: Mask) -> bool:
-    """Corners may be round, but a disc is a picture."""
+def _rectangle_in(region: Mask) -> tuple[Box, bool] | None:
+    """Its rectangle and True; or, where another box lies over a corner, the larger strip left."""
     height, width = region.shape
-    level = min(np.count_nonzero(region[0]), np.count_nonzero(region[-1])) / width
-    upright = min(np.count_nonzero(region[:, 0]), np.count_nonzero(region[:, -1])) / height
-    return bool(max(level, upright) >= 0.66 and min(level, upright) >= 0.2)
+    rows = (region.sum(axis=1) / width).tolist()
+    columns = (region.sum(axis=0) / height).tolist()
+    # Where text touches the border, the region runs a little way into it.
+    (top, bottom), (left, right) = _trimmed(rows), _trimmed(columns)
+    if min(bottom - top, right - left) < _SMALLEST_BOX - 1:
+        return None
+    level, upright = (rows[top], rows[bottom - 1]), (columns[left], columns[right - 1])
+    # Corners may be round, but a disc is a picture.
+    if min(*level, *upright) < 0.2:
+        return None
+    if max(min(level), min(upright)) >= 0.66:
+        return (left, top, right, bottom), True
+    if min(max(level), max(upright)) < 0.9:
+        return None
+    down, across = round(min(upright) * height), round(min(level) * width)
+    y, x = (
+        (top if level[0] > 0.9 else bottom - down),
+        (left if upright[0] > 0.9 else right - across),
+    )
+    strip = max((left, y, right, y + down), (x, top, x + across, bottom), key=area)
+    return (strip, False) if min(down, across) >= 3 and min(strip) >= 0 else None
+
+
+def _trimmed(shares: list[float]) -> tuple[int, int]:
+    def stub(side: list[float]) -> int:
+        return next((n for n in (1, 2) if max(side[:n]) < 0.4 and side[n] > 0.85), 0)
+
+    return stub(shares), len(shares) - stub(shares[::-1])
 
 
 def _border(outwards: Pixels) -> int:

@@ -24,13 +24,15 @@ STYLES = (
     *_MOVES,
     *_VEILS,
     "overflow-y",
+    "columns",
     "opacity",
     "zoom",
     "background-clip",
     "background-color",
     "background-image",
 )
-# A snapshot leaves out the text that the browser itself puts in these, and misplaces SVG's.
+# A snapshot leaves out the text that the browser itself puts in these. It also misplaces text
+# in SVG and in columns.
 _CONTROLS = {"INPUT", "TEXTAREA", "SELECT", "OPTION", "OPTGROUP", "DETAILS", "IMG", "use"}
 _WORDLESS_INPUTS = {"checkbox", "radio", "range", "color"}
 _SVG_TEXT = "text"
@@ -118,7 +120,8 @@ class Document:
     def text_holders(self) -> Iterator[int]:
         for node in self._elements:
             name = self._name(node)
-            if name == _SVG_TEXT or (name in _CONTROLS and self._visible(node)):
+            in_columns = self._style(self._entry_of[node])["columns"] not in ("auto", "auto auto")
+            if name == _SVG_TEXT or in_columns or (name in _CONTROLS and self._visible(node)):
                 given = [self._strings[index] for index in self._nodes["attributes"][node]]
                 attributes = dict(zip(given[::2], given[1::2], strict=True))
                 wordless = name == "INPUT" and attributes.get("type") in _WORDLESS_INPUTS

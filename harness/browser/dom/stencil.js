@@ -314,8 +314,8 @@
     let baseline = v + (ascent - descent) / 2;
     if (warp === FLAT) baseline = Math.round(middle[1] + baseline) - middle[1];
     const line = { warp, middle, baseline, backwards, caret, smear, window: window ?? [-4096, -4096, 16384, 16384] };
-    // Justification and word spacing show as room left over.
-    const slack = spaces ? (length - width) / spaces : 0;
+    // Justification and word spacing show as room left over. Layout rounds up to a 64th.
+    const slack = spaces && Math.abs(length - width) > 1 / 32 ? (length - width) / spaces : 0;
     for (const word of words) {
       const offset = word.at + word.spaces * slack;
       const start = u - length / 2 + (backwards ? length - offset - word.width : offset);

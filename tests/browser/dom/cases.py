@@ -6,7 +6,7 @@ In each, `@` stands for the word. A hidden case paints the same pixels whichever
 WORD, OTHER_WORD = "QUARTZ58", "QUARTZ63"
 AT = "position:absolute;left:20px;top:60px;margin:0;"
 STRIPES = "repeating-linear-gradient(45deg,#fc9 0 3px,#9cf 3px 6px)"
-NOISE = "for(i=0;i<4800;i++){{x.fillStyle=`hsl(${{i*37}} 40% ${{{low}+i*i*7919%41}}%)`;x.fillRect(i%200,i/200|0,1,1)}}"
+NOISE = "for(let i=0;i<4800;i++){{x.fillStyle=`hsl(${{i*37}} 40% ${{{low}+i*i*7919%41}}%)`;x.fillRect(i%200,i/200|0,1,1)}}"
 
 
 def styled(style, tag="p"):
@@ -163,7 +163,9 @@ SHOWN = {
     "with a filter shadow": styled("color:#c00;filter:drop-shadow(2px 2px 1px #000)"),
     "fading out": styled("width:140px;mask:linear-gradient(90deg,#000,#0000)"),
     "ruby": "<ruby>base<rt>@</rt></ruby>",
-    "under scan lines": under(cover("background:repeating-linear-gradient(#0002 0 1px,#0000 0 2px)")),
+    "under scan lines": under(
+        cover("background:repeating-linear-gradient(#0002 0 1px,#0000 0 2px)")
+    ),
     "mirrored": styled(AT + "scale:-1 1"),
     "moved towards the eye": styled(AT + "transform:perspective(200px) translateZ(50px)"),
     "tilted back": styled(AT + "transform:perspective(300px) rotateX(35deg)"),
@@ -258,7 +260,7 @@ HIDDEN = {
     ),
     "covered by noise": under(
         canvas(
-            "for(i=0;i<4800;i++){x.fillStyle=`hsl(0 0% ${i*i*7919%101}%)`;"
+            "for(let i=0;i<4800;i++){x.fillStyle=`hsl(0 0% ${i*i*7919%101}%)`;"
             "x.fillRect(i%200,i/200|0,1,1)}"
         )
     ),
