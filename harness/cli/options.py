@@ -17,6 +17,9 @@ Backend = Annotated[
     str | None,
     typer.Option(help="docker or bubblewrap. By default Docker, where an engine answers."),
 ]
+AllowUnsafe = Annotated[
+    bool, typer.Option("--allow-unsafe", help="Run a track with high findings, never to be ranked.")
+]
 Params = Annotated[
     list[str] | None, typer.Option("--param", metavar="K=V", help="A game parameter; repeatable.")
 ]

@@ -21,6 +21,7 @@ from harness.manifest.fingerprint import fingerprint
 from harness.manifest.load import load_manifest
 from harness.manifest.model import Manifest
 from harness.records.model import AgentHeader, GameHeader, Header
+from harness.review.manifest_rules import high_rules
 
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
@@ -50,7 +51,18 @@ class Contest:
     manifest: Manifest
     params: Params
     games: int = 1
-    unsafe_findings: tuple[str, ...] = ()
+
+    @cached_property
+    def unsafe_findings(self) -> list[str]:
+        return high_rules(self.manifest)
+
+    def refuse_if_unsafe(self) -> None:
+        if self.unsafe_findings:
+            raise InputError(
+                f"The track {self.manifest.name} has high findings: "
+                f"{', '.join(self.unsafe_findings)}. `fogbox review` explains them. "
+                "With --allow-unsafe it runs all the same, and is never ranked"
+            )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -86,7 +98,7 @@ class Contest:
             seed=str(seed),
             games=self.games,
             isolated=isolated,
-            unsafe_findings=list(self.unsafe_findings),
+            unsafe_findings=self.unsafe_findings,
             versions=_versions(),
         )
 
@@ -111,6 +123,8 @@ def prepare_contest(
 def prepare(request: Request, results: Sequence[Path] = ()) -> Plan:
     """`results` are folders that the agent's files must stay out of."""
     contest = prepare_contest(request.game, request.track, request.params, request.games)
+    if not request.allow_unsafe:
+        contest.refuse_if_unsafe()
     agent = load_agent(str(request.agent), exclude=[*contest.game.info.folders, *results])
     model = request.model or agent.model
     if model and "model" not in contest.manifest.tools:

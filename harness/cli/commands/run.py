@@ -32,6 +32,7 @@ def run(
     games: Annotated[int, typer.Option(help="Games in a row, for one agent process.")] = 1,
     backend: options.Backend = None,
     out: Annotated[Path, typer.Option(help="The run's folder is made in here.")] = Path("runs"),
+    allow_unsafe: options.AllowUnsafe = False,
     json: options.Json = False,
 ) -> None:
     """Play a game with an agent in a sandbox, and record it."""
@@ -50,6 +51,7 @@ def run(
             on_progress=on_progress,
             model=model,
             games=games,
+            allow_unsafe=allow_unsafe,
         )
     if json:
         print_json(record.summary())
@@ -72,6 +74,7 @@ def _describe(record: "Run") -> str:
         "cause": result.cause,
         "stderr": _log_tail(record) if result.status == "agent_error" else None,
         "refused": _refusals(record),
+        "unsafe": ", ".join(header.unsafe_findings),
         "hacked": "yes" if result.hacked else None,
         "unstepped": ", ".join(record.environment.unstepped),
         "track": f"{header.track} (fingerprint {header.fingerprint[:12]})",

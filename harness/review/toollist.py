@@ -1,0 +1,197 @@
+"""Reads a saved MCP `tools/list`, and flattens each tool's schema into its parameters."""
+
+import json
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from harness.errors import InputError
+
+MAX_BYTES = 8 * 1024 * 1024
+MAX_PARAMS = 50_000
+MAX_DEPTH = 32
+_BRANCHES = ("anyOf", "oneOf", "allOf")
+_NAME_KEY = re.compile(r'"name"\s*:\s*("(?:[^"\\]|\\.)*")')
+
+Schema = dict[str, Any]
+
+
+def words(name: str) -> str:
+    """`initScript`, `init_script` and `INIT-SCRIPT` all give `init script`."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return " ".join(re.findall(r"[a-z]+|\d+", spaced.lower()))
+
+
+@dataclass(frozen=True)
+class Param:
+    """One form of one parameter, at any depth. The root has an empty `path`."""
+
+    path: str
+    name: str
+    description: str
+    schema: Schema
+
+    @cached_property
+    def types(self) -> set[str]:
+        declared = self.schema.get("type") or ("object" if "properties" in self.schema else [])
+        return set(map(str, declared if isinstance(declared, list) else [declared]))
+
+    @cached_property
+    def choices(self) -> list[Any]:
+        listed = [self.schema["const"]] if "const" in self.schema else self.schema.get("enum")
+        return listed if isinstance(listed, list) else []
+
+    @property
+    def is_free_text(self) -> bool:
+        return not self.choices and (not self.types or "string" in self.types)
+
+    @property
+    def is_open(self) -> bool:
+        if self.choices:
+            return False
+        if "object" in self.types:
+            closers = (self.schema.get(f"{n}Properties") for n in ("additional", "unevaluated"))
+            return False not in closers or bool(self.schema.get("patternProperties"))
+        if "array" in self.types:
+            return not {"items", "prefixItems"} & self.schema.keys()
+        return not self.types
+
+
+@dataclass(frozen=True)
+class ListedTool:
+    name: str
+    description: str
+    place: str
+    read_only: bool
+    params: list[Param]
+    outputs: list[Param]
+    declaration: Schema
+
+
+def read_tool_list(path: Path) -> list[ListedTool] | None:
+    """None where the file is not JSON in the shape of a tool list."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES} bytes")
+    try:
+        data = json.loads(content, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        if path.suffix.lower() != ".json":
+            return None
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+    while isinstance(data, dict) and isinstance(data.get("result"), dict):
+        data = data["result"]
+    if isinstance(data, dict) and data.get("nextCursor"):
+        raise InputError(f"{path}: this is one page of the list; join all pages' tools first")
+    listed = data.get("tools") if isinstance(data, dict) else data
+    if not isinstance(listed, list):
+        return None
+    if not listed:
+        raise InputError(f"{path}: the list has no tools, so there is nothing to review")
+    lines = _lines_of_names(content.decode(errors="replace"))
+    flattener = _Flattener(path)
+    return [_tool(each, number, path, lines, flattener) for number, each in enumerate(listed, 1)]
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Schema:
+    fields: Schema = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"the key {key!r} is repeated")
+        fields[key] = value
+    return fields
+
+
+def _lines_of_names(text: str) -> dict[str, int]:
+    breaks = [match.start() for match in re.finditer("\n", text)]
+    matches = reversed(list(_NAME_KEY.finditer(text)))
+    return {match[1]: bisect(breaks, match.start()) + 1 for match in matches}
+
+
+def _tool(
+    entry: Any, number: int, path: Path, lines: dict[str, int], flattener: "_Flattener"
+) -> ListedTool:
+    if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
+        raise InputError(f"{path}: tool {number} is not an object with a `name`")
+    spellings = (entry.get(key) for key in ("inputSchema", "input_schema", "parameters"))
+    schema = next((each for each in spellings if isinstance(each, dict)), {})
+    output, annotations = entry.get("outputSchema"), entry.get("annotations")
+    return ListedTool(
+        name=entry["name"],
+        description=str(entry.get("description") or entry.get("title") or ""),
+        place=f"{path}:{lines.get(json.dumps(entry['name'], ensure_ascii=False), 1)}",
+        read_only=isinstance(annotations, dict) and annotations.get("readOnlyHint") is True,
+        params=flattener.flatten(schema),
+        outputs=flattener.flatten(output) if isinstance(output, dict) else [],
+        declaration=entry,
+    )
+
+
+class _Flattener:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._visited = 0
+        self._root: Schema = {}
+
+    def flatten(self, schema: Schema) -> list[Param]:
+        self._root = schema
+        return list(self._walk(schema, "", "", "", ()))
+
+    def _walk(
+        self, node: Any, path: str, name: str, said: str, trail: tuple[str, ...]
+    ) -> Iterator[Param]:
+        self._visited += 1
+        if self._visited > MAX_PARAMS or len(trail) > MAX_DEPTH:
+            cause = f"more than {MAX_PARAMS} parameters or {MAX_DEPTH} levels"
+            raise InputError(f"{self._path}: {cause}")
+        if node is False:
+            return
+        schema: Schema = node if isinstance(node, dict) else {}
+        if isinstance(pointer := schema.get("$ref"), str):
+            if pointer not in trail:
+                own = {key: value for key, value in schema.items() if key != "$ref"}
+                yield from self._walk(
+                    self._resolve(pointer) | own, path, name, said, (*trail, pointer)
+                )
+            return
+        said = str(schema.get("description") or said)
+        deeper = (*trail, "")
+        branches = [
+            b for key in _BRANCHES if isinstance(schema.get(key), list) for b in schema[key]
+        ]
+        branches += [schema[key] for key in ("then", "else") if key in schema]
+        branches += _members(schema.get("dependentSchemas")).values()
+        param = Param(path, words(name), said, schema)
+        if param.types or param.choices or not branches:
+            yield param
+        for branch in branches:
+            for each in self._walk(branch, path, name, said, deeper):
+                # Beside a typed schema, a branch only narrows it.
+                if each.path != path or not param.types:
+                    yield each
+        for key in ("properties", "patternProperties"):
+            for child, value in _members(schema.get(key)).items():
+                yield from self._walk(value, f"{path}.{child}".lstrip("."), child, "", deeper)
+        for key in ("items", "prefixItems"):
+            items = schema.get(key, [])
+            for item in items if isinstance(items, list) else [items]:
+                yield from self._walk(item, f"{path}[]", name, said, deeper)
+
+    def _resolve(self, pointer: str) -> Schema:
+        """What cannot be found offline counts as untyped."""
+        node = self._root if pointer.startswith("#") else {}
+        for part in pointer.split("/")[1:]:
+            node = _members(node.get(part.replace("~1", "/").replace("~0", "~")))
+        return node
+
+
+def _members(value: Any) -> Schema:
+    return value if isinstance(value, dict) else {}
