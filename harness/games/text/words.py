@@ -1,4 +1,5 @@
 """Word lists, written for Fogbox."""
+# ruff: noqa: SIM905
 
 FIVE_LETTER_WORDS = """
     abbey abyss acorn adept adobe affix agile aisle alder algae alibi allay aloft amber amble

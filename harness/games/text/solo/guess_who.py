@@ -1,4 +1,5 @@
 """Guess Who."""
+# ruff: noqa: SIM905
 
 from itertools import product
 from typing import ClassVar
@@ -51,4 +52,6 @@ class GuessWho(QuestionGame):
 
     def prompt(self, seat: int) -> str:
         cast = "\n".join(f"- {name.title()}: {', '.join(t)}" for name, t in self.cast.items())
-        return f"Guess Who. Find which of these characters was picked.\n{cast}\n{self.how_to_play()}"
+        return (
+            f"Guess Who. Find which of these characters was picked.\n{cast}\n{self.how_to_play()}"
+        )

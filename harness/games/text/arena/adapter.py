@@ -1,0 +1,131 @@
+"""Runs one TextArena environment, unpatched, apart from the rest of the process."""
+
+import io
+import random
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import Any
+
+from harness.errors import require_extra
+from harness.games.text.moves import InvalidMove, quoted
+
+_SHARED_STATE = threading.Lock()
+_GAME = -1
+
+
+def registry() -> dict[str, Any]:
+    specs: dict[str, Any] = require_extra("textarena", "textarena").envs.registration.ENV_REGISTRY
+    return specs
+
+
+class Arena:
+    """Sorts the environment's messages into each seat's prompt, news and board.
+
+    Nothing that the game says as it ends is passed on, for that is where it names its secrets.
+    """
+
+    def __init__(
+        self,
+        env_id: str,
+        chance: random.Random,
+        news: list[list[str]],
+        *,
+        relays_talk: bool = True,
+        uses_numpy: bool = False,
+        **settings: object,
+    ) -> None:
+        self.prompts = ["" for _ in news]
+        self.boards = ["" for _ in news]
+        self._news = news
+        self._relays_talk = relays_talk
+        self._random_state = random.Random(chance.getrandbits(128)).getstate()
+        self._numpy_state: Any = _numpy_state(chance) if uses_numpy else None
+        spec = registry()[env_id]
+        module, name = spec.entry_point.split(":")
+        with self._apart():
+            # Without TextArena's wrappers, which repeat the whole transcript at every step.
+            self.env = getattr(require_extra(module, "textarena"), name)(**spec.kwargs | settings)
+            self.env.reset(
+                num_players=len(news), seed=chance.getrandbits(32 if uses_numpy else 128)
+            )
+            self._collect()
+        self.state = self.env.state
+        self.forgiven: int = getattr(self.state, "error_allowance", 1)
+        # The match counts invalid moves, except where a game has its own way to punish them.
+        self._counts_errors = type(self.state).__name__ in ("SinglePlayerState", "TwoPlayerState")
+        if self._counts_errors:
+            self.state.error_allowance = sys.maxsize
+
+    def step(self, action: str) -> None:
+        if self._counts_errors:
+            self.state.error_count = 0
+        with self._apart():
+            try:
+                self.env.step(action)
+            except Exception as error:
+                # The games' parsers trust their input, and the message may quote hidden state.
+                self._collect(refused=True)
+                raise InvalidMove("The game could not read that.") from error
+            refused = self._counts_errors and self.state.error_count > 0 and not self.state.done
+            complaint = self._collect(refused=refused)
+        if refused:
+            raise InvalidMove(complaint.partition("Reason: ")[2].partition(" Please resubmit")[0])
+
+    def _collect(self, *, refused: bool = False) -> str:
+        """Returns the game's complaint about a refused move, which reaches no other seat."""
+        state, complaint = self.env.state, ""
+        if not state.done:
+            current, messages = self.env.get_observation()
+            state.observations[current] = messages
+        for seat, news in enumerate(self._news):
+            messages, state.observations[seat] = state.observations[seat], []
+            for sender, text, kind in messages:
+                if kind.name == "PLAYER_ACTION":
+                    if self._relays_talk and not refused and sender not in (seat, _GAME):
+                        news.append(f"Player {sender} says: {quoted(text)}")
+                elif state.done:
+                    self.boards[seat] = ""
+                elif refused and "attempted an invalid move" in text:
+                    complaint = text
+                elif kind.name == "PROMPT" and not self.prompts[seat]:
+                    self.prompts[seat] = text.strip()
+                elif kind.name == "GAME_BOARD":
+                    self.boards[seat] = text.strip("\n")
+                else:
+                    news.append(text)
+        state.logs.clear()
+        return complaint
+
+    @contextmanager
+    def _apart(self) -> Iterator[None]:
+        """The games draw on the global generators, and some print to standard output."""
+        with _SHARED_STATE, redirect_stdout(io.StringIO()), ExitStack() as stack:
+            if self._numpy_state is not None:
+                stack.enter_context(self._own_numpy())
+            outer = random.getstate()
+            random.setstate(self._random_state)
+            try:
+                yield
+            finally:
+                self._random_state = random.getstate()
+                random.setstate(outer)
+
+    @contextmanager
+    def _own_numpy(self) -> Iterator[None]:
+        import numpy as np
+
+        outer = np.random.get_state()
+        np.random.set_state(self._numpy_state)
+        try:
+            yield
+        finally:
+            self._numpy_state = np.random.get_state()
+            np.random.set_state(outer)
+
+
+def _numpy_state(chance: random.Random) -> Any:
+    import numpy as np
+
+    return np.random.RandomState(chance.getrandbits(32)).get_state()
