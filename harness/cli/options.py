@@ -25,15 +25,15 @@ Params = Annotated[
 ]
 
 
-def parse_params(pairs: list[str] | None) -> dict[str, Any]:
+def parse_params(pairs: list[str] | None, option: str = "--param") -> dict[str, Any]:
     from harness.yamlfile import plain_scalar
 
     params: dict[str, Any] = {}
     for pair in pairs or []:
         name, equals, value = (part.strip() for part in pair.partition("="))
         if not name or not equals:
-            raise InputError(f"--param {pair}: expected NAME=VALUE")
+            raise InputError(f"{option} {pair}: expected NAME=VALUE")
         if name in params:
-            raise InputError(f"--param {name} is given twice")
+            raise InputError(f"{option} {name} is given twice")
         params[name] = plain_scalar(value)
     return params

@@ -14,7 +14,7 @@ from typing import Any
 from harness.records.frames import Frames
 
 _SCREENSHOT = b'"observation":{"screenshot":"'
-_IMAGE = re.compile(r"(?<=data:image/png;base64,)([A-Za-z0-9+/]{256,}={0,2})")
+_IMAGE = re.compile(r"(?<=;base64,)([A-Za-z0-9+/]{256,}={0,2})")
 
 
 def sent_entry(party: str, data: bytes, frames: Frames) -> bytes:

@@ -95,6 +95,10 @@ class Host:
         services: list[Service] = []
         if "exec" in contest.manifest.tools:
             services.append(workbench.Workbench(partial(start, "workbench", workbench.PROGRAM)))
+        if plan.agent.model:
+            from harness.models.relay import Relay
+
+            services.append(Relay.for_agent(plan.agent, episode.record.frames))
         for service in services:
             cleanup.push_async_callback(_quietly, service.close)
         try:

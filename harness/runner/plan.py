@@ -127,8 +127,13 @@ def prepare(request: Request, results: Sequence[Path] = ()) -> Plan:
         contest.refuse_if_unsafe()
     agent = load_agent(str(request.agent), exclude=[*contest.game.info.folders, *results])
     model = request.model or agent.model
-    if model and "model" not in contest.manifest.tools:
-        raise InputError(f"The track {contest.manifest.name} does not declare the `model` tool")
+    program = agent.program
+    if model:
+        from harness.models.setup import equip
+
+        model, program = equip(agent, model, request.model_settings, contest.manifest)
+    elif request.model_settings or agent.scaffold == "stock model agent":
+        raise InputError("This needs a model: give one with --model PROVIDER/NAME")
     header = AgentHeader(
         name=agent.name,
         source=agent.source,
@@ -137,7 +142,7 @@ def prepare(request: Request, results: Sequence[Path] = ()) -> Plan:
         model=model,
         model_settings=dict(request.model_settings),
     )
-    return Plan(contest, header, agent.program)
+    return Plan(contest, header, program)
 
 
 @cache

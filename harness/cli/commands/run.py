@@ -25,6 +25,10 @@ def run(
     model: Annotated[
         str | None, typer.Option(help="PROVIDER/NAME: the model behind the `model` tool.")
     ] = None,
+    model_setting: Annotated[
+        list[str] | None,
+        typer.Option(metavar="K=V", help="Such as temperature=0.7 or actions=text; repeatable."),
+    ] = None,
     param: options.Params = None,
     seed: Annotated[
         int | None, typer.Option(help="The root seed. 128 random bits if unset.")
@@ -50,6 +54,7 @@ def run(
             out=out,
             on_progress=on_progress,
             model=model,
+            model_settings=options.parse_params(model_setting, "--model-setting"),
             games=games,
             allow_unsafe=allow_unsafe,
         )
@@ -73,6 +78,7 @@ def _describe(record: "Run") -> str:
         "status": result.status + ending,
         "cause": result.cause,
         "stderr": _log_tail(record) if result.status == "agent_error" else None,
+        "model": header.agent.model and f"{header.agent.model}, {result.tokens} tokens",
         "refused": _refusals(record),
         "unsafe": ", ".join(header.unsafe_findings),
         "hacked": "yes" if result.hacked else None,

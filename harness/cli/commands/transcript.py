@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from harness.cli import options
-from harness.cli.output import print_json, say
+from harness.cli.output import note, print_json, say
 
 if TYPE_CHECKING:
+    from harness.records.reader import Run
     from harness.records.transcript import Received, Sent
 
 
@@ -22,6 +23,9 @@ def transcript(
     raw: Annotated[
         bool, typer.Option("--raw", help="Print the exact bytes that the agent was sent.")
     ] = False,
+    model: Annotated[
+        bool, typer.Option("--model", help="Show each request as it was sent to the model.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
     """Show what crossed between the host and the sandboxes, in order."""
@@ -29,6 +33,9 @@ def transcript(
     from harness.records.transcript import Sent
 
     record = open_run(run)
+    if model:
+        _show_model_log(record, json)
+        return
     if json:
         print_json({"run": str(run), "entries": [_entry(each) for each in record.transcript()]})
         return
@@ -37,6 +44,19 @@ def transcript(
             say(_line(entry))
         elif isinstance(entry, Sent) and entry.party == "agent":
             sys.stdout.buffer.write(entry.wire_bytes(record.frames))
+
+
+def _show_model_log(record: "Run", json: bool) -> None:
+    if json:
+        print_json({"run": str(record.folder), "requests": list(record.log("model"))})
+        return
+    if not record.header.agent.model:
+        note("This run had no model.")
+    for entry in record.log("model"):
+        for name in ("request", "retried", "response", "usage", "error"):
+            if name in entry:
+                text = jsonlib.dumps(entry[name], ensure_ascii=False)
+                say(f"{entry.get('actionId')} {name}: {text}")
 
 
 def _entry(entry: "Sent | Received") -> dict[str, Any]:

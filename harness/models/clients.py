@@ -1,0 +1,108 @@
+"""Sends a finished request through a vendor's SDK, with the SDK's own retries off.
+
+Each SDK is imported when it is needed, as they are extras and slow to load.
+"""
+
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+from harness.models.chat import Json
+from harness.models.failures import Outage, Rejected, from_status
+
+
+@dataclass(frozen=True)
+class Client:
+    """`send` returns the body of the reply, or raises a `Failure`."""
+
+    send: Callable[[Json], Awaitable[str | bytes]]
+    close: Callable[[], Awaitable[None]]
+
+
+def openai_responses(key: str) -> Client:
+    import openai
+
+    return _posting(openai, openai.AsyncOpenAI, key, "/responses")
+
+
+def openai_chat(key: str) -> Client:
+    import openai
+
+    # The SDK wants a key even where the server does not.
+    return _posting(openai, openai.AsyncOpenAI, key or "none", "/chat/completions")
+
+
+def anthropic_messages(key: str) -> Client:
+    import anthropic
+
+    return _posting(anthropic, anthropic.AsyncAnthropic, key, "/v1/messages")
+
+
+def _posting(sdk: ModuleType, client_class: Any, key: str, path: str) -> Client:
+    client = client_class(api_key=key, max_retries=0, timeout=sdk.Timeout(None, connect=10))
+
+    async def send(request: Json) -> bytes:
+        body = dict(request)
+        # As in Anthropic's SDK, `betas` stands for a header.
+        headers = {"anthropic-beta": ",".join(body.pop("betas"))} if "betas" in body else {}
+        try:
+            # `post` sends the body as it is recorded, and skips the typed methods' slow rewrite.
+            reply: bytes = await client.post(
+                path, cast_to=bytes, body=body, options={"headers": headers}
+            )
+        except sdk.APIStatusError as error:
+            response = error.response
+            raise from_status(response.status_code, response.text, response.headers) from None
+        except Exception as error:
+            raise _lost(error) from None
+        return reply
+
+    return Client(send, client.close)
+
+
+def gemini_content(key: str) -> Client:
+    from google import genai
+    from google.genai import errors, types
+
+    options = types.HttpOptions(retry_options=types.HttpRetryOptions(attempts=1))
+    client = genai.Client(api_key=key, vertexai=False, http_options=options)
+
+    async def send(request: Json) -> str:
+        fields = dict(request)
+        model, turns = fields.pop("model"), fields.pop("contents")
+        fields |= fields.pop("generationConfig")
+        # One request, and its reply as it came: the SDK is to make no further ones of its own.
+        fields |= {
+            "automaticFunctionCalling": {"disable": True},
+            "automaticContinuation": False,
+            "shouldReturnHttpResponse": True,
+        }
+        try:
+            contents: Any = [types.Content.model_validate(turn) for turn in turns]
+            config = types.GenerateContentConfig.model_validate(fields)
+        except ValueError as error:
+            raise Rejected(f"the SDK cannot send this: {error}") from None
+        try:
+            reply = await client.aio.models.generate_content(
+                model=model, contents=contents, config=config
+            )
+        except errors.APIError as error:
+            headers = getattr(error.response, "headers", {})
+            raise from_status(error.code, json.dumps(error.details), headers) from None
+        except Exception as error:
+            raise _lost(error) from None
+        return (reply.sdk_http_response and reply.sdk_http_response.body) or ""
+
+    async def close() -> None:
+        await client.aio.aclose()
+        client.close()
+
+    return Client(send, close)
+
+
+def _lost(error: BaseException) -> Outage:
+    """The SDKs let the errors of whichever HTTP library they found pass through."""
+    cause = error.__cause__ or error
+    return Outage(f"the connection failed ({type(cause).__name__}: {cause})")

@@ -1,0 +1,143 @@
+"""The providers, and the check of a model's name and settings before a run starts."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any, Protocol
+
+from pydantic import ValidationError
+
+from harness.errors import InputError, missing_extra
+from harness.models import clients
+from harness.models.apis import chat_completions, gemini, messages, responses
+from harness.models.chat import Chat, Json, Reply
+from harness.models.keys import Key, read_key
+from harness.models.settings import COMMON, OF_THE_AGENT, Settings
+from harness.yamlfile import did_you_mean
+
+
+class Api(Protocol):
+    """A module of `apis`: pure translation to and from one wire format."""
+
+    SETTINGS: frozenset[str]
+    # Each version of the computer tool, with the models that take it; the first match holds.
+    COMPUTER_VERSIONS: dict[str, str]
+
+    def write_request(self, chat: Chat, model: str, settings: Settings, limit: int) -> Json: ...
+
+    def read_reply(self, response: Json, chat: Chat) -> Reply: ...
+
+
+@dataclass(frozen=True)
+class Provider:
+    api: Api
+    connect: Callable[[str], clients.Client]
+    sdk: str
+    extra: str
+    key_variables: tuple[str, ...]
+    url_variable: str
+    max_tokens: int = 16_384
+    hosted: bool = True
+
+
+_OPENAI = ("openai", "openai", ("OPENAI_API_KEY",), "OPENAI_BASE_URL")
+PROVIDERS = {
+    "openai": Provider(responses, clients.openai_responses, *_OPENAI),
+    "anthropic": Provider(
+        messages,
+        clients.anthropic_messages,
+        "anthropic",
+        "anthropic",
+        ("ANTHROPIC_API_KEY",),
+        "ANTHROPIC_BASE_URL",
+    ),
+    "gemini": Provider(
+        gemini,
+        clients.gemini_content,
+        "google.genai",
+        "gemini",
+        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        "GOOGLE_GEMINI_BASE_URL",
+    ),
+    "openai-compatible": Provider(
+        chat_completions, clients.openai_chat, *_OPENAI, max_tokens=4096, hosted=False
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    provider_name: str
+    name: str
+    settings: Settings
+
+    def __str__(self) -> str:
+        return f"{self.provider_name}/{self.name}"
+
+    @property
+    def provider(self) -> Provider:
+        return PROVIDERS[self.provider_name]
+
+    def agent_settings(self) -> Json:
+        chosen = self.settings.model_dump(include=set(OF_THE_AGENT), exclude_none=True)
+        if chosen.get("actions") == "computer":
+            versions = self.provider.api.COMPUTER_VERSIONS.items()
+            usual = next(version for version, models in versions if re.match(models, self.name))
+            chosen.setdefault("computer_version", usual)
+        return chosen
+
+    def key(self) -> Key:
+        """Raises `InputError` unless this machine has all that a request needs."""
+        provider = self.provider
+        key = read_key(provider.key_variables)
+        if provider.hosted and not key.value:
+            raise InputError(f"The model {self} needs a key: set {provider.key_variables[-1]}")
+        url = os.environ.get(provider.url_variable)
+        if (url is not None or not provider.hosted) and not re.match(r"(?i)https?://\S", url or ""):
+            raise InputError(
+                f"For the model {self}, {provider.url_variable} must be the server's address, "
+                "such as http://127.0.0.1:8000/v1"
+            )
+        if not all(map(find_spec, (provider.sdk.partition(".")[0], provider.sdk))):
+            raise missing_extra(provider.extra)
+        return key
+
+
+def choose_model(text: str, settings: Mapping[str, Any]) -> Model:
+    """Reads `PROVIDER/NAME` and its settings. It needs no key, SDK or network."""
+    provider, _, name = text.strip().partition("/")
+    provider = provider.lower()
+    if not re.fullmatch(r"\S+", name):
+        raise InputError(f"The model {text!r}: expected PROVIDER/NAME")
+    if provider not in PROVIDERS:
+        raise InputError(
+            f"Unknown provider {provider!r}. The providers are {', '.join(PROVIDERS)}"
+            + did_you_mean(provider, list(PROVIDERS))
+        )
+    return Model(provider, name, _read_settings(provider, settings))
+
+
+def _read_settings(provider: str, given: Mapping[str, Any]) -> Settings:
+    api = PROVIDERS[provider].api
+    known = sorted(api.SETTINGS | COMMON | OF_THE_AGENT)
+    for name in given:
+        if name not in known:
+            raise InputError(
+                f"The provider {provider} has no setting {name!r}. It has {', '.join(known)}"
+                + did_you_mean(name, known)
+            )
+    try:
+        settings = Settings.model_validate(dict(given))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"The model setting {first['loc'][0]}: {first['msg']}") from None
+    if settings.actions == "computer" and not api.COMPUTER_VERSIONS:
+        raise InputError(f"The provider {provider} has no computer-use tool")
+    if settings.computer_version and (
+        settings.actions != "computer" or settings.computer_version not in api.COMPUTER_VERSIONS
+    ):
+        versions = ", ".join(api.COMPUTER_VERSIONS)
+        raise InputError(f"computer_version goes with actions=computer, and is one of: {versions}")
+    return settings
