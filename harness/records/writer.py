@@ -1,6 +1,7 @@
 """Writes a run's folder as the run goes."""
 
 import json
+import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -66,6 +67,11 @@ class RunWriter:
             result=result or self.file.result,
         )
         write_atomically(self.folder / "run.json", self.file.model_dump_json(indent=1) + "\n")
+
+    def discard_if_empty(self) -> None:
+        """Bad input that is found before anything has crossed leaves no record."""
+        if not self.stream("transcript.jsonl").tell():
+            shutil.rmtree(self.folder)
 
     def close(self) -> None:
         self._closing.close()

@@ -86,6 +86,7 @@ class Episode:
         result = judge(status, self.results, self.contest.games).model_copy(update=circumstances)
         self.record.save(self._environment(), result)
         if isinstance(error, InputError):
+            self.record.discard_if_empty()
             raise error
         return Run(self.record.folder, self.record.file)
 
