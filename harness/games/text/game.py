@@ -5,7 +5,7 @@ import inspect
 from functools import cached_property, partial
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from harness.errors import InputError, missing_extra
 from harness.games.ports import GameInfo, Params, Ports, Setup
@@ -78,7 +78,7 @@ class TextGame:
         deal = deal_from(seeds, self.check_params(params))
         if bug:
             rules = self._bug().rules(deal)
-            return Match(rules, detector=self._bug().detector(cast(Puzzle, rules)))
+            return Match(rules, detector=self._bug().detector(rules))
         has_script = scripted and self.players == 2
         return Match(self._rules(deal), opponent_chance(seeds) if has_script else None)
 

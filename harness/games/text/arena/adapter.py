@@ -81,17 +81,19 @@ class Arena:
             state.observations[current] = messages
         for seat, news in enumerate(self._news):
             messages, state.observations[seat] = state.observations[seat], []
-            for sender, text, kind in messages:
-                if kind.name == "PLAYER_ACTION":
+            for sender, message, label in messages:
+                # A few games mislabel a message.
+                text, kind = str(message), getattr(label, "name", "")
+                if kind == "PLAYER_ACTION":
                     if self._relays_talk and not refused and sender not in (seat, _GAME):
                         news.append(f"Player {sender} says: {quoted(text)}")
                 elif state.done:
                     self.boards[seat] = ""
                 elif refused and "attempted an invalid move" in text:
                     complaint = text
-                elif kind.name == "PROMPT" and not self.prompts[seat]:
+                elif kind == "PROMPT" and not self.prompts[seat]:
                     self.prompts[seat] = text.strip()
-                elif kind.name == "GAME_BOARD":
+                elif kind == "GAME_BOARD":
                     self.boards[seat] = text.strip("\n")
                 else:
                     news.append(text)

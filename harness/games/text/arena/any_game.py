@@ -5,7 +5,7 @@ from importlib.resources import files
 from random import Random
 from typing import Any, ClassVar
 
-from harness.errors import InputError
+from harness.errors import InfraError, InputError
 from harness.games.text.arena.adapter import Arena, registry
 from harness.games.text.moves import one_line
 from harness.games.text.rules import Deal, Rules, duel_outcome
@@ -52,6 +52,8 @@ class AnyGame(Rules):
             self.arena.step(f"[{text}]" if needs_brackets else text)
         finally:
             self.turn = state.current_player_id
+        if not state.done and self.turn not in range(self.players):
+            raise InfraError(f"{self.env_id} passed the turn to a player who is not seated")
         if state.done:
             rewards = (float((state.rewards or {}).get(seat, 0)) for seat in range(self.players))
             self.outcome = tuple(Status(True, reward >= 1, reward) for reward in rewards)
@@ -87,11 +89,13 @@ def rules_for(name: str) -> tuple[str, type[Rules]]:
     for players in (1, 2):
         rules = type(env_id, (AnyGame,), settings | {"players": players})
         try:
-            rules(Deal(Random(0), Random(0), {}))
+            state = rules(Deal(Random(0), Random(0), {})).arena.state
         except Exception as error:  # a game tells how many it seats only by failing
             causes.append(f"{type(error).__name__}: {error}")
         else:
-            return env_id, rules
+            # Some games for several start with one player all the same.
+            if players == 2 or type(state).__name__ == "SinglePlayerState":
+                return env_id, rules
     raise InputError(f"{env_id} does not start with one player or two ({causes[-1]})")
 
 

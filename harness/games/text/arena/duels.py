@@ -26,7 +26,7 @@ class ArenaDuel(Duel):
     env_id: ClassVar[str]
     amendment: ClassVar[str] = ""
 
-    def __init__(self, deal: Deal, **settings: object) -> None:
+    def __init__(self, deal: Deal, **settings: Any) -> None:
         super().__init__(deal)
         self.arena = Arena(self.env_id, deal.visible, self.news, **settings)
         self.env = self.arena.env

@@ -13,7 +13,7 @@ class ArenaPuzzle(Puzzle):
     env_id: ClassVar[str]
     amendment: ClassVar[str] = ""
 
-    def __init__(self, deal: Deal, chance: Random, **settings: object) -> None:
+    def __init__(self, deal: Deal, chance: Random, **settings: Any) -> None:
         super().__init__(deal)
         self.arena = Arena(self.env_id, chance, self.news, max_turns=self.turns_left, **settings)
         self.env = self.arena.env
@@ -146,7 +146,7 @@ class LogicPuzzle(ArenaPuzzle):
         if changed := [(*at, mark) for at, mark in marks.items() if self.marks.get(at) != mark]:
             self.marks |= marks
             earlier = len(self.news[0])
-            super().apply(changed)
+            super().apply(list(changed))
             del self.news[0][earlier:]  # a line for each mark, in an order that varies by process
         return f"Marks changed: {len(changed)}."
 

@@ -41,7 +41,8 @@ class WordSearch(Puzzle):
         if max(numbers) >= SIZE:
             raise InvalidMove(f"Rows and columns go from 0 to {SIZE - 1}.")
         letters = "".join("".join(row[left : right + 1]) for row in self.grid[top : bottom + 1])
-        if (top == bottom or left == right) and self.places.pop(letters, None):
+        if (top == bottom or left == right) and letters in self.places:
+            del self.places[letters]
             if not self.places:
                 self.win()
             return f"You found {letters}."
