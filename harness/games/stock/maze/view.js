@@ -3,7 +3,7 @@ const canvas = document.querySelector("canvas");
 const pen = canvas.getContext("2d", { alpha: false });
 const BOARD = 336;
 const LIT = { floor: "#e9d5a7", joint: "#dcc590", wall: "#5b4636" };
-const DIM = { floor: "#566080", joint: "#4f5877", wall: "#2b3048" };
+const DIM = { floor: "#414b6e", joint: "#3a4363", wall: "#8f9ac0" };
 const FOG = ["#1a1f33", "#1d2339"];
 const INKS = {
   b: "#2f7de1", w: "#ffffff", k: "#1b1b2b", p: "#f58ba8", // player
@@ -11,7 +11,7 @@ const INKS = {
   r: "#b5451f", d: "#6e2610", // chest
 };
 const SPRITES = {
-  player: ["..bbbb..", ".bbbbbb.", "bwwbbwwb", "bwkbbkwb", "bbbbbbbb", "bpbkkbpb", ".bbbbbb.", "..bbbb.."],
+  player: ["..bbbb..", ".bbbbbb.", "bwwbbwwb", "bwkbbkwb", "bbbbbbbb", "bpbbbbpb", ".bbkkbb.", "..bbbb.."],
   coin: [".oooo.", "oyyggo", "oygggo", "oggggo", "oggggo", ".oooo."],
   chest: [
     ".dddddddd.", "drgrrrrgrd", "drgrrrrgrd", "ddddyydddd",

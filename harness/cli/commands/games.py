@@ -1,0 +1,123 @@
+"""`fogbox games`, and the commands for a game's author."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.cli import options
+from harness.cli.output import ExitStatus, note, print_json, print_table, say
+
+Folder = Annotated[Path, typer.Argument(help="The game's folder.")]
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(rich_markup_mode=None)
+    group.callback(invoke_without_command=True)(games)
+    for command in (show, new, check, vendor):
+        group.command()(command)
+    app.add_typer(group, name="games")
+
+
+def games(context: typer.Context, json: options.Json = False) -> None:
+    """List the stock games, or make and check your own."""
+    if context.invoked_subcommand:
+        return
+    from harness.games.catalog import FAMILIES, find_game, stock_names
+
+    infos = [find_game(name).info for name in stock_names()]
+    if json:
+        rows = [
+            {
+                "name": info.source,
+                "summary": info.summary,
+                "score_range": info.score_range,
+                "params": dict(info.default_params),
+            }
+            for info in infos
+        ]
+        print_json({"games": rows})
+    else:
+        print_table(["game", "summary"], [(info.source, info.summary) for info in infos])
+    for family in FAMILIES:
+        if not any(info.source.startswith(f"{family}/") for info in infos):
+            note(f"No {family}/ games are installed; `fogbox games show {family}/NAME` says why.")
+
+
+def show(game: options.Game, json: options.Json = False) -> None:
+    """Describe one game and its parameters."""
+    from harness.games.catalog import find_game
+
+    info = find_game(game).info
+    facts = {
+        "name": info.name,
+        "version": info.version,
+        "summary": info.summary,
+        "viewport": info.surface.viewport,
+        "score_range": info.score_range,
+        "params": dict(info.default_params),
+        "build_hash": info.build_hash,
+    }
+    if json:
+        print_json(facts)
+    else:
+        say("\n".join(f"{name:<13}{value}" for name, value in facts.items() if value))
+
+
+def new(folder: Folder, json: options.Json = False) -> None:
+    """Add game.yaml and an adapter to a web game, or write a sample game in a new folder."""
+    from harness.games.authoring.scaffold import new_game
+
+    files = [str(path) for path in new_game(folder.expanduser())]
+    if json:
+        print_json({"files": files})
+    else:
+        say("\n".join(f"wrote {file}" for file in files))
+        say(f"Edit them, then run: fogbox games check {folder.resolve()}")
+
+
+def check(
+    game: options.Game,
+    track: options.Track = "dom-assisted",
+    param: options.Params = None,
+    seed: Annotated[int, typer.Option(min=0, help="The root seed.")] = 0,
+    steps: Annotated[int, typer.Option(min=1, max=1000, help="Random calls to play.")] = 30,
+    json: options.Json = False,
+) -> None:
+    """Check that a game loads, repeats by seed and keeps its truth out of messages."""
+    from harness.blocking import run_to_end
+    from harness.browser.chromium import Chromium
+    from harness.games.authoring.check import Report, check_game
+    from harness.runner.plan import prepare_contest
+
+    contest = prepare_contest(game, track, options.parse_params(param))
+
+    async def play() -> Report:
+        async with Chromium() as chromium:
+            return await check_game(contest, chromium, seed, steps)
+
+    report = run_to_end(play())
+    if json:
+        checks = [vars(each) for each in report.checks]
+        print_json({"passed": report.passed, "checks": checks, "notes": report.notes})
+    else:
+        for each in report.checks:
+            say(f"{each.result:<10}{each.name}: {each.detail}")
+        for text in report.notes:
+            say(f"{'note':<10}{text}")
+    if not report.passed:
+        raise typer.Exit(ExitStatus.FINDING)
+
+
+def vendor(folder: Folder, json: options.Json = False) -> None:
+    """Download the addresses under `vendor` in game.yaml into the game's folder."""
+    from harness.games.authoring.download import vendor_assets
+
+    files = {}
+    for url, path in vendor_assets(folder.expanduser()):
+        note(f"{url} -> {path}")
+        files[url] = str(path)
+    if json:
+        print_json({"files": files})
+    elif not files:
+        say("Nothing to download: game.yaml lists no `vendor` address that lacks a copy.")

@@ -1,0 +1,138 @@
+"""A game author's quick test: it loads, it repeats by seed, and truth stays out of messages."""
+
+import json
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from harness.audit.calls import Caller
+from harness.audit.compare import compare, locate
+from harness.audit.trace import Script, Stage, Trace
+from harness.browser.chromium import Chromium
+from harness.difference import first_difference
+from harness.errors import InfraError
+from harness.games.ports import Ports
+from harness.manifest.offer import offer_tools
+from harness.runner.plan import Contest
+from harness.seeds import Seeds, derive
+
+TWINS = 4
+REPEATS = "repeats by seed"
+SECRECY = "keeps truth out of messages"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    result: Literal["pass", "fail", "untested"]
+    detail: str
+
+
+@dataclass(frozen=True)
+class Report:
+    checks: Sequence[Check]
+    notes: Sequence[str] = ()
+
+    @property
+    def passed(self) -> bool:
+        return all(check.result != "fail" for check in self.checks)
+
+
+@dataclass(frozen=True)
+class _WatchedContest(Contest):
+    """Keeps the ports that it opens, to ask afterwards what the game used."""
+
+    opened: list[Ports] = field(default_factory=list)
+
+    async def open(self, chromium: Chromium) -> Ports:
+        self.opened.append(ports := await super().open(chromium))
+        return ports
+
+
+async def check_game(contest: Contest, chromium: Chromium, root: int, steps: int = 30) -> Report:
+    watched = _WatchedContest(contest.game, contest.manifest, contest.params)
+    stage, seeds = Stage(watched, chromium), Seeds.from_root(root)
+    if contest.game.info.surface.kind == "browser":
+        # Outside the `try`: a browser that will not start is no finding about the game.
+        await chromium.start()
+    try:
+        script = await random_script(stage, seeds, steps)
+        first = await stage.play(script, seeds)
+        # These play side by side, so the repeat runs at another pace and under load.
+        twins = [replace(seeds, secret=derive(root, f"twin/{n}")) for n in range(TWINS)]
+        again, *others = await stage.play_all(script, [seeds, *twins])
+    except InfraError as error:
+        return Report([Check("loads", "fail", str(error))])
+    loads = Check("loads", "pass", f"it answered {len(first.moments) - 1} random calls")
+    repeats = compare_repeat(first, again)
+    secrecy = (
+        compare_twins(first, others)
+        if repeats.result == "pass"
+        else Check(SECRECY, "untested", "twins can be compared only in a game that repeats")
+    )
+    notes = [*_play_notes(contest, first), *_page_notes(watched.opened)]
+    return Report([loads, repeats, secrecy], list(dict.fromkeys(notes)))
+
+
+async def random_script(stage: Stage, seeds: Seeds, steps: int) -> Script:
+    contest, rng = stage.contest, random.Random(seeds.seed)
+    surface = contest.game.info.surface
+    first_look = await stage.play(Script("start", ()), seeds, ask_solution=surface.kind == "text")
+    caller = Caller(offer_tools(contest.manifest, surface, ()), first_look, rng)
+    tools = caller.actions() or ["stop"]
+    weights = [4 if tool in ("press", "click", "play") else 1 for tool in tools]
+    return Script("random", tuple(map(caller.step, rng.choices(tools, weights, k=steps))))
+
+
+def compare_repeat(first: Trace, again: Trace) -> Check:
+    for a, b in zip(first.moments, again.moments, strict=False):
+        found = locate(a, b) if a.data != b.data else first_difference(a.known, b.known)
+        if found:
+            detail = f"with the same seed and calls, {found.path} differs at step {a.step}"
+            return Check(REPEATS, "fail", detail)
+    return Check(REPEATS, "pass", f"{len(first.moments)} messages and truths were equal")
+
+
+def compare_twins(first: Trace, twins: Sequence[Trace]) -> Check:
+    has_revealed = "revealed" in first.moments[0].known
+    comparisons = [compare(first, twin) for twin in twins]
+    for leak in (each.leak for each in comparisons if each.leak):
+        same = "revealed() is" if has_revealed else "the frames are"
+        detail = (
+            f"{locate(*leak).path} follows the secret at step {leak[0].step}, while {same} equal"
+        )
+        return Check(SECRECY, "fail", detail)
+    equal = sum(each.equal for each in comparisons if each.truths_differ)
+    if not equal:
+        detail = "no two secrets gave different truths that looked alike; hide with secretRandom"
+        return Check(SECRECY, "untested", detail)
+    caveat = "" if has_revealed else "; pixels were not judged, as there is no revealed()"
+    return Check(SECRECY, "pass", f"{equal} messages to twins were equal{caveat}")
+
+
+def _play_notes(contest: Contest, played: Trace) -> Iterator[str]:
+    moments = played.moments
+    if moments[0].known["status"]["done"]:
+        yield "The game is over before the first call."
+    elif len({(each.scene.screenshot, each.scene.text) for each in moments}) == 1:
+        yield "No call changed the screen. Does reset() get the game past its menu?"
+    if not json.loads(moments[0].data)["goal"]:
+        yield "The goal is empty, so an agent is not told what to do."
+    if all(each.known["truth"] is None for each in moments):
+        yield "truth() gave only null, so records will say nothing of the game's state."
+    bounds = contest.game.info.score_range
+    for moment in moments:
+        if bounds and not bounds[0] <= moment.known["status"]["score"] <= bounds[1]:
+            yield "A score was outside score_range."
+        if moment.game_moved and len(moment.scene.events) > len(json.loads(moment.data)["events"]):
+            yield "An event was withheld: the track does not declare it, or shown() disagrees."
+
+
+def _page_notes(opened: Sequence[Ports]) -> Iterator[str]:
+    for facts in (ports.control.facts() for ports in opened):
+        for feature in facts.unstepped:
+            yield f"Ticks do not step this, so runs may not repeat: {feature}"
+        for request in facts.blocked:
+            hint = " (if it is needed, list it under `vendor`)" if "://" in request else ""
+            yield f"Blocked: {request}{hint}"

@@ -1,0 +1,52 @@
+"""The MiniWoB++ tasks, played from the pages in the `miniwob` wheel."""
+
+import importlib.util
+from pathlib import Path
+
+from harness.browser.game import BrowserGame
+from harness.browser.spec import GameSpec
+from harness.errors import InputError, missing_extra
+from harness.games.ports import Game
+from harness.yamlfile import did_you_mean
+
+HERE = Path(__file__).parent
+# These have nothing left to show once their time is up, so they keep their limit.
+TIMED = {"hover-shape", "stock-market"}
+
+
+def names() -> list[str]:
+    return sorted(page.stem for page in (_pages() / "miniwob").glob("*.html"))
+
+
+def load(name: str) -> Game:
+    task = name.lower()
+    if task not in (known := names()):
+        hint = did_you_mean(task, known) or ". `fogbox games` lists them"
+        raise InputError(f"No MiniWoB task {name!r}{hint}")
+    time_limit = {
+        "default": task in TIMED,
+        "description": "Whether the task's own limit applies, in game time.",
+    }
+    spec = GameSpec.model_validate(
+        {
+            "name": f"miniwob/{task}",
+            "version": 1,
+            "summary": f"MiniWoB++: {task.replace('-', ' ')}.",
+            "entry": f"miniwob/{task}.html",
+            "viewport": [160, 210],
+            "goal": "Follow the instruction at the top of the page.",
+            "score_range": [-1, 1],
+            "params": {"time_limit": time_limit},
+        }
+    )
+    make_adapter, twins = ((HERE / file).read_text("utf-8") for file in ("adapter.js", "twins.js"))
+    adapter = f'({make_adapter})({twins}["{task}"])'
+    return BrowserGame(_pages(), spec, adapter, source=spec.name)
+
+
+def _pages() -> Path:
+    # Importing the package would load Gymnasium and Selenium.
+    package = importlib.util.find_spec("miniwob")
+    if package is None or package.origin is None:
+        raise missing_extra("miniwob")
+    return Path(package.origin).parent / "html"

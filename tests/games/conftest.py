@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def chromium(host):
+    return host.chromium

@@ -1,0 +1,136 @@
+import importlib.util
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+from harness.actions import Click, Press, Type, Wait
+from harness.audit.trace import Stage
+from harness.errors import InputError
+from harness.games.authoring.check import check_game, compare_repeat, compare_twins, random_script
+from harness.games.miniwob import catalog
+from harness.runner.plan import prepare_contest
+from harness.seeds import Seeds
+from tests.games.table import table_for
+from tests.support import ROOT, fogbox_json
+
+TWIN_TABLE = (catalog.HERE / "twins.js").read_text().partition("\n  return {\n")[2]
+TWINS = re.findall(r'^    "?([a-z][a-z0-9-]+)"?[:(]', TWIN_TABLE, re.MULTILINE)
+
+
+def test_all_tasks_are_found_and_twins_name_real_ones():
+    assert len(catalog.names()) == 130
+    assert len(TWINS) == 19
+    assert set(TWINS) <= set(catalog.names())
+
+
+def test_a_misspelt_task_gets_a_suggestion():
+    with pytest.raises(InputError, match="did you mean click-button"):
+        catalog.load("click-buton")
+
+
+def test_a_missing_extra_names_its_install_command(monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match=re.escape("pip install 'fogbox[miniwob]'")):
+        catalog.load("click-button")
+
+
+async def assert_repeats(chromium, task, root):
+    stage = Stage(prepare_contest(f"miniwob/{task}", "dom-assisted"), chromium)
+    seeds = Seeds.from_root(root)
+    first, again = await stage.play_all(await random_script(stage, seeds, 12), [seeds, seeds])
+    assert len(json.loads(first.moments[0].data)["goal"]) > 8
+    assert first.moments[0].scene.dom
+    assert compare_repeat(first, again).result == "pass", (root, compare_repeat(first, again))
+
+
+@pytest.mark.parametrize("task", ["choose-date", "click-pie", "drag-items", "enter-text"])
+async def test_a_sample_of_tasks_repeats(chromium, task):
+    await assert_repeats(chromium, task, 0)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("task", catalog.names())
+async def test_every_task_repeats_on_several_seeds(chromium, task):
+    for root in (1, 2, 3):
+        await assert_repeats(chromium, task, root)
+
+
+@pytest.mark.parametrize("task", ["find-greatest", "hot-cold", "phone-book"])
+async def test_twins_start_alike_with_different_truths(chromium, task):
+    stage = Stage(prepare_contest(f"miniwob/{task}", "dom-assisted"), chromium)
+    seeds = Seeds.from_root(1)
+    twins = [seeds, replace(seeds, secret="f" * 32)]
+    first, twin = await stage.play_all(await random_script(stage, seeds, 5), twins)
+    assert first.sent()[0] == twin.sent()[0]
+    assert compare_twins(first, [twin]).result == "pass"
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("task", TWINS)
+async def test_every_task_with_twins_keeps_its_secret(chromium, task):
+    contest = prepare_contest(f"miniwob/{task}", "dom-assisted")
+    reports = [await check_game(contest, chromium, root, steps=15) for root in range(3)]
+    assert all(report.passed for report in reports), reports
+    assert any(report.checks[2].result == "pass" for report in reports), reports
+
+
+async def test_find_greatest_shows_no_face_down_card_and_partial_reward_is_no_success(chromium):
+    async with table_for("miniwob/find-greatest", chromium, dom=True) as table:
+        await table.deal(1)
+        cards = (await table.truth())["hidden"]["cards"]
+        assert not any(re.search(r"\d", word) for word in table.words())
+        lowest = cards.index(min(cards))
+        await table.play(Click(x=30 + 50 * lowest, y=90))
+        assert [word for word in table.words() if re.search(r"\d", word)] == [str(min(cards))]
+        [submit] = [node for node in table.scene.dom if node.text == "Submit"]
+        await table.play(Click(ref=submit.ref))
+        assert (table.status.done, table.status.success, table.status.score) == (True, False, 0.1)
+        assert not {"START", "reward:", "Time"} & set(table.words())
+
+
+@pytest.mark.parametrize("time_limit", [False, True])
+async def test_a_task_times_out_only_when_asked_to(chromium, time_limit):
+    async with table_for("miniwob/click-test", chromium, screenshot=False) as table:
+        await table.deal(1, time_limit=time_limit)
+        await table.play(Wait(ticks=600), Wait(ticks=600))
+        assert (table.status.done, table.status.score) == (time_limit, -1)
+
+
+async def test_the_parsed_fields_of_an_instruction_stay_out_of_the_goal(chromium):
+    async with table_for("miniwob/email-inbox-nl-turk", chromium, dom=True) as table:
+        await table.deal(1)
+        assert table.goal.split()[:3] == table.words()[:3]
+
+
+async def test_solutions_win(chromium):
+    async with table_for("miniwob/hot-cold", chromium, screenshot=False) as table:
+        await table.deal(1)
+        x, y = map(int, re.findall(r"\d+", await table.ports.oracle.solution()))
+        await table.play(Click(x=x, y=y))
+        assert table.status.success
+    async with table_for("miniwob/terminal", chromium, screenshot=False) as table:
+        await table.deal(1)
+        command = (await table.ports.oracle.solution()).split('"')[1]
+        await table.play(Wait(ticks=20), Type(text=command), Press(key=("Enter",)))
+        assert table.status.success
+
+
+@pytest.mark.parametrize(
+    ("task", "track"),
+    [
+        ("click-button", "dom-assisted"),
+        ("guess-number", "dom-assisted"),
+        ("simon-says", "pure-vision"),
+        pytest.param("click-color", "pure-vision", marks=pytest.mark.sweep),
+        pytest.param("click-link", "dom-assisted", marks=pytest.mark.sweep),
+        pytest.param("enter-text", "dom-assisted", marks=pytest.mark.sweep),
+        pytest.param("find-greatest", "dom-assisted", marks=pytest.mark.sweep),
+    ],
+)
+def test_the_example_agent_wins(tmp_path, task, track):
+    agent = ROOT / "examples" / "miniwob_agent.py"
+    options = ["--track", track, "--agent", agent, "--seed", 1, "--games", 3, "--out", tmp_path]
+    result = fogbox_json("run", f"miniwob/{task}", *options)
+    assert (result["status"], result["success"], result["score"]) == ("completed", True, 1)
