@@ -57,7 +57,7 @@ class Run:
         from harness.manifest.model import Manifest, Misfit
 
         try:
-            return _read_model(self.folder / "manifest.json", Manifest)
+            return read_stored(self.folder / "manifest.json", Manifest)
         except Misfit as error:
             raise InputError(f"{self.folder / 'manifest.json'}: damaged ({error})") from None
 
@@ -101,16 +101,18 @@ class Run:
 def open_run(folder: str | Path) -> Run:
     folder = Path(folder)
     try:
-        return Run(folder, _read_model(folder / "run.json", RunFile))
+        return Run(folder, read_stored(folder / "run.json", RunFile))
     except InputError as error:
         if not (folder / "run.json").exists():
             raise InputError(f"{folder}: not a run's folder, as it has no run.json") from None
         raise error from None
 
 
-def _read_model(path: Path, model: type[Model]) -> Model:
+def read_stored(path: str | Path, model: type[Model]) -> Model:
     try:
-        return model.model_validate_json(path.read_bytes())
+        # Boards read thousands of these, and pathlib would double the time.
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            return model.model_validate_json(file.read())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except ValidationError as error:

@@ -1,0 +1,116 @@
+"""Builds the report: one board for each permission fingerprint."""
+
+import json
+from collections.abc import Sequence
+
+from harness.board.compare import compare_tracks
+from harness.board.lineup import LEAKS, Lineup
+from harness.board.model import Board, GameTable, Measure, Report, Row
+from harness.board.ranking import Side, ranked_rows
+from harness.board.results import Entry, Results
+from harness.errors import InputError
+from harness.manifest.plain import describe
+from harness.suite.identity import digest
+
+
+def build_report(
+    results: Results,
+    *,
+    by: Measure = "success",
+    games: Sequence[str] = (),
+    agents: Sequence[str] = (),
+) -> Report:
+    """`games` and `agents` are name patterns that narrow the report."""
+    if by not in ("success", "score"):
+        raise InputError(f"Boards rank by success or by score, not {by!r}")
+    lineup = Lineup(results, games, agents)
+    boards = [_board(lineup, fingerprint, by) for fingerprint in lineup.boards]
+    return Report(
+        by=by,
+        only={"games": list(games), "agents": list(agents)},
+        boards=sorted(boards, key=lambda board: (board.tracks != ["pure-vision"], board.tracks)),
+        tracks=compare_tracks(lineup),
+        notes=_notes(lineup, games, agents),
+        damaged=[each._asdict() for each in results.damaged],
+    )
+
+
+def _board(lineup: Lineup, fingerprint: str, by: Measure) -> Board:
+    entries = lineup.boards[fingerprint]
+    manifest = lineup.results.manifests.get(fingerprint)
+    rows, apart = _rows(lineup.overall_sides(fingerprint), by)
+    games = [_game(lineup, each, by) for each in lineup.games(fingerprint).values()]
+    seed_set_hash, records_hash = _hashes(entries)
+    return Board(
+        fingerprint=fingerprint,
+        tracks=sorted({entry.header.track for entry in entries}),
+        permissions=dict(describe(manifest)) if manifest else {"Unknown": "damaged manifest"},
+        seed_set_hash=seed_set_hash,
+        records_hash=records_hash,
+        rows=rows,
+        apart=apart,
+        games=sorted(games, key=lambda game: (game.left_out is not None, game.game)),
+    )
+
+
+def _game(lineup: Lineup, entries: list[Entry], by: Measure) -> GameTable:
+    # One leak is enough, should the entries name different audits.
+    entry = max(entries, key=lambda each: lineup.left_out(each) == LEAKS)
+    game, left_out = entry.header.game, lineup.left_out(entry)
+    sides = [lineup.side(each.entrant, each.fingerprint, [each]) for each in entries]
+    rows, apart = _rows(sides, by, "the game leaks" if left_out == LEAKS else None)
+    return GameTable(
+        game=lineup.game_labels[entry.task],
+        name=game.name,
+        version=game.version,
+        build_hash=game.build_hash,
+        params=game.params,
+        conditions=json.loads(entry.task.conditions),
+        score_range=game.score_range,
+        audit=lineup.audit(entry),
+        left_out=left_out,
+        rows=rows,
+        apart=apart,
+    )
+
+
+def _rows(sides: list[Side], by: Measure, refusal: str | None = None) -> tuple[list[Row], ...]:
+    rankable = [side for side in sides if not side.entrant.apart]
+    apart = [side for side in sides if side.entrant.apart]
+    return ranked_rows(rankable, by, refusal), ranked_rows(apart, by)
+
+
+def _hashes(entries: list[Entry]) -> tuple[str, str]:
+    """Salted with a run's random id, which only the records hold, so no seed can be guessed."""
+    attempts = [attempt for entry in entries for attempt in entry.attempts]
+    first = min(attempts, key=lambda each: (each.started_at, each.run_id), default=None)
+    # Without a run, the seeds are a suite's, of 128 random bits.
+    salt = first.run_id if first else ""
+    seeds = sorted(set().union(*(entry.seeds for entry in entries)))
+    records = sorted(
+        (each.run_id, each.seed, each.status, each.success, each.score, each.steps)
+        for each in attempts
+        if each.counted
+    )
+    return f"sha256:{digest([salt, seeds])}", f"sha256:{digest([salt, records])}"
+
+
+def _notes(lineup: Lineup, games: Sequence[str], agents: Sequence[str]) -> list[str]:
+    spare = [
+        attempt.seed in entry.seeds
+        for entry in lineup.entries
+        for attempt in entry.attempts
+        if attempt.success is not None and not attempt.counted
+    ]
+    notes = {
+        "Boards have different permission fingerprints, and are never ranked against each other.": (
+            len(lineup.boards) > 1
+        ),
+        f"Only these games are shown: {', '.join(games)}.": games,
+        f"Only these agents are shown: {', '.join(agents)}.": agents,
+        f"Not counted: {sum(spare)} run(s) on a seed that already had a result.": any(spare),
+        f"Not counted: {spare.count(False)} run(s) on seeds that the suite does not ask for.": (
+            not all(spare)
+        ),
+    }
+    return [note for note, holds in notes.items() if holds]

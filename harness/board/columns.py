@@ -1,0 +1,99 @@
+"""The columns of a board, shared by the terminal, Markdown and HTML."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from harness.board.model import Gap, Interval, Row
+
+
+def percent(value: float, sign: str = "") -> str:
+    return f"{value * 100:{sign}.1f}"
+
+
+def span(interval: Interval, sign: str = "") -> str:
+    return f"{percent(interval[0], sign)} to {percent(interval[1], sign)}"
+
+
+def gap_text(gap: Gap | None) -> str:
+    if not gap:
+        return "-"
+    return f"{percent(gap.difference, '+')} ({span(gap.interval, '+')}), {p_text(gap)}"
+
+
+def p_text(gap: Gap) -> str:
+    return "p < 0.001" if gap.p_value < 0.001 else f"p = {gap.p_value:.3f}"
+
+
+Estimate = tuple[float, Interval]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column with an `estimate`, from 0 to 1, is plotted. One that is all empty is left out."""
+
+    title: str
+    text: Callable[[Row], str]
+    numeric: bool = True
+    estimate: Callable[[Row], Estimate | None] | None = None
+
+
+def estimate_column(title: str, field: str) -> Column:
+    """For a row's `field` and its `field_interval`."""
+
+    def estimate(row: Row) -> Estimate | None:
+        value = getattr(row, field)
+        return None if value is None else (value, getattr(row, f"{field}_interval"))
+
+    def text(row: Row) -> str:
+        found = estimate(row)
+        return f"{percent(found[0])} ({span(found[1])})" if found else ""
+
+    return Column(title, text, estimate=estimate)
+
+
+def _rank(row: Row) -> str:
+    return "-".join(map(str, dict.fromkeys(row.rank))) if row.rank else "-"
+
+
+def _scaffold(row: Row) -> str:
+    kind = "baseline" if row.baseline else row.scaffold.replace("custom", "custom program")
+    return f"{kind}, {row.model}" if row.model and row.model not in row.agent else kind
+
+
+def _number(value: float | None, style: str) -> str:
+    return "" if value is None else format(value, style)
+
+
+COLUMNS = [
+    Column("Rank", _rank, numeric=False),
+    Column("Agent", lambda row: row.agent, numeric=False),
+    Column("Scaffold", _scaffold, numeric=False),
+    estimate_column("Success %", "success"),
+    estimate_column("Score %", "score"),
+    Column("Points", lambda row: _number(row.raw_score, ",.6g" if row.score is None else ",.2f")),
+    Column("Runs", lambda row: f"{row.runs:,}"),
+    Column("Missing", lambda row: f"{row.missing:,}" if row.missing else ""),
+    Column("Errors", lambda row: f"{row.agent_errors:,}"),
+    Column("Faults", lambda row: f"{row.infra_errors:,}" if row.infra_errors else ""),
+    Column("Steps", lambda row: _number(row.mean_steps, ",.1f")),
+    Column("Tokens", lambda row: _number(row.mean_tokens or None, ",.0f")),
+]
+
+LEGEND = (
+    "Intervals are 95%. A rank is the range that paired tests allow, corrected for their number. "
+    "Errors are the agent's own, and count as losses. Faults are attempts that the infrastructure "
+    "lost. Steps and tokens are means for a run."
+)
+
+
+def columns_for(rows: Sequence[Row]) -> list[Column]:
+    return [column for column in COLUMNS if any(map(column.text, rows))]
+
+
+def reasons(rows: Sequence[Row]) -> list[str]:
+    """Why rows have no rank, a line for each cause."""
+    agents: dict[str, list[str]] = {}
+    for row in rows:
+        if row.unranked:
+            agents.setdefault(row.unranked, []).append(row.agent)
+    return [f"Not ranked: {', '.join(names)}: {cause}." for cause, names in agents.items()]

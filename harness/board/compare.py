@@ -1,0 +1,149 @@
+"""Paired comparisons: one agent across tracks, and two agents on one track."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from harness.board import stats
+from harness.board.lineup import LEAKS, Lineup, grouped
+from harness.board.model import Gap, Measure, TrackComparison
+from harness.board.ranking import Side, unlike
+from harness.board.results import Entry, Results
+from harness.board.rows import MEASURES
+from harness.errors import InputError
+from harness.manifest.plain import differences
+from harness.yamlfile import did_you_mean
+
+Pair = tuple[Entry, Entry]
+
+
+@dataclass(frozen=True)
+class Duel:
+    first: str
+    second: str
+    pairs: int
+    success: Gap
+    score: Gap | None
+
+
+def compare_tracks(lineup: Lineup) -> list[TrackComparison]:
+    """Each agent's narrowest track against each of its others, on the seeds that both finished."""
+    counted = [each for each in lineup.entries if not (each.entrant.apart or lineup.left_out(each))]
+    changes: dict[tuple[str, str], list[str]] = {}
+    found = []
+    for entrant, entries in grouped(counted, lambda entry: entry.entrant).items():
+        tracks = grouped(entries, lambda entry: entry.fingerprint)
+        order = sorted(tracks, key=lambda fingerprint: _breadth(lineup.results, fingerprint))
+        for position, other in enumerate(order):
+            options = ((base, _pairs(tracks[base], tracks[other])) for base in order[:position])
+            base, pairs = next((option for option in options if option[1]), ("", []))
+            if not (success := _gap(pairs, "success")):
+                continue
+            if (base, other) not in changes:
+                changes[base, other] = _differences(lineup.results, base, other)
+            comparison = TrackComparison(
+                agent=lineup.agent_labels[entrant],
+                base_track=lineup.track_labels[base],
+                base_fingerprint=base,
+                track=lineup.track_labels[other],
+                fingerprint=other,
+                differences=changes[base, other],
+                games=len(pairs),
+                pairs=sum(len(_shared(pair)) for pair in pairs),
+                success=success,
+                score=_gap(pairs, "score"),
+            )
+            found.append(comparison)
+    for gaps in ([each.success for each in found], [each.score for each in found if each.score]):
+        adjusted = stats.holm(np.array([gap.p_value for gap in gaps]))
+        for gap, p_value in zip(gaps, adjusted, strict=True):
+            gap.p_value = float(p_value)
+    return sorted(found, key=lambda each: (each.base_track, each.track, each.agent))
+
+
+def compare_agents(lineup: Lineup, first: str, second: str) -> Duel:
+    """Each is AGENT or AGENT@TRACK. Raises `InputError`, with the reason, for unlike runs."""
+    (track, one), (other_track, other) = _find(lineup, first), _find(lineup, second)
+    cause: str | None
+    if track != other_track:
+        listed = "; ".join(_differences(lineup.results, track, other_track))
+        cause = f"their permission fingerprints differ ({listed})"
+    elif cause := one.entrant.apart or other.entrant.apart:
+        cause = f"{one.label if one.entrant.apart else other.label}: {cause}"
+    elif cause := unlike(other.basis, one.basis):
+        cause = f"{other.label}: {cause}"
+    elif not (one.complete and other.complete):
+        cause = f"{other.label if one.complete else one.label} has missing runs"
+    pairs = _pairs(one.entries, other.entries)
+    if cause or not (success := _gap(pairs, "success")):
+        cause = cause or f"no game counts, as for each {LEAKS}"
+        raise InputError(f"{first} and {second} cannot be ranked together: {cause}")
+    return Duel(one.label, other.label, one.played, success, _gap(pairs, "score"))
+
+
+def _find(lineup: Lineup, wanted: str) -> tuple[str, Side]:
+    found, known = [], set()
+    for fingerprint, board in lineup.boards.items():
+        for entrant, entries in grouped(board, lambda entry: entry.entrant).items():
+            label = lineup.agent_labels[entrant]
+            full = f"{label}@{lineup.track_labels[fingerprint]}"
+            known |= {label, full}
+            if wanted.lower() in (label.lower(), full.lower()):
+                fair = [each for each in entries if lineup.left_out(each) != LEAKS]
+                current = [each for each in fair if not lineup.left_out(each)]
+                found.append((full, fingerprint, Side(entrant, label, current or fair)))
+    if not found:
+        raise InputError(f"No agent {wanted!r} has runs here{did_you_mean(wanted, list(known))}")
+    if len(names := sorted({full for full, _, _ in found})) > 1:
+        raise InputError(
+            f"{wanted} ran under several fingerprints, which are never ranked together; "
+            f"name one of {', '.join(names)}"
+        )
+    return min(found, key=lambda each: bool(each[2].entrant.apart))[1:]
+
+
+def _pairs(first: Sequence[Entry], second: Sequence[Entry]) -> list[Pair]:
+    by_task = {entry.task: entry for entry in second}
+    pairs = [(entry, by_task[entry.task]) for entry in first if entry.task in by_task]
+    return [pair for pair in pairs if _shared(pair)]
+
+
+def _shared(pair: Pair) -> list[str]:
+    return sorted(pair[0].results.keys() & pair[1].results.keys())
+
+
+def _gap(pairs: Sequence[Pair], measure: Measure) -> Gap | None:
+    value = MEASURES[measure]
+    games = [
+        np.array([[value(entry.results[seed]) for seed in _shared(pair)] for entry in pair])
+        for pair in pairs
+        if measure == "success" or pair[0].header.game.score_range
+    ]
+    if not games:
+        return None
+    first, second = (fmean([game[side].mean() for game in games]) for side in (0, 1))
+    gaps = [game[1] - game[0] for game in games]
+    weighted = np.concatenate([gap / len(gap) for gap in gaps])
+    return Gap(
+        first=first,
+        second=second,
+        difference=second - first,
+        interval=stats.resampled_difference([gap.tolist() for gap in gaps]),
+        p_value=float(stats.paired_p(weighted[np.newaxis])[0]),
+    )
+
+
+def _breadth(results: Results, fingerprint: str) -> tuple[float, int, str]:
+    if not (manifest := results.manifests.get(fingerprint)):
+        return np.inf, 0, fingerprint
+    sights = sum(bool(value) for value in vars(manifest.observation).values())
+    grants = len(manifest.tools) + sights + len(manifest.events) + len(manifest.end)
+    return grants, manifest.budgets.steps, fingerprint
+
+
+def _differences(results: Results, base: str, other: str) -> list[str]:
+    if base in results.manifests and other in results.manifests:
+        return differences(results.manifests[base], results.manifests[other])
+    return ["a manifest is damaged"]

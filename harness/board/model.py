@@ -1,0 +1,127 @@
+"""A report as it is published. Nothing in it is a seed, a run's id or a host's path."""
+
+from dataclasses import dataclass, field, is_dataclass
+from typing import Any, Literal
+
+from pydantic import JsonValue
+
+FORMAT = 1
+Measure = Literal["success", "score"]
+Interval = tuple[float, float]
+
+
+@dataclass(kw_only=True)
+class Row:
+    """One agent on one game, or on all. `score` runs from 0 to 1 over each game's declared range.
+
+    `rank` is the best and the worst that the tests allow. Without one, `unranked` says why.
+    """
+
+    agent: str
+    id: str
+    agent_hash: str
+    scaffold: str
+    model: str | None
+    model_settings: dict[str, JsonValue]
+    baseline: bool
+    rank: tuple[int, int] | None = None
+    unranked: str | None = None
+    success: float | None = None
+    success_interval: Interval | None = None
+    score: float | None = None
+    score_interval: Interval | None = None
+    raw_score: float | None = None
+    runs: int
+    missing: int
+    agent_errors: int
+    infra_errors: int
+    mean_steps: float | None
+    mean_tokens: float | None
+
+
+@dataclass(kw_only=True)
+class GameTable:
+    """`left_out` says why the game is no part of the overall rows, where that is so."""
+
+    game: str
+    name: str
+    version: str
+    build_hash: str
+    params: dict[str, JsonValue]
+    conditions: dict[str, JsonValue]
+    score_range: Interval | None
+    audit: Literal["clean", "leak", "inconclusive", "not audited"]
+    left_out: str | None
+    rows: list[Row]
+    apart: list[Row]
+
+
+@dataclass(kw_only=True)
+class Board:
+    """`apart` holds the runs that are never ranked: unsafe, unisolated, or a person's."""
+
+    fingerprint: str
+    tracks: list[str]
+    permissions: dict[str, str]
+    seed_set_hash: str
+    records_hash: str
+    rows: list[Row]
+    apart: list[Row]
+    games: list[GameTable]
+
+    @property
+    def title(self) -> str:
+        return " / ".join(self.tracks)
+
+
+@dataclass(kw_only=True)
+class Gap:
+    """The second less the first, over paired runs."""
+
+    first: float
+    second: float
+    difference: float
+    interval: Interval
+    p_value: float
+
+
+@dataclass(kw_only=True)
+class TrackComparison:
+    """What the permissions that `track` adds to `base_track` were worth to one agent."""
+
+    agent: str
+    base_track: str
+    base_fingerprint: str
+    track: str
+    fingerprint: str
+    differences: list[str]
+    games: int
+    pairs: int
+    success: Gap
+    score: Gap | None
+
+
+@dataclass(kw_only=True)
+class Report:
+    format: int = FORMAT
+    by: Measure
+    only: dict[str, list[str]]
+    boards: list[Board]
+    tracks: list[TrackComparison]
+    notes: list[str] = field(default_factory=list)
+    damaged: list[dict[str, str]] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        plain: dict[str, Any] = as_json(self)
+        return plain
+
+
+def as_json(value: Any) -> Any:
+    if isinstance(value, float):
+        return float(f"{value:.10g}")
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, list | tuple):
+        return [as_json(each) for each in value]
+    items = vars(value) if is_dataclass(value) else value
+    return {name: as_json(each) for name, each in items.items()}

@@ -1,0 +1,226 @@
+"""Reads all the records under a folder, in one pass. There is no index that could go stale."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from harness.errors import InputError
+from harness.manifest.fingerprint import fingerprint
+from harness.manifest.model import Manifest, Misfit
+from harness.records.model import Header, RunFile, RunStatus
+from harness.records.reader import read_stored
+from harness.suite import folder as stored
+from harness.suite.identity import Entrant, Identity, Task, audit_key, identify
+
+_RUN_PARTS = {"run.json", "transcript.jsonl", "truth.jsonl"}
+_SEVERITY = ("inconclusive", "clean", "leak")
+
+
+class Damage(NamedTuple):
+    path: str
+    cause: str
+
+
+class Audited(NamedTuple):
+    verdict: stored.Verdict
+    folder: str
+
+
+@dataclass(slots=True, eq=False)
+class Attempt:
+    """`success` is the share of the run's games that were won; it is None without a result.
+
+    `score` is None where the agent erred or the run has no result.
+    """
+
+    path: str
+    entry: "Entry"
+    run_id: str
+    started_at: str
+    seed: str
+    status: RunStatus
+    success: float | None
+    score: float | None
+    steps: int
+    tokens: int
+    seconds: float
+    hacked: bool
+    counted: bool = False
+
+
+@dataclass(eq=False)
+class Entry:
+    """The runs that are alike but for their seed. `results` holds the one that counts for each."""
+
+    fingerprint: str
+    task: Task
+    entrant: Entrant
+    header: Header
+    audit: str
+    latest: str = ""
+    planned: frozenset[str] | None = None
+    seeds: frozenset[str] = frozenset()
+    attempts: list[Attempt] = field(default_factory=list)
+    results: dict[str, Attempt] = field(default_factory=dict)
+
+
+@dataclass
+class Results:
+    folder: Path
+    entries: dict[Identity, Entry] = field(default_factory=dict)
+    attempts: list[Attempt] = field(default_factory=list)
+    audits: dict[str, Audited] = field(default_factory=dict)
+    manifests: dict[str, Manifest] = field(default_factory=dict)
+    damaged: list[Damage] = field(default_factory=list)
+
+
+def read_results(folder: str | Path) -> Results:
+    root = Path(folder).expanduser().absolute()
+    if not root.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    results = _Reader(root).read()
+    if not results.entries and not results.damaged:
+        raise InputError(f"{folder}: holds no runs; make some with `fogbox eval` or `fogbox run`")
+    return results
+
+
+class _Reader:
+    def __init__(self, root: Path) -> None:
+        self._results = Results(root)
+        self._root = root
+        self._prefix = f"{root}{os.sep}"
+        self._suites: list[Path] = []
+        self._planned_seeds = cache(_planned_seeds)
+
+    def read(self) -> Results:
+        results = self._results
+        for folder, below, files in os.walk(self._root, onerror=self._note_unreadable):
+            below[:] = [name for name in below if not name.startswith(".")]
+            try:
+                self._visit(folder, below, files)
+            except InputError as error:
+                self._note_damage(folder, error)
+        results.attempts.sort(key=lambda attempt: (attempt.started_at, attempt.path))
+        for attempt in results.attempts:
+            _count(attempt)
+        for entry in results.entries.values():
+            entry.seeds = entry.planned or frozenset(each.seed for each in entry.attempts)
+            if entry.fingerprint not in results.manifests:
+                self._find_manifest(entry)
+        results.damaged = sorted(set(results.damaged))
+        return results
+
+    def _visit(self, folder: str, below: list[str], files: list[str]) -> None:
+        if stored.VERDICT_FILE in files or "audit.json" in files:
+            # An audit's own runs are not results.
+            below.clear()
+            self._add_audit(Path(folder), files)
+        elif not _RUN_PARTS.isdisjoint(files):
+            below.clear()
+            self._add_run(folder, files)
+        elif stored.SUITE_FILE in files:
+            self._suites.append(Path(folder))
+            self._add_suite(stored.read_suite(Path(folder)))
+
+    def _add_run(self, folder: str, files: list[str]) -> None:
+        file = read_stored(f"{folder}{os.sep}run.json", RunFile)
+        ruling = None
+        if stored.RULING_FILE in files:
+            ruling = read_stored(Path(folder, stored.RULING_FILE), stored.Ruling)
+        header, result, status = file.header, file.result, stored.ruled_status(file, ruling)
+        if status == "completed" and not 1 <= len(result.games) <= header.games:
+            raise InputError("it is completed, but its games do not add up")
+        success, score = _outcome(file, status)
+        entry = self._entry(header)
+        attempt = Attempt(
+            self._relative(folder),
+            entry,
+            header.run_id,
+            header.started_at,
+            header.seed,
+            status,
+            success,
+            score,
+            result.steps,
+            result.tokens,
+            result.seconds,
+            result.hacked,
+        )
+        self._results.attempts.append(attempt)
+
+    def _add_suite(self, suite: stored.SuiteFile) -> None:
+        for cell in suite.cells:
+            entry = self._entry(cell.header)
+            seeds = self._planned_seeds(suite.seed_source(cell), cell.seeds)
+            entry.planned = entry.planned | seeds if entry.planned else seeds
+            entry.audit = cell.audit
+
+    def _add_audit(self, folder: Path, files: list[str]) -> None:
+        if stored.VERDICT_FILE not in files:
+            return
+        found = read_stored(folder / stored.VERDICT_FILE, stored.VerdictFile)
+        known = self._results.audits.get(found.key)
+        if not known or _SEVERITY.index(found.verdict) > _SEVERITY.index(known.verdict):
+            self._results.audits[found.key] = Audited(found.verdict, self._relative(str(folder)))
+
+    def _entry(self, header: Header) -> Entry:
+        identity = identify(header)
+        if not (entry := self._results.entries.get(identity)):
+            entry = self._results.entries[identity] = Entry(*identity, header, audit_key(header))
+        entry.latest = max(entry.latest, header.started_at)
+        return entry
+
+    def _find_manifest(self, entry: Entry) -> None:
+        kept = [stored.manifest_path(suite, entry.fingerprint) for suite in self._suites]
+        paths = [path for path in kept if path.exists()]
+        paths += [self._root / each.path / "manifest.json" for each in entry.attempts[:10]]
+        for path in paths:
+            try:
+                manifest = read_stored(path, Manifest)
+                if fingerprint(manifest) != entry.fingerprint:
+                    raise InputError(f"{path}: it does not give the run's fingerprint")
+            except (InputError, Misfit) as error:
+                self._note_damage(str(path), error)
+            else:
+                self._results.manifests[entry.fingerprint] = manifest
+                return
+
+    def _note_unreadable(self, error: OSError) -> None:
+        self._note_damage(error.filename, InputError(error.strerror))
+
+    def _note_damage(self, path: str, error: Exception) -> None:
+        # Reports are published, so they name nothing above the folder.
+        cause = str(error).removeprefix(path).lstrip(f":{os.sep} ")
+        self._results.damaged.append(Damage(self._relative(path), cause))
+
+    def _relative(self, path: str) -> str:
+        return path.removeprefix(self._prefix) if path != str(self._root) else "."
+
+
+def _planned_seeds(source: str, count: int) -> frozenset[str]:
+    return frozenset(str(stored.root_seed(source, index)) for index in range(count))
+
+
+def _outcome(file: RunFile, status: RunStatus) -> tuple[float | None, float | None]:
+    if status != "completed":
+        return (0.0 if status == "agent_error" else None), None
+    header, games = file.header, file.result.games
+    if header.games == 1:
+        return float(games[0].success), games[0].score
+    # Games that the run never reached are lost, at the bottom of the range.
+    floor = header.game.score_range[0] if header.game.score_range else 0
+    scores = [game.score for game in games] + [floor] * (header.games - len(games))
+    return sum(game.success for game in games) / header.games, fmean(scores)
+
+
+def _count(attempt: Attempt) -> None:
+    """The first result on a seed stands, so playing it again never helps."""
+    entry = attempt.entry
+    entry.attempts.append(attempt)
+    wanted = entry.planned is None or attempt.seed in entry.planned
+    if wanted and attempt.success is not None and attempt.seed not in entry.results:
+        entry.results[attempt.seed] = attempt
+        attempt.counted = True

@@ -1,0 +1,84 @@
+"""One agent's figures, over one game or several. Each game weighs the same."""
+
+import json
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from pydantic import JsonValue
+
+from harness.board import stats
+from harness.board.model import Measure, Row
+from harness.board.results import Attempt, Entry
+from harness.suite.identity import Entrant
+
+BASELINES = ("noop", "random")
+_LONGEST_WORD = 12
+
+
+def success_of(attempt: Attempt) -> float:
+    return attempt.success or 0.0
+
+
+def score_of(attempt: Attempt) -> float:
+    """From 0 to 1 over the declared range. An agent's error gets the bottom of it."""
+    low, high = attempt.entry.header.game.score_range or (0, 0)
+    if attempt.score is None or high <= low:
+        return 0.0
+    return min(1.0, max(0.0, (attempt.score - low) / (high - low)))
+
+
+MEASURES: dict[Measure, Callable[[Attempt], float]] = {"success": success_of, "score": score_of}
+
+
+def measurable(entries: Sequence[Entry], measure: Measure) -> list[Entry]:
+    """Scores without a declared range cannot be put on one scale."""
+    return [each for each in entries if measure == "success" or each.header.game.score_range]
+
+
+def make_row(entrant: Entrant, label: str, entries: Sequence[Entry], missing: int) -> Row:
+    played = [entry for entry in entries if entry.results]
+    results = [attempt for entry in played for attempt in entry.results.values()]
+    row = Row(
+        agent=label,
+        id=entrant.id,
+        agent_hash=entrant.hash,
+        scaffold=entrant.scaffold,
+        model=entrant.model,
+        model_settings=public_settings(entrant),
+        baseline=entrant.scaffold == "stock" and entrant.name in BASELINES,
+        runs=len(results),
+        missing=missing,
+        agent_errors=sum(each.status == "agent_error" for each in results),
+        infra_errors=sum(each.success is None for entry in entries for each in entry.attempts),
+        mean_steps=fmean([each.steps for each in results]) if results else None,
+        mean_tokens=fmean([each.tokens for each in results]) if results else None,
+    )
+    if wins := _values(played, "success"):
+        row.success = fmean([fmean(game) for game in wins])
+        one_game = len(wins) == 1
+        row.success_interval = (
+            stats.wilson(sum(wins[0]), len(wins[0])) if one_game else stats.resampled(wins)
+        )
+    if scores := _values(played, "score"):
+        row.score = fmean([fmean(game) for game in scores])
+        row.score_interval = stats.resampled(scores)
+    if len(played) == 1:
+        floor = (played[0].header.game.score_range or (0, 0))[0]
+        row.raw_score = fmean([floor if each.score is None else each.score for each in results])
+    return row
+
+
+def public_settings(entrant: Entrant) -> dict[str, JsonValue]:
+    """Numbers and short words only: longer text could be a key, an address or a prompt."""
+    return {
+        name: value
+        if isinstance(value, int | float)
+        or (isinstance(value, str) and len(value) <= _LONGEST_WORD)
+        else "(set)"
+        for name, value in json.loads(entrant.model_settings).items()
+    }
+
+
+def _values(entries: Sequence[Entry], measure: Measure) -> list[list[float]]:
+    value = MEASURES[measure]
+    return [list(map(value, entry.results.values())) for entry in measurable(entries, measure)]

@@ -1,0 +1,122 @@
+"""Intervals and paired tests, at 95%, for values from 0 to 1. The same input gives the same output.
+
+Only scipy.special is used, as scipy.stats takes longer to import than a board takes to build.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+ALPHA = 0.05
+RESAMPLES = 2000
+# Drawing more from one game changes only the spread, which is rescaled instead.
+_MOST_DRAWS = 64
+_TAIL = int(RESAMPLES * ALPHA / 2)
+_Z = float(special.ndtri(1 - ALPHA / 2))
+
+Interval = tuple[float, float]
+Values = NDArray[np.float64]
+
+
+def wilson(successes: float, count: int) -> Interval:
+    rate, prior = successes / count, _Z**2 / count
+    middle = (rate + prior / 2) / (1 + prior)
+    reach = math.sqrt(prior * (rate * (1 - rate) + prior / 4)) / (1 + prior)
+    return max(0.0, min(rate, middle - reach)), min(1.0, max(rate, middle + reach))
+
+
+def resampled(games: Sequence[Sequence[float]]) -> Interval:
+    """For the mean of the games' means, with seeds resampled within each game."""
+    mean = sum(sum(game) / len(game) for game in games) / len(games)
+    means = np.full(RESAMPLES, mean)
+    strata = [game for game in games if len(game) > 1]
+    for position, game in enumerate(strata):
+        means += _deviations(tuple(sorted(game)))[_shuffle(position)] / len(games)
+    if lone := [game[0] for game in games if len(game) == 1]:
+        # One seed shows no spread, so such games are taken as draws from one, which errs wide.
+        means += _deviations(tuple(sorted(lone)))[_shuffle(-1)] * len(lone) / len(games)
+    # A percentile interval is too narrow for few runs, and empty if all were lost. So each end
+    # allows for one more run, of random weight, at that end of the scale.
+    runs = len(games) ** 2 / sum(1 / len(game) for game in games)
+    share = runs / (runs + _extra_weight())
+    low = np.partition(means * share, _TAIL)[_TAIL]
+    high = 1 - np.partition((1 - means) * share, _TAIL)[_TAIL]
+    return max(0.0, min(mean, float(low))), min(1.0, max(mean, float(high)))
+
+
+def resampled_difference(games: Sequence[Sequence[float]]) -> Interval:
+    """As `resampled`, for paired differences, which run from -1 to 1."""
+    low, high = resampled([[(value + 1) / 2 for value in game] for game in games])
+    return 2 * low - 1, 2 * high - 1
+
+
+def paired_p(differences: Values) -> Values:
+    """Two-sided sign-flip tests, one for each row of weighted differences between paired runs.
+
+    Exact where all differences have one size, as for wins and losses (McNemar's test).
+    """
+    sizes = np.abs(differences)
+    differs = sizes > 1e-12
+    count = differs.sum(axis=1)
+    ahead = (differences > 1e-12).sum(axis=1)
+    exact = 2 * special.bdtr(np.minimum(ahead, count - ahead), np.maximum(count, 1), 0.5)
+    smallest = np.where(differs, sizes, sizes.max(axis=1, keepdims=True)).min(axis=1)
+    spread = np.maximum(np.sqrt((differences**2).sum(axis=1)), 1e-12)
+    normal = 2 * special.ndtr(-(np.abs(differences.sum(axis=1)) - smallest) / spread)
+    one_size = sizes.max(axis=1) - smallest < 1e-12
+    p_values: Values = np.where(one_size, exact, np.maximum(normal, 2.0 ** (1 - count)))
+    return np.minimum(p_values, 1.0)
+
+
+def holm(p_values: Values) -> Values:
+    order = np.argsort(p_values)
+    adjusted = np.empty_like(p_values)
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1.0)
+
+
+def rank_ranges(runs: Values) -> list[tuple[int, int]]:
+    """The best and worst rank of each row, whose columns are the same runs, weighted."""
+    count = len(runs)
+    if count < 2:
+        return [(1, 1)] * count
+    first, second = np.triu_indices(count, 1)
+    p_values = np.concatenate([paired_p(runs[row] - runs[row + 1 :]) for row in range(count - 1)])
+    settled = holm(p_values) < ALPHA
+    totals = runs.sum(axis=1)
+    first_leads = totals[first] > totals[second]
+    wins = np.bincount(np.where(first_leads, first, second)[settled], minlength=count)
+    losses = np.bincount(np.where(first_leads, second, first)[settled], minlength=count)
+    return [(1 + int(lost), count - int(won)) for won, lost in zip(wins, losses, strict=True)]
+
+
+@lru_cache(maxsize=512)
+def _deviations(values: tuple[float, ...]) -> Values:
+    """Resampled means less the mean. Drawing n - 1 makes their variance unbiased (Rao and Wu)."""
+    if values[0] == values[-1]:
+        return np.zeros(RESAMPLES)
+    picks = _picks(len(values))
+    means = np.array(values).take(picks).mean(axis=0)
+    deviations: Values = (means - means.mean()) * math.sqrt(len(picks) / (len(values) - 1))
+    return deviations
+
+
+# RandomState's streams never change between NumPy releases, so a board can be confirmed later.
+@lru_cache(maxsize=8)
+def _picks(count: int) -> NDArray[np.int64]:
+    return np.random.RandomState(1).randint(count, size=(min(count - 1, _MOST_DRAWS), RESAMPLES))
+
+
+@lru_cache(maxsize=512)
+def _shuffle(position: int) -> NDArray[np.int64]:
+    return np.random.RandomState(position + 3).permutation(RESAMPLES)
+
+
+@cache
+def _extra_weight() -> Values:
+    quantiles = (np.arange(RESAMPLES) + 0.5) / RESAMPLES
+    return -np.log(quantiles)[_shuffle(-3)]

@@ -1,0 +1,173 @@
+"""A report for a terminal, as Markdown and as CSV. Outside text stays text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from rich.cells import cell_len
+
+from harness.board.columns import LEGEND, columns_for, gap_text, percent, reasons
+from harness.board.model import Board, GameTable, Report, Row, as_json
+from harness.terminal import inert
+
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#$!@]|:(?=/)|(?<=www)\.")
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    titles: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+
+
+Block = Heading | Table | list[str]
+
+
+def render_terminal(report: Report, *, each_game: bool = True) -> str:
+    # Laid out here because Rich takes seconds over the thousands of rows of a large suite.
+    def render(block: Block) -> list[str]:
+        if isinstance(block, Heading):
+            text = _line(block.text)
+            return [text, "=-"[block.level - 1] * cell_len(text)] if block.level < 3 else [text]
+        return _aligned(block) if isinstance(block, Table) else list(map(_line, block))
+
+    blocks = filter(None, _blocks(report, each_game))
+    return "\n\n".join("\n".join(render(block)) for block in blocks) + "\n"
+
+
+def render_markdown(report: Report) -> str:
+    def render(block: Block) -> list[str]:
+        if isinstance(block, Heading):
+            return [f"{'#' * (block.level + 1)} {_escaped(block.text)}"]
+        if not isinstance(block, Table):
+            return [f"- {_escaped(line)}" for line in block]
+        rule = ["--:" if numeric else ":--" for numeric in block.numeric]
+        rows = [block.titles, rule, *([_escaped(cell) for cell in row] for row in block.rows)]
+        return [f"| {' | '.join(row)} |" for row in rows]
+
+    blocks = filter(None, _blocks(report, each_game=True))
+    return "\n\n".join("\n".join(render(block)) for block in blocks) + "\n"
+
+
+def render_csv(report: Report) -> str:
+    """A line for each agent on each game, and one over all games, whose `game` is empty."""
+    context = ["fingerprint", "track", "seed_set_hash", "game", "build_hash", "audit", "left_out"]
+    names = [name for field in fields(Row) for name in _csv_names(field.name)]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow([*context, *names])
+    for board in report.boards:
+        tables: list[Board | GameTable] = [board, *board.games]
+        for table in tables:
+            about = [getattr(table, name, None) for name in context[3:]]
+            for row in (*table.rows, *table.apart):
+                cells = [board.fingerprint, board.title, board.seed_set_hash, *about]
+                for name, value in as_json(row).items():
+                    cells += (value or [None, None]) if len(_csv_names(name)) == 2 else [value]
+                writer.writerow(map(_csv_cell, cells))
+    return text.getvalue()
+
+
+def _blocks(report: Report, each_game: bool) -> Iterator[Block]:
+    for board in report.boards:
+        yield Heading(1, f"{board.title} (fingerprint {board.fingerprint})")
+        yield [f"{topic}: {text}" for topic, text in board.permissions.items()]
+        counted = [game for game in board.games if not game.left_out]
+        if board.rows or board.apart:
+            yield Heading(2, f"Overall, by {report.by}, on {len(counted)} game(s)")
+            yield from _tables(board)
+        for game in board.games:
+            left_out = f"; left out, as {game.left_out}" if game.left_out else ""
+            about = f"{game.game} (audit: {game.audit}{left_out})"
+            if each_game or game.left_out:
+                yield Heading(3, about)
+                yield from _tables(game)
+        if not each_game:
+            verdicts = dict.fromkeys(game.audit for game in counted)
+            yield [
+                f"Audit {verdict}: {', '.join(g.game for g in counted if g.audit == verdict)}"
+                for verdict in verdicts
+            ]
+        yield [f"Seed set: {board.seed_set_hash}"]
+    if report.tracks:
+        yield Heading(1, "What a permission was worth, on the same seeds")
+        yield from _track_tables(report)
+    damaged = [
+        f"Damaged, and set aside: {each['path']}: {each['cause']}" for each in report.damaged
+    ]
+    yield [*report.notes, *damaged, LEGEND]
+
+
+def _tables(table: Board | GameTable) -> Iterator[Block]:
+    for rows in (table.rows, table.apart):
+        if rows and rows is table.apart:
+            yield ["Listed apart:"]
+        if rows:
+            columns = columns_for(rows)
+            cells = [[column.text(row) for column in columns] for row in rows]
+            yield Table([c.title for c in columns], [c.numeric for c in columns], cells)
+            yield reasons(rows)
+
+
+def _track_tables(report: Report) -> Iterator[Block]:
+    for base, track in dict.fromkeys((each.base_track, each.track) for each in report.tracks):
+        found = [each for each in report.tracks if (each.base_track, each.track) == (base, track)]
+        yield Heading(3, f"From {base} to {track}: {'; '.join(found[0].differences)}")
+        titles = ["Agent", "Pairs", "Success % before", "After", "Change", "Change in score %"]
+        rows = [
+            [
+                each.agent,
+                f"{each.pairs:,}",
+                percent(each.success.first),
+                percent(each.success.second),
+                gap_text(each.success),
+                gap_text(each.score),
+            ]
+            for each in found
+        ]
+        yield Table(titles, [title != "Agent" for title in titles], rows)
+
+
+def _aligned(table: Table) -> list[str]:
+    rows = [table.titles, *([_line(cell) for cell in row] for row in table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(row: Sequence[str]) -> Iterator[str]:
+        for cell, width, numeric in zip(row, widths, table.numeric, strict=True):
+            space = " " * (width - cell_len(cell))
+            yield space + cell if numeric else cell + space
+
+    return ["  " + "  ".join(padded(row)).rstrip() for row in rows]
+
+
+def _line(text: str) -> str:
+    return inert(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _line(text))
+
+
+def _csv_names(field: str) -> list[str]:
+    if field == "rank":
+        return ["rank_best", "rank_worst"]
+    stem = field.removesuffix("_interval")
+    return [field] if stem == field else [f"{stem}_low", f"{stem}_high"]
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, dict):
+        value = ", ".join(f"{name}={each}" for name, each in value.items())
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run it as a formula, also where it splits lines at semicolons.
+    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", _line(value))

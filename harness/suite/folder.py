@@ -1,0 +1,75 @@
+"""The stored form of a results folder. Each file has a format number and is replaced whole."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from harness.records.model import Header, RunFile, RunStatus, Stored
+from harness.records.reader import read_stored
+from harness.seeds import derive
+from harness.suite.identity import digest
+
+SUITE_FILE = "suite.json"
+RULING_FILE = "ruling.json"
+VERDICT_FILE = "verdict.json"
+MAX_SEEDS = 100_000
+
+Verdict = Literal["clean", "leak", "inconclusive"]
+
+
+class Cell(Stored):
+    """One game, track and agent. `header` is what its runs' headers say, but for id and seed.
+
+    Its `started_at` is when a suite last named the cell, and `seeds` how many that suite asked for.
+    """
+
+    folder: str = Field(pattern=r"^\w[\w.-]*$")
+    header: Header
+    seeds: int = Field(ge=1, le=MAX_SEEDS)
+    audit: str = Field(pattern=r"^[0-9a-f]+$")
+
+
+class SuiteFile(Stored):
+    format: Literal[1] = 1
+    kind: Literal["fogbox-results"]
+    seed_key: str = Field(pattern=r"^[0-9a-f]{64}$")
+    cells: list[Cell]
+
+    def seed_source(self, cell: Cell) -> str:
+        """The same for every agent and track. Games differ, so that they are independent draws."""
+        return digest([self.seed_key, cell.header.game.name, cell.header.game.params])
+
+
+class Ruling(Stored):
+    """The suite's word on an attempt, beside the record, which is never rewritten."""
+
+    format: Literal[1] = 1
+    status: Literal["agent_error", "infra_error"]
+    cause: str
+
+
+class VerdictFile(Stored):
+    format: Literal[1] = 1
+    key: str
+    verdict: Verdict
+
+
+def read_suite(folder: Path) -> SuiteFile:
+    return read_stored(folder / SUITE_FILE, SuiteFile)
+
+
+def root_seed(source: str, index: int) -> int:
+    return int(derive(source, f"run/{index}"), 16)
+
+
+def manifest_path(folder: Path, fingerprint: str) -> Path:
+    return folder / "tracks" / f"{fingerprint}.json"
+
+
+def ruled_status(file: RunFile, ruling: Ruling | None) -> RunStatus:
+    return ruling.status if ruling else file.result.status
+
+
+def is_result(status: RunStatus) -> bool:
+    return status in ("completed", "agent_error")

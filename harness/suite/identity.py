@@ -1,0 +1,80 @@
+"""What makes two runs alike. Suites resume by this, and boards rank by it."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pydantic import JsonValue
+
+from harness.records.model import Header
+
+_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
+class Task(NamedTuple):
+    """A game as it was set. `params` and `conditions` are canonical JSON."""
+
+    game: str
+    build_hash: str
+    params: str
+    conditions: str
+
+    @property
+    def id(self) -> str:
+        return digest(self)[:16]
+
+
+class Entrant(NamedTuple):
+    """An agent as it ran. `apart` says why its runs are never ranked, where that is so."""
+
+    name: str
+    hash: str
+    scaffold: str
+    model: str | None
+    model_settings: str
+    apart: str | None
+
+    @property
+    def id(self) -> str:
+        return digest(self)[:16]
+
+
+class Identity(NamedTuple):
+    fingerprint: str
+    task: Task
+    entrant: Entrant
+
+
+def identify(header: Header) -> Identity:
+    game, agent = header.game, header.agent
+    task = Task(game.name, game.build_hash, _canonical(game.params), _canonical(conditions(header)))
+    settings = _canonical(agent.model_settings)
+    entrant = Entrant(agent.name, agent.hash, agent.scaffold, agent.model, settings, _apart(header))
+    return Identity(header.fingerprint, task, entrant)
+
+
+def conditions(header: Header) -> dict[str, JsonValue]:
+    """Whatever else changes the task. Defaults are left out, so a new one splits no old suite."""
+    return {"games_per_run": header.games} if header.games != 1 else {}
+
+
+def audit_key(header: Header) -> str:
+    game = header.game
+    return digest([game.name, game.build_hash, game.params, header.fingerprint])[:24]
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(_encode(value).encode()).hexdigest()
+
+
+def _canonical(values: Mapping[str, JsonValue]) -> str:
+    return _encode(values) if values else "{}"
+
+
+def _apart(header: Header) -> str | None:
+    if header.agent.scaffold == "person":
+        return "played by a person"
+    if header.unsafe_findings:
+        return "ran on an unsafe track"
+    return None if header.isolated else "ran without isolation"
