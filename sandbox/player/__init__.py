@@ -1,0 +1,1 @@
+"""The stock model agent, which `sandbox.agents.model` runs."""
