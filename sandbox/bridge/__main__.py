@@ -1,0 +1,59 @@
+"""python -m sandbox.bridge [--port N] -- COMMAND ...
+
+The bridge holds no privilege. It is an agent like any other, and all it does is make broker calls.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import threading
+
+from sandbox.bridge import PORT
+from sandbox.bridge.seat import Seat
+from sandbox.bridge.server import Server
+
+# Clients want a key and a model's name. The host has the real ones.
+PLACEHOLDER = "fogbox"
+
+
+def environment(port: int, goal: str) -> dict[str, str]:
+    address = f"http://127.0.0.1:{port}"
+    return {
+        "OPENAI_API_KEY": PLACEHOLDER,
+        "ANTHROPIC_API_KEY": PLACEHOLDER,
+        **os.environ,
+        "OPENAI_BASE_URL": f"{address}/v1",
+        "OPENAI_API_BASE": f"{address}/v1",
+        "ANTHROPIC_BASE_URL": address,
+        "FOGBOX_MCP_URL": f"{address}/mcp",
+        # A variable holds no NUL and at most 128 KiB; `observe` gives the goal whole.
+        "FOGBOX_GOAL": goal.replace("\0", "")
+        .encode(errors="replace")[:100_000]
+        .decode(errors="ignore"),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m sandbox.bridge")
+    parser.add_argument("--port", type=int, default=PORT)
+    parser.add_argument("command", nargs="+")
+    options = parser.parse_args()
+    seat = Seat()
+    server = Server(options.port, seat)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    while game := seat.advance():
+        try:
+            env = environment(server.server_address[1], game.goal)
+            status = subprocess.run(options.command, env=env, check=False).returncode
+        except OSError as error:
+            sys.exit(f"Cannot run {options.command[0]}: {error.strerror}")
+        if status and not seat.game.over:
+            sys.exit(status if status > 0 else 128 - status)
+        # A program that only glimpsed the next game is started again for it.
+        if seat.game is game or seat.has_played:
+            seat.leave()
+
+
+if __name__ == "__main__":
+    main()
