@@ -85,7 +85,7 @@ class Host:
         on_progress: Callable[[Progress], None] | None,
     ) -> None:
         contest = plan.contest
-        start = partial(self._start_sandbox, episode, cleanup)
+        start = partial(self.start_sandbox, episode, cleanup)
 
         async def open_game() -> Ports:
             ports = await contest.open(self.chromium)
@@ -115,7 +115,7 @@ class Host:
             raise AgentError(f"{error}. {ending.cause}") from None
         await _see_off(sandbox, episode)
 
-    async def _start_sandbox(
+    async def start_sandbox(
         self, episode: Episode, cleanup: AsyncExitStack, party: str, program: Program
     ) -> Sandbox:
         backend = await self.backend()

@@ -1,0 +1,156 @@
+"""The environment. All that it returns is read from messages that the projection built."""
+
+import asyncio
+import shutil
+import tempfile
+import threading
+import weakref
+from collections.abc import Coroutine, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import gymnasium
+from pydantic import JsonValue
+
+from harness.actions import DEFAULT_TICKS, TICKS_PER_SECOND
+from harness.errors import InputError
+from harness.gym.spaces import Actions, Observations
+from harness.gym.table import Table
+from harness.manifest.offer import offer_tools
+from harness.records.reader import Run
+from harness.runner.plan import prepare_contest
+
+Value = TypeVar("Value")
+Observation = dict[str, Any]
+
+
+class FogboxEnv(gymnasium.Env[Observation, Any]):
+    """Runs in the caller's process, so its records are marked unisolated and never ranked.
+
+    Each episode is a run inside `out`. Without `out`, only the latest is kept, until `close`.
+    """
+
+    metadata = {
+        "render_modes": ["rgb_array", "ansi"],
+        "render_fps": TICKS_PER_SECOND // DEFAULT_TICKS,
+    }
+
+    def __init__(
+        self,
+        game: str | Path,
+        track: str | Path = "pure-vision",
+        *,
+        params: Mapping[str, JsonValue] | None = None,
+        out: str | Path | None = None,
+        name: str = "gymnasium",
+        backend: str | None = None,
+        allow_unsafe: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        contest = prepare_contest(game, track, params)
+        if not allow_unsafe:
+            contest.refuse_if_unsafe()
+        surface = contest.game.info.surface
+        tools = offer_tools(contest.manifest, surface, {"exec"})
+        self._actions = Actions(tools)
+        self._observations = Observations(contest.manifest, surface, tools)
+        self.action_space = self._actions.space
+        self.observation_space = self._observations.space
+        self.tools = self._actions.names
+        key = tools["press"].params["key"] if "press" in tools else None
+        self.keys: tuple[str, ...] = tuple(getattr(key, "keys", ()))
+        mode = "rgb_array" if surface.kind == "browser" else "ansi"
+        if render_mode not in (None, mode):
+            raise InputError(f"The render_mode of {game} is {mode!r}, not {render_mode!r}")
+        self.metadata = self.metadata | {"render_modes": [mode]}
+        self.render_mode = render_mode
+        self._goal, self._score, self._in_play = "", 0.0, False
+        self._observation: Observation = {}
+        folder = Path(out).expanduser() if out else Path(tempfile.mkdtemp(prefix="fogbox-gym-"))
+        self._scratch = None if out else folder
+        self._table = Table(contest, name, folder, backend)
+        # A loop of its own keeps the browser served between steps, and works in a notebook.
+        self._loop = asyncio.new_event_loop()
+        thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        thread.start()
+        self._close = weakref.finalize(self, _shut, self._table, self._loop, thread, self._scratch)
+
+    @property
+    def last_run(self) -> Run | None:
+        """The record of the latest episode that has ended. It holds the truth: not for a policy."""
+        return self._table.last_run
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """`seed` is the root seed, as for `fogbox run --seed`."""
+        if options:
+            raise InputError("reset takes no options; give the game's `params` to the constructor")
+        super().reset(seed=seed)
+        root = int.from_bytes(self.np_random.bytes(16)) if seed is None else seed
+        self._in_play = False
+        start = self._wait_for(self._table.begin(root))
+        if self._scratch:
+            for folder in self._scratch.iterdir():
+                is_kept = self.last_run and folder == self.last_run.folder
+                if not is_kept and not folder.name.endswith(start["runId"][:8]):
+                    shutil.rmtree(folder)
+        self._goal, self._score, self._in_play = start["goal"], _public_score(start, 0.0), True
+        self._observation = self._observations.read(start, self._goal)
+        return self._observation, {}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if not self._in_play:
+            raise gymnasium.error.ResetNeeded("No episode is in play; call reset()")
+        line = self._actions.line(action)
+        self._in_play = False
+        reply = self._wait_for(self._table.send(line))
+        self._in_play = reply["type"] != "end"
+        before, self._score = self._score, _public_score(reply, self._score)
+        self._observation = self._observations.read(reply, self._goal)
+        run = None if self._in_play else self.last_run
+        terminated = run is not None and run.result.games[-1].ended_by in ("game", "stop")
+        truncated = not self._in_play and not terminated
+        return self._observation, self._score - before, terminated, truncated, {}
+
+    def render(self) -> Any:
+        part = {"rgb_array": "screenshot", "ansi": "text"}.get(self.render_mode or "", "")
+        return self._observation.get(part)
+
+    def close(self) -> None:
+        self._in_play = False
+        self._close()
+
+    def _wait_for(self, work: Coroutine[Any, Any, Value]) -> Value:
+        if not self._close.alive:
+            work.close()
+            raise gymnasium.error.ClosedEnvironmentError("The environment is closed")
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+
+def _public_score(message: Mapping[str, Any], last: float) -> float:
+    """The host's own score would tell what the track withholds."""
+    observation = message["observation"]
+    events = [each for each in message.get("events", ()) if each["kind"] == "score_changed"]
+    outcome = observation.get("outcome", {})
+    told = (outcome.get("score"), observation.get("reward"), events and events[-1].get("score"))
+    return float(next((score for score in told if isinstance(score, int | float)), last))
+
+
+def _shut(
+    table: Table, loop: asyncio.AbstractEventLoop, thread: threading.Thread, scratch: Path | None
+) -> None:
+    async def shut() -> None:
+        try:
+            await table.close()
+        finally:
+            if scratch:
+                shutil.rmtree(scratch, ignore_errors=True)
+
+    closing = asyncio.run_coroutine_threadsafe(shut(), loop)
+    closing.add_done_callback(lambda _: loop.call_soon_threadsafe(loop.stop))
+    # The garbage collector may call this on the loop's own thread.
+    if threading.current_thread() is not thread:
+        thread.join()
+        loop.close()
+        closing.result()

@@ -1,0 +1,148 @@
+"""Spaces made from the manifest, and the way between their values and the wire's."""
+
+import io
+import json
+from base64 import b64decode
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from PIL import Image
+
+from harness.actions import ACTIONS
+from harness.manifest import values
+from harness.manifest.model import Manifest, Tool
+from harness.scene import Surface
+
+MAX_TEXT = 2**24
+MAX_SAMPLED_TEXT = 16
+
+
+class AnyText(spaces.Text):
+    """`Text` needs a list of its characters, and games use any. Samples are short and plain."""
+
+    def __init__(self, max_length: int = MAX_TEXT, min_length: int = 0) -> None:
+        super().__init__(max(min_length, min(max_length, MAX_SAMPLED_TEXT)), min_length=min_length)
+        self.longest = max_length
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str) and self.min_length <= len(x) <= self.longest
+
+    @property
+    def is_np_flattenable(self) -> bool:
+        return False
+
+
+class Actions:
+    """A `OneOf` with a choice for each tool that acts on the game, and the arguments it needs."""
+
+    def __init__(self, tools: Mapping[str, Tool]) -> None:
+        self.names = tuple(name for name in tools if name in ACTIONS) or tuple(tools)
+        self._bounds = [_needed(name, tools[name]) for name in self.names]
+        self.space = spaces.OneOf([_space(bounds) for bounds in self._bounds])
+
+    def line(self, action: Any) -> bytes:
+        """A call in the wire's own form passes as it is, for the broker to judge."""
+        if not isinstance(action, Mapping):
+            try:
+                index, value = action
+                args = _argument(self._bounds[_index(index, len(self.names))], value)
+            except (TypeError, ValueError, LookupError) as error:
+                raise ValueError(f"{action!r:.200} is not in the action space ({error})") from None
+            action = {"tool": self.names[index], "args": args}
+        return json.dumps(dict(action), default=_plain).encode()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+
+
+def _index(index: Any, size: int) -> int:
+    if not 0 <= index < size:
+        raise IndexError(f"{index} is not from 0 to {size - 1}")
+    return int(index)
+
+
+def _needed(name: str, tool: Tool) -> values.Object:
+    form = next((form for form in tool.forms if "x" in form), next(iter(tool.forms), []))
+    wanted = {*form, *(("dx", "dy") if name == "scroll" else ())}
+    fields = {key: each for key, each in tool.params.items() if key in wanted or not each.optional}
+    return values.Object.model_construct(type="object", fields=fields, forms=[])
+
+
+def _space(bounds: values.Value) -> spaces.Space[Any]:
+    match bounds:
+        case values.Object(fields=fields) if fields:
+            return spaces.Dict({name: _space(each) for name, each in sorted(fields.items())})
+        case values.Number() | values.Coordinate():
+            low, high = int(np.ceil(bounds.min)), int(np.floor(bounds.max))
+            return spaces.Discrete(max(1, high - low + 1), start=low)
+        case values.Keys(keys=choices) | values.Choice(values=choices):
+            return spaces.Discrete(len(choices))
+        case values.Text():
+            return AnyText(bounds.max_length, bounds.min_length)
+        case values.Array():
+            return spaces.Tuple([_space(bounds.items) for _ in range(max(1, bounds.min_items))])
+    return spaces.Discrete(1)
+
+
+def _argument(bounds: values.Value, value: Any) -> Any:
+    match bounds:
+        case values.Object():
+            return {name: _argument(each, value[name]) for name, each in bounds.fields.items()}
+        case values.Keys(keys=choices) | values.Choice(values=choices):
+            return choices[_index(value, len(choices))]
+        case values.Array():
+            return [_argument(bounds.items, each) for each in value]
+    return value
+
+
+class Observations:
+    """A `Dict` of what a message holds: pixels as an array, text as it is, the rest as JSON."""
+
+    def __init__(self, manifest: Manifest, surface: Surface, tools: Mapping[str, Tool]) -> None:
+        declared = manifest.observation
+        parts: dict[str, spaces.Space[Any]] = {}
+        if declared.screenshot and surface.viewport:
+            width, height = surface.viewport
+            parts["screenshot"] = spaces.Box(0, 255, (height, width, 3), np.uint8)
+        in_browser = surface.kind == "browser"
+        texts = {
+            "goal": True,
+            "text": declared.text and not in_browser,
+            "dom": declared.dom and in_browser,
+            "html": declared.html and in_browser,
+            "state": declared.state,
+            "events": manifest.events,
+            "outcome": manifest.end,
+            "output": any(tool.output for tool in tools.values()),
+            "error": True,
+        }
+        parts |= {name: AnyText() for name, is_given in texts.items() if is_given}
+        self.space = spaces.Dict(parts)
+
+    def read(self, message: Mapping[str, Any], goal: str) -> dict[str, Any]:
+        given = message["observation"] | {
+            "goal": goal,
+            "events": message.get("events", []),
+            "output": message.get("output") or "",
+            "error": (message.get("error") or {}).get("code", ""),
+        }
+        observation: dict[str, Any] = {}
+        for name, space in self.space.items():
+            value = given.get(name, "")
+            if name == "screenshot":
+                observation[name] = (
+                    _pixels(value) if value else np.zeros(space.shape or (), np.uint8)
+                )
+            else:
+                observation[name] = value if isinstance(value, str) else json.dumps(value)
+        return observation
+
+
+def _pixels(screenshot: str) -> Any:
+    image = Image.open(io.BytesIO(b64decode(screenshot)))
+    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
