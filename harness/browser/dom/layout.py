@@ -70,12 +70,15 @@ class LayoutReader:
         ids = [document.backend_ids[node] for node in holders]
         await world.keep_only(set(ids))
         handles = await asyncio.gather(*(unless_gone(world.inside(node)) for node in ids))
-        roots = {node: handle for node, handle in zip(holders, handles, strict=True) if handle}
+        roots = [
+            (node, root) for node, own in zip(holders, handles, strict=True) for root in own or ()
+        ]
         if not roots:
             return []
-        found = await world.call("inner_text.js", {"value": TEXT_STYLES}, *roots.values())
+        arguments = (root for _, root in roots)
+        found = await world.call("inner_text.js", {"value": TEXT_STYLES}, *arguments)
         return [
             line
-            for node, texts in zip(roots, found, strict=True)
+            for (node, _), texts in zip(roots, found, strict=True)
             for line in document.inner_lines(node, texts)
         ]

@@ -1,7 +1,7 @@
 """Read-only access to the page, from a script world that the page cannot reach or tamper with."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
@@ -30,13 +30,20 @@ async def unless_gone(asked: Awaitable[T]) -> T | None:
         return None
 
 
+def _shadow_roots(node: Json) -> Iterator[Json]:
+    for root in node.get("shadowRoots", ()):
+        yield root
+        for child in root.get("children", ()):
+            yield from _shadow_roots(child)
+
+
 class World:
     """Our own world in one document."""
 
     def __init__(self, send: Send, context: int) -> None:
         self._send = send
         self._context = context
-        self._insides: dict[int, Json] = {}
+        self._insides: dict[int, list[Json]] = {}
         self._tools: dict[str, str] = {}
 
     @classmethod
@@ -66,19 +73,21 @@ class World:
             raise PageError(f"The DOM view's {name} failed: {cause}")
         return reply["result"]["value"]
 
-    async def inside(self, node: int) -> Json:
-        """An argument for `call`: the browser's own shadow root of `node`, or else `node`."""
+    async def inside(self, node: int) -> list[Json]:
+        """Arguments for `call`: the browser's own shadow roots in `node`, or else `node`."""
         if node not in self._insides:
-            described = await self._send("DOM.describeNode", {"backendNodeId": node})
-            root = (described["node"].get("shadowRoots") or [described["node"]])[0]
-            resolved = await self._send(
-                "DOM.resolveNode",
-                {"backendNodeId": root["backendNodeId"], "executionContextId": self._context},
-            )
-            self._insides[node] = {"objectId": resolved["object"]["objectId"]}
+            asked = {"backendNodeId": node, "depth": 1, "pierce": True}
+            described = (await self._send("DOM.describeNode", asked))["node"]
+            self._insides[node] = []
+            for root in list(_shadow_roots(described)) or [described]:
+                resolved = await self._send(
+                    "DOM.resolveNode",
+                    {"backendNodeId": root["backendNodeId"], "executionContextId": self._context},
+                )
+                self._insides[node].append({"objectId": resolved["object"]["objectId"]})
         return self._insides[node]
 
     async def keep_only(self, nodes: set[int]) -> None:
         """Let the page collect the nodes that are no longer in view."""
-        gone = [self._insides.pop(node) for node in self._insides.keys() - nodes]
+        gone = [one for node in self._insides.keys() - nodes for one in self._insides.pop(node)]
         await asyncio.gather(*(self._send("Runtime.releaseObject", handle) for handle in gone))

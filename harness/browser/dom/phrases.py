@@ -2,12 +2,14 @@
 
 import math
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness.browser.dom.matching import FAINTEST_INK, Pixels
 from harness.browser.dom.proposals import is_right_to_left
@@ -36,10 +38,8 @@ def union(boxes: Iterable[Box]) -> Box:
 def phrases_of(
     words: Sequence[Word], pixels: Pixels, enclosure: Callable[[Box], int]
 ) -> Iterator[Phrase]:
-    """`enclosure` numbers the painted box that a word lies in."""
-    level = [word for word in words if _is_level(word)]
-    level.sort(key=lambda word: (round(word.start[1]), word.start[0]))
-    chains = [list(row) for _, row in groupby(level, key=lambda word: round(word.start[1]))]
+    """`pixels` has the words erased. `enclosure` numbers the painted box that a word lies in."""
+    chains = _level_chains([word for word in words if _is_level(word)])
     chains += _tilted_chains([word for word in words if not _is_level(word)])
     for chain in chains:
         for near in _split(chain, lambda a, b: not _follows(a, b)):
@@ -57,24 +57,29 @@ class _Spelt:
         self.paper = parts[0].paper
         self.enclosure = enclosure(self.box)
         self.baseline = round(parts[0].start[1])
+        self.start, self.end = parts[0].start[0], parts[-1].end[0]
         self.rule = _rule_under(self, pixels) if _is_level(parts[0]) else None
 
 
+def _share_rule(a: _Spelt, b: _Spelt) -> bool:
+    if a.rule is None or b.rule is None:
+        return a.rule is b.rule
+    return bool(a.rule[int((a.end + b.start) / 2) :][:1].all())
+
+
 def _alike(words: list[_Spelt]) -> Iterator[Phrase]:
-    # A rule that runs on past the words is a border.
-    for _, group in groupby(words, key=lambda word: word.rule):
-        ruled = list(group)
-        first, last = ruled[0], ruled[-1]
-        slack = first.em * 0.35
-        if first.rule and not (
-            first.box[0] - slack <= first.rule[0] and first.rule[1] <= last.box[2] + slack
-        ):
-            for word in ruled:
-                word.rule = None
+    for ruled in _split(words, lambda a, b: not _share_rule(a, b)):
+        if (rule := ruled[0].rule) is not None:
+            # A rule that runs on past the words is a border.
+            left, right, reach = ruled[0].box[0], ruled[-1].box[2], 2 + int(ruled[0].em * 0.3)
+            beyond = rule[max(left - reach, 0) : left], rule[right : right + reach]
+            if any(side.sum() == reach for side in beyond):
+                for word in ruled:
+                    word.rule = None
 
     def differ(a: _Spelt, b: _Spelt) -> bool:
         other_colour = math.dist(a.colours[1], b.colours[0]) > _OTHER_COLOUR
-        return a.enclosure != b.enclosure or a.rule != b.rule or other_colour
+        return a.enclosure != b.enclosure or other_colour or not _share_rule(a, b)
 
     for same in _split(words, differ):
         letters = [letter for word in same for letter in (" ", *word.letters)][1:]
@@ -82,8 +87,8 @@ def _alike(words: list[_Spelt]) -> Iterator[Phrase]:
         yield Phrase(_in_reading_order(letters), box, same[0].em, same[0].rule is not None)
 
 
-def _rule_under(word: _Spelt, pixels: Pixels) -> tuple[int, int] | None:
-    """The ends of a thin line just under the word."""
+def _rule_under(word: _Spelt, pixels: Pixels) -> NDArray[np.bool_] | None:
+    """If a thin line lies just under the word, which pixels of its row are inked."""
     left, _, right, _ = word.box
     rows = pixels[:, max(word.baseline, 0) : max(word.baseline + 3 + int(word.em * 0.2), 0)]
     if rows.shape[1] < 2:
@@ -100,11 +105,8 @@ def _rule_under(word: _Spelt, pixels: Pixels) -> tuple[int, int] | None:
     colour = np.median(rows[:, row, left:right][:, marked[row]], axis=1)
     if math.dist(colour, word.colours[0]) > _OTHER_COLOUR:
         return None
-    inked = np.flatnonzero(np.abs(rows[:, row] - paper).max(axis=0) >= 2 * FAINTEST_INK)
-    # An underline skips descenders.
-    runs = np.split(inked, np.flatnonzero(np.diff(inked) > 2 + word.em * 0.1) + 1)
-    own = [run for run in runs if run[-1] >= left and run[0] < right]
-    return int(own[0][0]), int(own[-1][-1]) + 1
+    line: NDArray[np.bool_] = np.abs(rows[:, row] - paper).max(axis=0) >= 2 * FAINTEST_INK
+    return line
 
 
 def _is_level(word: Word) -> bool:
@@ -125,7 +127,23 @@ def _gap(a: Word, b: Word) -> float:
 
 def _follows(a: Word, b: Word) -> bool:
     along, across = _offset(a, b)
-    return -0.4 < along < _BREAK and abs(across) < 0.3
+    return -0.4 < along < _BREAK and abs(across) < (0.3 if a.em == b.em else 0.55)
+
+
+def _level_chains(words: list[Word]) -> list[list[Word]]:
+    """One for each baseline. Raised and lowered letters go with the word that they touch."""
+    lines: dict[int, list[Word]] = defaultdict(list)
+    ending_at: dict[int, list[tuple[Word, int]]] = defaultdict(list)
+    for word in sorted(words, key=lambda word: word.start):
+        touched = (
+            line
+            for before, line in ending_at[round(word.start[0])]
+            if before.em != word.em and _follows(before, word)
+        )
+        line = next(touched, round(word.start[1]))
+        lines[line].append(word)
+        ending_at[round(word.end[0])].append((word, line))
+    return list(lines.values())
 
 
 def _tilted_chains(words: list[Word]) -> Iterator[list[Word]]:

@@ -109,10 +109,13 @@ class Sketch(NamedTuple):
     # The viewport from that pixel, for a line that does not fit in it.
     window: Rect | None
     right_to_left: bool
-    caret: bool
+    # For editable text, the columns of pixels that a caret covers.
+    carets: tuple[int, ...] | None
     smear: tuple[float, float] = (0, 0)
     # What to change if the line is not as long as the pen makes it: figures, size or weight.
     fit: str = ""
+    # By a sixteenth of an em, which can still be read.
+    blur: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,17 +139,20 @@ class Proposal:
     def anchor(self) -> tuple[int, int]:
         return max(math.floor(self.rect[0]), 0), max(math.floor(self.rect[1]), 0)
 
-    def sketches(self, viewport: tuple[int, int]) -> Iterator[Sketch]:
+    def sketches(
+        self, viewport: tuple[int, int], carets: tuple[int, ...] | None
+    ) -> Iterator[Sketch]:
         """The likeliest first."""
         (x, y), (left, top, width, height) = self.anchor, self.rect
         fits = 0 <= left <= viewport[0] - width and 0 <= top <= viewport[1] - height
         window = None if fits else (-x, -y, *viewport)
         rect = (left - x, top - y, width, height)
+        carets = carets and tuple(column - x for column in carets)
         natural = is_right_to_left(self.text)
         unsure = natural or self.look.right_to_left or self.overridden
         for backwards in (natural, not natural) if unsure else (False,):
             for pen in self.look.pens:
-                sketch = Sketch(self.text, pen, rect, self.warp, window, backwards, self.editable)
+                sketch = Sketch(self.text, pen, rect, self.warp, window, backwards, carets)
                 yield sketch
                 if self.moved:
                     # A layer at a fraction of a pixel is resampled, not painted anew.
@@ -154,9 +160,11 @@ class Proposal:
                         yield sketch._replace(smear=smear)
         # A canvas knows no `font-size-adjust` or font features, and a snapshot no `::first-line`.
         pen = self.look.pens[0]
-        sketch = Sketch(self.text, pen, rect, self.warp, window, natural, self.editable)
+        sketch = Sketch(self.text, pen, rect, self.warp, window, natural, carets)
         for fit in "figures", "size", "weight":
             yield sketch._replace(fit=fit)
+        if self.veiled:
+            yield sketch._replace(blur=True)
 
     def legible(self, viewport: tuple[int, int]) -> bool:
         a, b, c, d = (self.warp or (1, 0, 0, 1))[:4]

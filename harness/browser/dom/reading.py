@@ -84,7 +84,7 @@ def read_match(sketch: Sketch, placed: Placed, found: Match, size: tuple[int, in
     solid = [not int(row[2]) & THIN for row in table]
     merits = (found.merit * np.where(solid, 1, _THIN_MERIT)).tolist()
     spelt = [list(group) for _, group in groupby(range(len(table)), key=lambda at: table[at][1])]
-    vouched = sketch.caret or any(
+    vouched = sketch.carets is not None or any(
         all(grades[at] for at in word) and sum(solid[at] for at in word) > 1 for word in spelt
     )
 

@@ -46,17 +46,15 @@ def area(box: Box) -> int:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def find_shapes(pixels: Pixels, words: Sequence[Word]) -> Shapes:
+def find_shapes(pixels: Pixels, inked: Mask, words: Sequence[Word]) -> Shapes:
+    """`pixels` has the words erased, and `inked` is where they were."""
     _, height, width = pixels.shape
-    plain = np.ones((height, width), bool)
-    for word in words:
-        plain.ravel()[word.ink] = False
     # A pixel is on an edge when it differs from the next one to the right or below.
     edges = np.zeros((height, width), bool)
-    edges[:, :-1] = _differ(pixels[:, :, 1:], pixels[:, :, :-1]) & plain[:, 1:] & plain[:, :-1]
-    edges[:-1] |= _differ(pixels[:, 1:], pixels[:, :-1]) & plain[1:] & plain[:-1]
+    edges[:, :-1] = _differ(pixels[:, :, 1:], pixels[:, :, :-1])
+    edges[:-1] |= _differ(pixels[:, 1:], pixels[:, :-1])
 
-    panels = sorted(_panels(pixels, edges, plain), key=lambda panel: -area(panel.box))
+    panels = sorted(_panels(pixels, edges), key=lambda panel: -area(panel.box))
     innermost = np.full((height, width), -1, np.int16)
     kept: list[Panel] = []
     for panel in panels[:_MOST_SHAPES]:
@@ -75,7 +73,7 @@ def find_shapes(pixels: Pixels, words: Sequence[Word]) -> Shapes:
         left, top, right, bottom = word.box
         margin = 2 + int(word.em * 0.1)
         edges[max(top - 2, 0) : bottom + margin + 1, max(left - margin, 0) : right + margin] = False
-    pictures = sorted(_pictures(edges, plain), key=lambda box: -area(box))
+    pictures = sorted(_pictures(edges, inked), key=lambda box: -area(box))
     return Shapes(kept, pictures[:_MOST_SHAPES], innermost)
 
 
@@ -95,7 +93,7 @@ def _regions(mask: Mask, height: int, width: int) -> Iterator[tuple[Box, Mask]]:
             yield box, labels[rows, columns] == label
 
 
-def _panels(pixels: Pixels, edges: Mask, plain: Mask) -> Iterator[Panel]:
+def _panels(pixels: Pixels, edges: Mask) -> Iterator[Panel]:
     height, width = edges.shape
     least = _SMALLEST_BOX - 1
     for (x, y, far, low), region in _regions(~edges, least, least):
@@ -105,10 +103,11 @@ def _panels(pixels: Pixels, edges: Mask, plain: Mask) -> Iterator[Panel]:
         if found is None:
             continue
         (left, top, right, bottom), is_whole = found
-        row = np.flatnonzero(region[top, left:right] & plain[y + top, x + left : x + right])
+        row = np.flatnonzero(region[top, left:right])
         left, top, right, bottom = x + left, y + top, x + right, y + bottom
-        inner = left, top, min(right + 1, width), min(bottom + 1, height)
         fill = pixels[:, top, left + (row[len(row) // 2] if len(row) else 0)]
+        right, bottom = min(right + 1, width), min(bottom + 1, height)
+        inner = left, top, right, bottom
         # Off the middle, where text is likeliest to touch the border.
         x, y = (left + right) // 2, top + max((bottom - top) // 4, 3)
         borders = [
@@ -128,7 +127,7 @@ def _rectangle_in(region: Mask) -> tuple[Box, bool] | None:
     height, width = region.shape
     rows = (region.sum(axis=1) / width).tolist()
     columns = (region.sum(axis=0) / height).tolist()
-    # Where text touches the border, the region runs a little way into it.
+    # Where text overlaps the border, the region runs a little way into it.
     (top, bottom), (left, right) = _trimmed(rows), _trimmed(columns)
     if min(bottom - top, right - left) < _SMALLEST_BOX - 1:
         return None
@@ -196,7 +195,7 @@ def _is_ruling(region: Mask) -> bool:
     return bool(region.mean() < 0.3 and rest < 0.25 * np.count_nonzero(region))
 
 
-def _pictures(edges: Mask, plain: Mask) -> Iterator[Box]:
+def _pictures(edges: Mask, inked: Mask) -> Iterator[Box]:
     # Growing right and down bridges hairline gaps, and takes in the far side of each edge.
     grown = edges.copy()
     grown[:, 1:] |= edges[:, :-1]
@@ -206,6 +205,6 @@ def _pictures(edges: Mask, plain: Mask) -> Iterator[Box]:
         is_line = _SHORTEST_LINE <= right - left < edges.shape[1] - 20
         if bottom - top < SMALLEST_PICTURE + 2 and not is_line:
             continue
-        if not plain[top:bottom, left:right].all() and _is_ruling(region):
+        if inked[top:bottom, left:right].any() and _is_ruling(region):
             continue
         yield left + (left > 0), top + (top > 0), right - 1, bottom - 1

@@ -25,6 +25,7 @@ STYLES = (
     *_VEILS,
     "overflow-y",
     "columns",
+    "-webkit-user-modify",
     "opacity",
     "zoom",
     "background-clip",
@@ -152,7 +153,10 @@ class Document:
                 x, y, width, height = boxes["bounds"][box]
                 left, top, right, bottom = around.opening
                 within = left - 1 < x < right - width + 1 and top < y + height / 2 < bottom
-                yield Line(node, text, look, rect, has_bidi_controls(whole), clipped=not within)
+                editable = self._style(entry)["-webkit-user-modify"] != "read-only"
+                yield Line(
+                    node, text, look, rect, has_bidi_controls(whole), editable, None, not within
+                )
 
     def inner_lines(self, node: int, texts: list[Json]) -> Iterator[Line]:
         around = self.ancestry(node)

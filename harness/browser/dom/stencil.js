@@ -83,7 +83,7 @@
       const blank = !(left + right > 0 && up + down > 0);
       const told = !blank && !NAMELESS.test(letter) &&
         !lookAlike(letter, unlike) && !lookAlike(letter, unlike.toUpperCase()) &&
-        (letter < "\x7f" || !lookAlike(letter, "\u0378"));
+        ![...text].some((part) => part > "\x7f" && lookAlike(part, "\u0378"));
       const thin = /[Iijl]/.test(letter) ||
         (!/[\p{L}\p{N}]/u.test(letter) && Math.min(left + right, up + down) <= pen.size * 0.2 + 1);
       known.set(key, { text: told ? text : "", blank, thin, width: widthOf(letter) });
@@ -130,7 +130,7 @@
     const cuts = word.letters.map((letter, index) => {
       prefix += letter;
       if (!index) return 0;
-      if (CURSIVE.test(letter)) return widthOf(prefix.slice(0, -letter.length) + "\u200d");
+      if (CURSIVE.test(letter)) return word.width - widthOf(word.text.slice(prefix.length - letter.length));
       return widthOf(prefix) - reading(letter).width;
     });
     cuts.push(word.width);
@@ -193,24 +193,22 @@
       const [at, along, across] = [[0, 0], [1, 0], [0, -1]].map(([du, dv]) => project(warp, u + du, baseline + dv));
       pad.setTransform(along[0] - at[0], along[1] - at[1], at[0] - across[0], at[1] - across[1],
         middle[0] + at[0] - x, middle[1] + at[1] - y);
+      if (line.blur) pad.filter = `blur(${pen.size / 16}px)`;
       paint(text, from - u, 0);
+      pad.filter = "none";
     }
-    if (smear[0] || smear[1]) {
-      pad.resetTransform();
-      pad.globalCompositeOperation = "copy";
-      pad.drawImage(canvas, ...smear);
-      pad.globalCompositeOperation = "source-over";
-    }
-    return pad.getImageData(0, 0, width, height).data;
+    const { data } = pad.getImageData(0, 0, width, height);
+    for (const [share, step] of [[smear[0], 4], [smear[1], 4 * width]])
+      for (let at = share ? data.length - 1 : 0; at >= step; at--)
+        data[at] += (data[at - step] - data[at]) * share;
+    return data;
   }
 
-  // Where a line through or beside the text, or the caret, may add ink of its own.
-  function disturbed(line, cell, u, v, alpha) {
+  // Where a line through or under the text may add ink of its own.
+  function decorated(v, alpha) {
     const em = pen.size;
     if (pen.decoration.includes("through") && Math.abs(v + em * 0.3) < em * 0.07 + 1) return true;
-    if (alpha > 200) return false;
-    if (pen.decoration.includes("underline") && v > 0) return true;
-    return line.caret && alpha < INK && Math.min(u - cell.from, cell.to - u) < 1;
+    return pen.decoration.includes("underline") && v > 0 && alpha <= 200;
   }
 
   function sample(line, cells, data, x, y, width, height) {
@@ -232,7 +230,8 @@
       const tint = Math.max(data[at * 4], data[at * 4 + 1], data[at * 4 + 2]);
       if (tint > 8) cell.coloured = true;
       if (alpha > 250) cell.tints.push(px, py, (data[at * 4] + data[at * 4 + 1] * 2 + data[at * 4 + 2]) >> 2);
-      if (!disturbed(line, cell, u, v, alpha)) cell.samples.push(px, py, alpha + (v > pen.size * 0.08 ? DESCENDER : 0));
+      if (decorated(v, alpha) || line.carets?.includes(px)) continue;
+      cell.samples.push(px, py, alpha + (v > pen.size * 0.08 ? DESCENDER : 0));
     }
   }
 
@@ -259,13 +258,23 @@
         ? [word.width - cuts[index + 1], word.width - cuts[index]] : [cuts[index], cuts[index + 1]];
       return { letter, ...reading(letter), from: start + from, to: start + to, samples: [], tints: [] };
     }).filter((cell) => cell.letter.replace(IGNORABLE, "") || cell.to - cell.from > 0.5);
+    // Joined scripts draw some letters as part of the one before.
+    for (let i = cells.length - 1; i > 0; i--) {
+      const [before, cell] = [cells[i - 1], cells[i]];
+      const narrow = Math.min(before.to - before.from, cell.to - cell.from) < pen.size * 0.2;
+      if (!(narrow && before.text && cell.text && CURSIVE.test(before.text) && CURSIVE.test(cell.text))) continue;
+      before.text += cell.text;
+      before.letter += cell.letter;
+      [before.from, before.to] = [Math.min(before.from, cell.from), Math.max(before.to, cell.to)];
+      cells.splice(i, 1);
+    }
     if (line.backwards) cells.reverse();
     // An icon font's ligature shows one picture for a whole name.
     const apart = cells.reduce((sum, cell) => sum + cell.width, 0);
     if (!cells.length || (word.width < apart * 0.62 && !CURSIVE.test(word.text))) return;
 
     const m = pad.measureText(word.text);
-    const reach = 2 + pen.stroke + Math.min(64, Math.max(0, ...pen.shadows.flat().map(Math.abs)));
+    const reach = 2 + pen.stroke + line.blur * pen.size / 8 + Math.min(64, Math.max(0, ...pen.shadows.flat().map(Math.abs)));
     const box = bounds(line.warp, start - Math.max(0, m.actualBoundingBoxLeft) - reach,
       line.baseline - m.actualBoundingBoxAscent - reach,
       start + Math.max(word.width, m.actualBoundingBoxRight) + reach,
@@ -296,7 +305,7 @@
     out.words++;
   }
 
-  function stencil([text, given, rect, warp, window, backwards, caret, smear, fit], out) {
+  function stencil([text, given, rect, warp, window, backwards, carets, smear, fit, blur], out) {
     override = backwards ? "\u202e" : /^[ -~]*$/.test(text) ? "" : "\u202d";
     take(given);
     if (fit) {
@@ -313,7 +322,8 @@
     const [u, v, length] = locate(warp, rect, width, ascent + descent);
     let baseline = v + (ascent - descent) / 2;
     if (warp === FLAT) baseline = Math.round(middle[1] + baseline) - middle[1];
-    const line = { warp, middle, baseline, backwards, caret, smear, window: window ?? [-4096, -4096, 16384, 16384] };
+    const line = { warp, middle, baseline, backwards, carets, smear, blur,
+      window: window ?? [-4096, -4096, 16384, 16384] };
     // Justification and word spacing show as room left over. Layout rounds up to a 64th.
     const slack = spaces && Math.abs(length - width) > 1 / 32 ? (length - width) / spaces : 0;
     for (const word of words) {

@@ -12,6 +12,7 @@ from harness.browser.dom.proposals import Sketch
 
 THIN, COLOURED = 1, 2
 _DESCENDER, _RIM = 256, 512
+_BATCH = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,14 @@ def on_rim(samples: NDArray[np.int16]) -> NDArray[np.bool_]:
 
 
 async def draw(world: World, sketches: Sequence[Sketch]) -> list[Stencil]:
+    """In short calls: a long one would pass for a page that hangs."""
+    stencils = []
+    for first in range(0, len(sketches), _BATCH):
+        stencils += await _draw_batch(world, sketches[first : first + _BATCH])
+    return stencils
+
+
+async def _draw_batch(world: World, sketches: Sequence[Sketch]) -> list[Stencil]:
     drawn = await world.call("stencil.js", {"value": sketches})
     table = np.frombuffer(b64decode(drawn["table"]), np.float32).reshape(-1, 7)
     samples = np.frombuffer(b64decode(drawn["samples"]), np.int16).reshape(-1, 3)

@@ -5,16 +5,19 @@ grouping and order come from the screenshot and those words, so hidden content c
 """
 
 import asyncio
+from collections.abc import Iterator
 from io import BytesIO
+from itertools import product
 
 import numpy as np
 from PIL import Image
 
+from harness.browser.dom.erasing import erase
 from harness.browser.dom.layout import LayoutReader
 from harness.browser.dom.matching import Pixels
 from harness.browser.dom.page import Send
 from harness.browser.dom.phrases import phrases_of
-from harness.browser.dom.roles import things_of
+from harness.browser.dom.roles import Thing, things_of
 from harness.browser.dom.shapes import find_shapes
 from harness.browser.dom.words import WordReader
 from harness.scene import DomNode
@@ -28,11 +31,12 @@ class DomView:
         self._words = WordReader()
         self._screenshot = b""
         self._nodes: dict[str, DomNode] = {}
+        self._refs_given = 0
 
     async def take(self, screenshot: bytes) -> list[DomNode]:
         """The view that goes with `screenshot`, a PNG of the viewport as it is now."""
         if screenshot != self._screenshot:
-            self._nodes = {node.ref: node for node in await self._read(screenshot)}
+            self._nodes = {node.ref: node for node in self._name(await self._read(screenshot))}
             self._screenshot = screenshot
         return list(self._nodes.values())
 
@@ -43,18 +47,36 @@ class DomView:
         left, top, width, height = self._nodes[ref].box
         return left + width // 2, top + height // 2
 
-    async def _read(self, screenshot: bytes) -> list[DomNode]:
+    async def _read(self, screenshot: bytes) -> list[Thing]:
         image = Image.open(BytesIO(screenshot), formats=["PNG"])
         layout, pixels = await asyncio.gather(self._layout.read(image.size), _decode(image))
         words = await self._words.read(pixels, layout)
-        shapes = find_shapes(pixels, words)
-        phrases = list(phrases_of(words, pixels, shapes.enclosure))
-        return [
-            DomNode(f"e{number}", role, text, (left, top, right - left, bottom - top))
-            for number, (role, text, (left, top, right, bottom)) in enumerate(
-                things_of(phrases, shapes, pixels), 1
-            )
-        ]
+        bare, inked = erase(pixels, words)
+        shapes = find_shapes(bare, inked, words)
+        return things_of(list(phrases_of(words, bare, shapes.enclosure)), shapes, bare)
+
+    def _name(self, things: list[Thing]) -> Iterator[DomNode]:
+        """A thing that stays in place keeps its ref, and a new thing gets a new one."""
+        if not self._nodes:
+            self._refs_given = 0
+        earlier = {
+            _identity(node.role, node.text, node.box): node.ref for node in self._nodes.values()
+        }
+        for role, text, (left, top, right, bottom) in things:
+            box = left, top, right - left, bottom - top
+            kind, x, y = _identity(role, text, box)
+            nearby = ((kind, x + dx, y + dy) for dx, dy in product((0, -1, 1), repeat=2))
+            ref = next((earlier.pop(key) for key in nearby if key in earlier), None)
+            if ref is None:
+                self._refs_given += 1
+                ref = f"e{self._refs_given}"
+            yield DomNode(ref, role, text, box)
+
+
+def _identity(role: str, text: str, box: tuple[int, int, int, int]) -> tuple[str, int, int]:
+    """Words are known by their text; a box stays the same box when what it holds changes."""
+    left, top, width, height = box
+    return text if role in ("text", "link") else "", left + width // 2, top + height // 2
 
 
 async def _decode(image: Image.Image) -> Pixels:

@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.browser.dom.erasing import caret_columns
 from harness.browser.dom.layout import Layout
 from harness.browser.dom.matching import FAINTEST_INK, Pixels, Placed, match
 from harness.browser.dom.page import World, unless_gone
@@ -39,6 +40,11 @@ class WordReader:
         covers = np.array(layout.covers, float).reshape(-1, 5)
         best: list[list[Word]] = [[] for _ in layout.proposals]
 
+        carets = [
+            caret_columns(pixels, proposal.rect) if proposal.editable else None
+            for _, proposal in layout.proposals
+        ]
+
         # Most lines are settled by their likeliest sketch.
         unsettled = set(range(len(best)))
         for first, last in (0, 1), (1, None):
@@ -46,7 +52,7 @@ class WordReader:
                 (index, world, proposal, sketch)
                 for index, (world, proposal) in enumerate(layout.proposals)
                 if index in unsettled
-                for sketch in islice(proposal.sketches((width, height)), first, last)
+                for sketch in islice(proposal.sketches((width, height), carets[index]), first, last)
             ]
             await self._draw([(world, sketch) for _, world, _, sketch in tries])
             readings = self._lay_over(pixels, [attempt[1:] for attempt in tries])

@@ -6,7 +6,10 @@ In each, `@` stands for the word. A hidden case paints the same pixels whichever
 WORD, OTHER_WORD = "QUARTZ58", "QUARTZ63"
 AT = "position:absolute;left:20px;top:60px;margin:0;"
 STRIPES = "repeating-linear-gradient(45deg,#fc9 0 3px,#9cf 3px 6px)"
-NOISE = "for(let i=0;i<4800;i++){{x.fillStyle=`hsl(${{i*37}} 40% ${{{low}+i*i*7919%41}}%)`;x.fillRect(i%200,i/200|0,1,1)}}"
+NOISE = (
+    "for(let i=0;i<4800;i++){{x.fillStyle=`hsl(${{i*37}} 40% ${{{low}+i*i*7919%41}}%)`;"
+    "x.fillRect(i%200,i/200|0,1,1)}}"
+)
 
 
 def styled(style, tag="p"):
@@ -126,7 +129,7 @@ SHOWN = {
     "clipped background": styled(
         "background:linear-gradient(#f00,#00f);background-clip:text;color:transparent"
     ),
-    "slightly blurred": styled("filter:blur(.6px)"),
+    "slightly blurred": styled("filter:blur(1px)"),
     "inverted": styled("background:#fff;filter:invert(1)"),
     "blended": styled("color:#fff;mix-blend-mode:difference"),
     "under glass": under(cover("")),
@@ -154,10 +157,14 @@ SHOWN = {
     "card face up": card(180),
     "scrolled into view": scrolled(195),
     "fixed in a scrolled page": (
-        f'<p style="height:2000px">{styled(AT + "position:fixed", "b")}<script>scrollTo(0,850)</script>'
+        f'<p style="height:2000px">{styled(AT + "position:fixed", "b")}'
+        "<script>scrollTo(0,850)</script>"
     ),
     "scrolled frame": frame('<p style="margin:300px 0">@<script>scrollTo(0,290)</script>'),
-    "sticky": '<p style="height:2000px"><b style="position:sticky;top:9px">@</b><script>scrollTo(0,99)</script>',
+    "sticky": (
+        '<p style="height:2000px"><b style="position:sticky;top:9px">@</b>'
+        "<script>scrollTo(0,99)</script>"
+    ),
     "in columns": '<p style="columns:2">a<br>b<br>c<br>@</p>',
     "in a shaped button": styled("clip-path:ellipse(60%);padding:9px;background:gold", "button"),
     "with a filter shadow": styled("color:#c00;filter:drop-shadow(2px 2px 1px #000)"),

@@ -24,8 +24,10 @@ async def start(chromium, folder, body="", *, setup=None, viewport=(320, 240), *
 
 
 async def show(game, body):
-    await game.js(f"{SWAP}({json.dumps(body)})")
-    await game.do(Wait(ticks=2))
+    # After a blank screen the page is read anew, and refs start again.
+    for html in "", body:
+        await game.js(f"{SWAP}({json.dumps(html)})")
+        await game.do(Wait(ticks=1))
     return game.scene.dom
 
 

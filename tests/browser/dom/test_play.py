@@ -57,6 +57,15 @@ async def test_a_ref_reaches_only_what_a_click_would(new_game):
     assert await game.do(*(Click(ref=ref) for ref in [*refs, "e99", "e0"])) == ["glass", "free"]
 
 
+async def test_a_ref_stays_with_its_thing_and_is_not_given_to_another(new_game):
+    game = await new_game(
+        "<p style='height:30px'><button onclick='log.push(1);this.remove()'>One</button></p>"
+        "<button onclick=log.push(2)>Two</button>"
+    )
+    one, two = (node.ref for node in game.scene.dom)
+    assert await game.do(Click(ref=one), Click(ref=one), Click(ref=two)) == [1, 2]
+
+
 async def test_the_view_follows_scrolling(new_game):
     game = await new_game("".join(f'<div style="height:40px">row{n}</div>' for n in range(40)))
     await game.do(Scroll(x=50, y=50, dy=400))
@@ -102,7 +111,8 @@ async def tick_labels(game):
 async def log_in(game):
     fields = [node for node in game.scene.dom if node.role == "textbox"]
     for field, text in zip(fields, re.findall('"(.*?)"', game.goal), strict=True):
-        await game.do(Click(x=field.box[0] + 5, y=field.box[1] + 5), Type(text=text))
+        await game.do(Click(ref=field.ref), Type(text=text))
+        assert [n.ref for n in game.scene.dom if n.role == "textbox"] == [n.ref for n in fields]
     await game.do(Press(key=("Tab",)), Click(ref=find(game, "button", "Login").ref))
 
 

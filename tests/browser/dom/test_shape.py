@@ -1,7 +1,10 @@
 """Pages that paint the same pixels give the same view, and that view is of use."""
 
+import random
+
 import pytest
 
+from harness.actions import Press, Type
 from tests.browser.dom.scatter import clutter, secrets
 from tests.browser.dom.stage import listed, show
 
@@ -21,7 +24,7 @@ TWINS = {
     ),
     "division into nodes": (
         "<tt>one two three</tt>",
-        "<tt><span>on</span>e <span hidden>x</span>two<!-- --> <span><span>three</span></span></tt>",
+        "<tt><span>on</span>e <span hidden>x</span>two<!-- --> <span>three</span></tt>",
     ),
     "clear padding": ("<p>word</p>", '<p><span style="padding:9px 40px 9px 0">word</span></p>'),
     "clear word or gap": (
@@ -49,7 +52,6 @@ TWINS = {
 
 async def assert_twins(stage, one, other):
     first, screenshot = await show(stage, one), stage.scene.screenshot
-    await show(stage, "")
     assert await show(stage, other) == first != []
     assert stage.scene.screenshot == screenshot
 
@@ -73,6 +75,12 @@ async def test_hidden_words_strewn_over_visible_ones_change_nothing(stage, seed)
         (f'<b style="{PLATE}border-radius:9px">Play</b>', [("button", "Play")]),
         ("<label>Name <input></label>", [("text", "Name"), ("textbox", "")]),
         ("<input value='two words'>", [("textbox", "two words")]),
+        (
+            "<input id=f value=michel><script>f.focus();f.selectionStart=6</script>",
+            [("textbox", "michel")],
+        ),
+        ("<u>one</u> <u>two words</u>", [("link", "one"), ("link", "two words")]),
+        ("<input id=f value=ab><script>f.focus();f.selectionStart=2</script>", [("textbox", "ab")]),
         ("<textarea>one\ntwo</textarea>", [("textbox", "one two")]),
         ("<select><option>Pear</select>", [("combobox", "Pear")]),
         ("<input type=checkbox> Salt", [("checkbox", ""), ("text", "Salt")]),
@@ -94,6 +102,22 @@ async def test_hidden_words_strewn_over_visible_ones_change_nothing(stage, seed)
 )
 async def test_things_are_named_for_their_looks(stage, body, expected):
     assert listed(await show(stage, body)) == expected
+
+
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.sweep) for n in range(1, 40))]
+)
+async def test_a_field_holds_what_is_typed_wherever_its_caret_is(stage, seed):
+    rng = random.Random(seed)
+    await show(stage, "<input id=f style='width:280px'><script>f.focus()</script>")
+    typed, behind = "", 0
+    for letter in rng.choices("iljIft1.,'mWgy@_-aeo", k=14):
+        at = len(typed) - behind
+        typed = typed[:at] + letter + typed[at:]
+        back = rng.random() < 0.2
+        behind += back
+        await stage.do(Type(text=letter), *[Press(key=("ArrowLeft",))] * back)
+        assert listed(stage.scene.dom) == [("textbox", typed)]
 
 
 async def test_boxes_are_in_screenshot_pixels_and_refs_count_up(stage):

@@ -16,8 +16,6 @@ def view_of(stage, new_game):
         body = page.replace("@key", "\0").replace("@", word).replace("\0", "@key")
         if name in LASTING:
             return (await new_game(body)).scene
-        # The same screenshot twice in a row would not be read again.
-        await show(stage, "")
         await show(stage, body)
         return stage.scene
 
@@ -63,6 +61,8 @@ async def test_illegible_word_gives_no_letter(view_of, name):
         ("<p dir=rtl>مرحبا بالعالم", "مرحبا بالعالم"),
         ("<p>say שלום עולם to everyone", "say שלום עולם to everyone"),
         ("<p>☺ ♠ → 😀", "☺ ♠ → 😀"),
+        ("<p>x<sup>2</sup> of H<sub>2</sub>O", "x2 of H2O"),
+        ("<input type=file>", "Choose File No file chosen"),
         ("<p>1 - 2 | 3", "1 - 2 | 3"),
         ("<button>-</button><button>1</button><button>i</button>", "- 1 i"),
     ],
@@ -80,7 +80,7 @@ async def test_text_is_as_painted(stage, body, expected):
         ({"letters": dict.fromkeys("abcx", 0o777)}, "abc", ""),
         ({"letters": {"k": 0o135, "e": 0o731, "y": 0o522}, "ligature": "key"}, "key", ""),
         ({"letters": {"\ue001": 0o272}}, "\ue001", ""),
-        ({"letters": {"a": 0o135}}, "\U00030edd", ""),
+        ({"letters": {"a": 0o135}}, "\U00030edd\U00030edd\u0301", ""),
     ],
     ids=["han", "colour emoji", "blank", "blocks", "icon name", "private use", "missing glyph"],
 )

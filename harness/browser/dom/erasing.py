@@ -1,0 +1,56 @@
+"""The screenshot without its words and carets, in which boxes and underlines are plain to see."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.browser.dom.matching import FAINTEST_INK, Pixels
+from harness.browser.dom.planes import Rect
+from harness.browser.dom.reading import Word
+
+_SHORTEST_CARET = 8
+_MOST_HAIRLINES = 4000
+_SAME_TONE = 30
+_MOST_CARETS = 3
+
+
+def caret_columns(pixels: Pixels, rect: Rect) -> tuple[int, ...]:
+    """Where a hairline of one colour runs through the whole height of a line of text."""
+    x, y, width, height = map(round, rect)
+    left = max(x - 1, 0)
+    line = pixels[:, max(y, 0) : max(y + height, 0), left : max(x + width + 2, 0)].astype(np.int16)
+    if line.shape[1] < 4 or line.shape[2] < 3:
+        return ()
+    even = (line[:, 1:-1] == line[:, 1:2]).all(axis=(0, 1))
+    paper = np.sort(line[:, 1])[:, line.shape[2] // 2, None]
+    found = np.flatnonzero(even & (np.abs(line[:, 1] - paper).max(axis=0) >= FAINTEST_INK)) + left
+    return tuple(found.tolist()) if len(found) <= _MOST_CARETS else ()
+
+
+def erase(pixels: Pixels, words: Sequence[Word]) -> tuple[Pixels, NDArray[np.bool_]]:
+    """What is left, and where the words' ink was."""
+    bare, inked = pixels.copy(), np.zeros(pixels.shape[1:], bool)
+    if words:
+        ink = np.concatenate([word.ink for word in words])
+        papers = np.array([word.paper for word in words]).round().clip(0, 255).astype(np.uint8)
+        bare.reshape(3, -1)[:, ink] = np.repeat(papers, [len(word.ink) for word in words], axis=0).T
+        inked.ravel()[ink] = True
+    _erase_carets(bare)
+    return bare, inked
+
+
+def _erase_carets(bare: Pixels) -> None:
+    """Upright hairlines with nothing at either end. One would cut a tight field in two."""
+    tone = bare[0].astype(np.int16) + bare[1] + bare[2]
+    paper = tone[:, 2:]
+    hair = (abs(tone[:, :-2] - paper) <= _SAME_TONE) & (abs(tone[:, 1:-1] - paper) > _SAME_TONE)
+    step = _SHORTEST_CARET // 2
+    tops = hair[1 : -2 * step] & hair[1 + step : -step] & hair[1 + 2 * step :]
+    tops &= ~hair[: -1 - 2 * step]
+    for place in np.flatnonzero(tops)[:_MOST_HAIRLINES].tolist():
+        y, x = divmod(place + tops.shape[1], tops.shape[1])
+        end = y + int(hair[y:, x].argmin())
+        ends = tone[[y - 1, end], x : x + 3]
+        if end - y >= _SHORTEST_CARET and abs(ends - paper[y, x]).max() <= _SAME_TONE:
+            bare[:, y:end, x + 1] = bare[:, y:end, x + 2]
