@@ -1,0 +1,38 @@
+"""Chooses the isolation backend. There is no unisolated one."""
+
+from typing import get_args
+
+from harness.errors import InfraError, InputError
+from harness.isolation.lifecycle import BaseBackend
+from harness.isolation.ports import Backend, BackendName
+from harness.isolation.threads import in_thread
+from harness.yamlfile import did_you_mean
+
+BACKENDS: tuple[BackendName, ...] = get_args(BackendName)
+
+
+async def choose_backend(name: str | None = None) -> Backend:
+    """Docker where an engine answers, or else bubblewrap. A named backend is never replaced."""
+    return await in_thread(lambda: open_backend(name))
+
+
+def open_backend(name: str | None = None) -> BaseBackend:
+    """As `choose_backend`, but blocking."""
+    if name is None:
+        causes = []
+        for each in BACKENDS:
+            try:
+                return open_backend(each)
+            except InfraError as error:
+                causes.append(str(error))
+        raise InfraError("\n".join(["No sandbox is available; see `fogbox doctor`.", *causes]))
+    if name.strip().lower() == "docker":
+        from harness.isolation.containers import DockerBackend
+
+        return DockerBackend()
+    if name.strip().lower() == "bubblewrap":
+        from harness.isolation.bubblewrap import BubblewrapBackend
+
+        return BubblewrapBackend()
+    hint = did_you_mean(name, BACKENDS) or "."
+    raise InputError(f"Unknown backend {name!r}: choose {' or '.join(BACKENDS)}{hint}")

@@ -1,0 +1,179 @@
+"""The Docker backend."""
+
+import functools
+import os
+import socket
+import struct
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from docker.errors import APIError, NotFound
+from docker.types import LogConfig, Mount, Ulimit
+
+from harness.errors import InputError
+from harness.isolation import layout
+from harness.isolation.cache import Built
+from harness.isolation.channel import Channel
+from harness.isolation.engine import connect, engine_errors
+from harness.isolation.images import Image, Images
+from harness.isolation.lease import Lease, release_orphans
+from harness.isolation.lifecycle import BaseBackend, Launched, Status, describe
+from harness.isolation.owner import is_dead, owner_of
+from harness.isolation.payload import sandbox_package
+from harness.isolation.ports import BackendName, Program
+from harness.limits import SandboxLimits
+
+OWNER_LABEL = "fogbox.owner"
+_HEADER = struct.Struct(">B3xI")
+_KILLED = 137
+
+
+class DockerBackend(BaseBackend):
+    def __init__(self) -> None:
+        """Blocks. Raises `InfraError` where no engine answers."""
+        super().__init__()
+        self.api = connect()
+        self.images = Images(self.api)
+
+    @property
+    def name(self) -> BackendName:
+        return "docker"
+
+    async def close(self) -> None:
+        try:
+            await super().close()
+        finally:
+            self.api.close()
+
+    def remove_orphans(self) -> list[str]:
+        with engine_errors("list containers"):
+            found = self.api.containers(all=True, filters={"label": OWNER_LABEL})
+        orphans = [each for each in found if is_dead(each["Labels"][OWNER_LABEL])]
+        for container in orphans:
+            self._remove(container["Id"])
+        names = [name.lstrip("/") for each in orphans for name in each["Names"]]
+        return sorted({*names, *release_orphans()})
+
+    def prepare(self, program: Program) -> Callable[[SandboxLimits, ExitStack], Launched]:
+        if program.image and program.requirements:
+            raise InputError("An agent with its own image installs its requirements in that image.")
+        image = self.images.for_program(program)
+        return functools.partial(self._launch, program, image, sandbox_package())
+
+    def host_config(
+        self, image: Image, mounts: dict[str, Path], limits: SandboxLimits
+    ) -> dict[str, Any]:
+        # An image's volumes would be writable, and on the host's disk with no limit.
+        tmpfs = dict.fromkeys(image["Config"].get("Volumes") or {}, "ro,size=4k")
+        tmpfs = {os.path.normpath(f"/{path.lstrip('/')}"): how for path, how in tmpfs.items()}
+        tmpfs = {path: how for path, how in tmpfs.items() if path not in mounts}
+        tmpfs["/tmp"] = f"size={limits.disk_mb}m,mode=1777,exec,nosuid,nodev"
+        return self.api.create_host_config(
+            network_mode="none",
+            ipc_mode="private",
+            read_only=True,
+            cap_drop=["ALL"],
+            security_opt=["no-new-privileges"],
+            init=True,
+            mounts=[Mount(at, str(path), "bind", read_only=True) for at, path in mounts.items()],
+            tmpfs=tmpfs,
+            shm_size=layout.shared_memory_mb(limits) * 2**20,
+            mem_limit=limits.memory_mb * 2**20,
+            memswap_limit=limits.memory_mb * 2**20,
+            pids_limit=limits.processes,
+            cpu_period=100_000,
+            cpu_quota=round(limits.cpus * 100_000),
+            ulimits=[
+                Ulimit(name="core", soft=0, hard=0),
+                Ulimit(name="nofile", soft=layout.OPEN_FILES, hard=layout.OPEN_FILES),
+            ],
+            log_config=LogConfig(type="none"),
+            runtime=os.environ.get("FOGBOX_DOCKER_RUNTIME") or None,
+        )
+
+    def _launch(
+        self, program: Program, image: Image, package: Built, limits: SandboxLimits, undo: ExitStack
+    ) -> Launched:
+        lease = Lease.take()
+        undo.callback(lease.release)
+        mounts = {layout.AGENT: lease.stage(program), layout.FOGBOX: package.path}
+        defaults = {"HOME": "/tmp"} if program.image else layout.ENVIRONMENT
+        # By name, because a request that fails may still have made the container.
+        undo.callback(self._remove, lease.name)
+        with engine_errors("start a sandbox"):
+            self.api.create_container(
+                image["Id"],
+                name=lease.name,
+                entrypoint=list(program.command) or None,
+                environment={**defaults, **program.env},
+                working_dir=layout.AGENT if program.files or not program.image else None,
+                user=f"{layout.USER_ID}:{layout.USER_ID}",
+                hostname=layout.HOSTNAME,
+                labels={OWNER_LABEL: str(owner_of(os.getpid()))},
+                healthcheck={"test": ["NONE"]},
+                stdin_open=True,
+                use_config_proxy=False,
+                host_config=self.host_config(image, mounts, limits),
+            )
+            stream = undo.enter_context(self._attach(lease.name))
+            # An engine whose kernel lacks a controller drops that limit with only a warning.
+            kept = self.api.inspect_container(lease.name)["HostConfig"]
+            self.api.start(lease.name)
+        settings = {"memory_mb": "Memory", "processes": "PidsLimit", "cpus": "CpuQuota"}
+        means = {limit: "cgroup" for limit, key in settings.items() if (kept.get(key) or 0) > 0}
+        return Launched(
+            describe(self.name, [image["Id"], package.digest], limits, means),
+            lambda: _connect(stream, limits),
+            lambda ended: self._status(lease.name, ended),
+        )
+
+    def _attach(self, name: str) -> socket.socket:
+        streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
+        attached: Any = self.api.attach_socket(name, streams)
+        stream = socket.socket(fileno=os.dup(attached.fileno()))
+        attached._response.close()
+        return stream
+
+    def _status(self, name: str, exit_is_due: bool) -> Status:
+        deadline = time.monotonic() + (5 if exit_is_due else 0)
+        with engine_errors("find the sandbox"):
+            state = self.api.inspect_container(name)["State"]
+            while state["Running"] and time.monotonic() < deadline:
+                time.sleep(0.005)
+                state = self.api.inspect_container(name)["State"]
+        return Status(None if state["Running"] else state["ExitCode"], state["OOMKilled"])
+
+    def _remove(self, name: str) -> None:
+        with engine_errors("remove a sandbox"), suppress(NotFound):
+            try:
+                self.api.remove_container(name, force=True, v=True)
+            except APIError as error:
+                # A conflict means that another process is removing it.
+                if error.status_code != 409:
+                    raise
+                self.api.wait(name, timeout=30, condition="removed")
+
+
+def _connect(stream: socket.socket, limits: SandboxLimits) -> Channel:
+    def end_input() -> None:
+        with suppress(OSError):
+            stream.shutdown(socket.SHUT_WR)
+
+    channel = Channel(stream.fileno(), end_input, limits)
+    pending = bytearray()
+
+    def split_frames(data: bytes) -> None:
+        pending.extend(data)
+        while len(pending) >= _HEADER.size:
+            kind, size = _HEADER.unpack_from(pending)
+            if len(pending) < (end := _HEADER.size + size):
+                return
+            receive = channel.receive_stdout if kind == 1 else channel.receive_stderr
+            receive(bytes(pending[_HEADER.size : end]))
+            del pending[:end]
+
+    channel.listen(stream.fileno(), split_frames, has_stdout=True)
+    return channel

@@ -1,0 +1,35 @@
+"""What a sandbox looks like from inside, on every backend."""
+
+import sys
+
+from harness.limits import SandboxLimits
+
+USER_ID = 65534
+HOSTNAME = "sandbox"
+OPEN_FILES = 4096
+AGENT = "/agent"
+# images/sitecustomize.py puts these three on Python's path.
+FOGBOX = "/opt/fogbox"
+PACKAGES = "/opt/packages"
+REQUIREMENTS = "/opt/requirements"
+
+# The host's version, so that the host can pick wheels and compile bytecode for the sandbox.
+PYTHON_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
+BUNDLED = ("numpy", "pillow")
+
+ENVIRONMENT = {
+    "PATH": f"{REQUIREMENTS}/bin:/usr/local/bin:/usr/bin:/bin",
+    "HOME": "/tmp",
+    "LANG": "C.UTF-8",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONHASHSEED": "0",
+    # Left alone these scale with the host's cores, and would use up the sandbox's limits.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "2",
+}
+
+
+def shared_memory_mb(limits: SandboxLimits) -> int:
+    """The size of /dev/shm."""
+    return min(limits.disk_mb, 16)

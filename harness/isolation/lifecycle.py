@@ -1,0 +1,147 @@
+"""A sandbox's life from start to removal. A backend supplies only the blocking steps."""
+
+import asyncio
+import signal
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from harness.errors import InfraError
+from harness.isolation.cache import digest_of
+from harness.isolation.channel import Channel
+from harness.isolation.ports import BackendName, Exit, Program, Sandbox, SandboxFacts
+from harness.isolation.threads import in_thread, to_completion
+from harness.limits import SandboxLimits
+
+
+@dataclass(frozen=True)
+class Status:
+    code: int | None
+    out_of_memory: bool
+
+
+@dataclass(frozen=True)
+class Launched:
+    """`status` blocks; its argument says that the output has ended, so an exit is due."""
+
+    facts: SandboxFacts
+    connect: Callable[[], Channel]
+    status: Callable[[bool], Status]
+
+
+def describe(
+    backend: BackendName, contents: list[str], limits: SandboxLimits, means: Mapping[str, str]
+) -> SandboxFacts:
+    """Facts from the digests of all that is mounted, and the means of each limit that holds."""
+    means = {**means, "disk_mb": "tmpfs", "log_bytes": "host", "stderr_bytes": "host"}
+    enforced = {limit: getattr(limits, limit) for limit in means}
+    return SandboxFacts(backend, f"sha256:{digest_of(contents)}", enforced, means)
+
+
+class BaseBackend(ABC):
+    def __init__(self) -> None:
+        self._live: set[RunningSandbox] = set()
+        self._sweep: asyncio.Future[list[str]] | None = None
+        self._closed = False
+
+    @property
+    @abstractmethod
+    def name(self) -> BackendName: ...
+
+    @abstractmethod
+    def prepare(self, program: Program) -> Callable[[SandboxLimits, ExitStack], Launched]:
+        """Build what is cached. The result launches, and puts each undoing on the stack."""
+
+    @abstractmethod
+    def remove_orphans(self) -> list[str]:
+        """Remove what dead harnesses left, and name it."""
+
+    async def start(self, program: Program, limits: SandboxLimits) -> Sandbox:
+        self._sweep = self._sweep or in_thread(self.remove_orphans)
+        undo = ExitStack()
+        try:
+            launch = await in_thread(lambda: self.prepare(program))
+            launched = await to_completion(in_thread(lambda: launch(limits, undo)))
+            if self._closed:
+                raise InfraError("The backend was closed while a sandbox was starting.")
+            return RunningSandbox(launched, undo, limits, self._live)
+        except BaseException as error:
+            await to_completion(in_thread(undo.close))
+            if isinstance(error, OSError):
+                raise InfraError(f"Cannot start a {self.name} sandbox: {error}") from error
+            raise
+
+    async def close(self) -> None:
+        self._closed = True
+        pending = [sandbox.begin_removal() for sandbox in list(self._live)]
+        sweeps = [self._sweep] if self._sweep else []
+        await to_completion(asyncio.gather(*pending, *sweeps, return_exceptions=True))
+
+
+class RunningSandbox:
+    def __init__(
+        self,
+        launched: Launched,
+        undo: ExitStack,
+        limits: SandboxLimits,
+        live: set["RunningSandbox"],
+    ) -> None:
+        self.facts = launched.facts
+        self._status = launched.status
+        self._channel = launched.connect()
+        self._undo = undo
+        self._limits = limits
+        self._removal: asyncio.Future[None] | None = None
+        self._live = live
+        live.add(self)
+
+    def log_to(self, log: BinaryIO) -> None:
+        self._channel.log_to(log)
+
+    async def read_line(self, max_bytes: int) -> bytes | None:
+        line = await self._channel.read_line(max_bytes)
+        if line is None and not self._removal:
+            # A lost engine also ends the stream, and must not be blamed on the agent.
+            await in_thread(lambda: self._status(False))
+        return line
+
+    async def write(self, data: bytes) -> None:
+        await self._channel.write(data)
+
+    async def finish(self, grace_seconds: float) -> Exit:
+        if self._removal:
+            return Exit(None, "The program was stopped.")
+        ended = False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(grace_seconds):
+                await self._channel.drain()
+                ended = not self._channel.failure
+        status = await in_thread(lambda: self._status(ended))
+        failure = self._channel.failure
+        if isinstance(failure, InfraError):
+            raise failure
+        return Exit(status.code, str(failure) if failure else self._explain(status))
+
+    async def destroy(self) -> None:
+        await to_completion(self.begin_removal())
+
+    def begin_removal(self) -> asyncio.Future[None]:
+        if self._removal is None:
+            self._channel.close()
+            self._removal = in_thread(self._undo.close)
+            self._removal.add_done_callback(lambda _: self._live.discard(self))
+        return self._removal
+
+    def _explain(self, status: Status) -> str:
+        if status.out_of_memory and status.code != 0:
+            return f"The program ran out of memory (the limit is {self._limits.memory_mb} MB)."
+        if status.code is None:
+            return "The program was still running."
+        # Both backends' init processes report a signal as a shell does.
+        with suppress(ValueError):
+            name = signal.Signals(status.code - 128).name
+            return f"The program was killed by {name} (status {status.code})."
+        hint = {126: " (cannot be run)", 127: " (command not found)"}.get(status.code, "")
+        return f"The program exited with status {status.code}{hint}."
