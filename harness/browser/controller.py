@@ -1,0 +1,157 @@
+"""The three ports of a browser game."""
+
+import asyncio
+import contextlib
+import json
+import math
+from typing import TYPE_CHECKING, Any
+
+from pydantic import JsonValue
+
+from harness.actions import Action, Evaluate, Wait
+from harness.browser import server
+from harness.browser.gestures import Gestures
+from harness.browser.relay import Relay
+from harness.browser.session import Session
+from harness.browser.vendor import serve_vendored
+from harness.games.ports import GameFacts, Insight, Params, Setup
+from harness.scene import Scene, Status
+from harness.seeds import Seeds
+
+if TYPE_CHECKING:
+    from harness.browser.chromium import Chromium
+    from harness.browser.dom.view import DomView
+    from harness.browser.game import BrowserGame
+    from harness.browser.tab import Tab
+
+
+class Controller:
+    """Each `reset` takes a new browser context, and a new server if the game starts one."""
+
+    _session: Session
+    _gestures: Gestures
+
+    def __init__(self, game: "BrowserGame", setup: Setup, chromium: "Chromium", tab: "Tab") -> None:
+        self._game = game
+        self._setup = setup
+        self._stepped = setup.time_mode == "stepped"
+        self._chromium = chromium
+        self._tab = tab
+        self._is_used = False
+        self._servers = contextlib.AsyncExitStack()
+        self._view: DomView | None = None
+        self._status = Status()
+        self._unstepped: dict[str, None] = {}
+        self._blocked: dict[str, None] = {}
+        # The page runs one job at a time, and `insight` may overlap the next action.
+        self._turn = asyncio.Lock()
+
+    async def reset(self, seeds: Seeds, params: Params) -> str:
+        async with self._turn:
+            await self._prepare_tab()
+            self._status = Status()
+            self._session = Session(self._tab, self._game, seeds, stepped=self._stepped)
+            self._gestures = Gestures(self._session, self._locate)
+            goal = await self._session.start(self._game.spec.default_params | dict(params))
+            if not isinstance(goal, str | None):
+                raise self._session.fault(f"goal() must give text, not {goal!r:.80}")
+            if not (goal := goal or self._game.spec.goal):
+                raise self._session.fault("goal() gave nothing, and game.yaml has no `goal`")
+            return goal
+
+    async def act(self, action: Action) -> str | None:
+        async with self._turn:
+            self._session.is_playing = True
+            if isinstance(action, Evaluate):
+                output = str(await self._session.run("evaluate", action.script))
+                await self._session.advance(action.ticks)
+                return output
+            await self._gestures.perform(action)
+            return None
+
+    async def advance(self, ticks: int) -> None:
+        await self.act(Wait(ticks=ticks))
+
+    async def observe(self) -> Scene:
+        async with self._turn:
+            # Always drawn: a frame sends events, so a game would otherwise differ by its track.
+            screenshot = await self._tab.screenshot()
+            reading = await self._session.run("read")
+            self._status = self._checked_status(json.loads(reading["status"]))
+            self._tab.traffic.unstepped |= dict.fromkeys(reading["unstepped"])
+            self._blocked |= dict.fromkeys(reading["blocked"])
+            return Scene(
+                screenshot=screenshot if self._setup.screenshot else None,
+                dom=await self._view.take(screenshot) if self._view else None,
+                html=await self._session.run("html") if self._setup.html else None,
+                shown=self._checked(reading, "shown", dict, "an object") or {},
+                events=self._checked(reading, "events", list, "an array") or (),
+            )
+
+    async def status(self) -> Status:
+        return self._status
+
+    async def insight(self) -> Insight:
+        async with self._turn:
+            reply = await self._session.run("insight")
+        revealed = reply["revealed"]
+        truth = json.loads(reply["truth"])
+        return Insight(truth) if revealed is None else Insight(truth, json.loads(revealed), True)
+
+    async def solution(self) -> str | None:
+        async with self._turn:
+            reply = {"solution": await self._session.run("solution")}
+        solution: str | None = self._checked(reply, "solution", str, "text")
+        return solution
+
+    def facts(self) -> GameFacts:
+        process, traffic = self._tab.process, self._tab.traffic
+        unstepped = self._unstepped | traffic.unstepped if self._stepped else {}
+        blocked = self._blocked | traffic.blocked
+        return GameFacts(
+            process.name, process.is_sandboxed, tuple(sorted(unstepped)), tuple(sorted(blocked))
+        )
+
+    async def close(self) -> None:
+        try:
+            await self._tab.close()
+        finally:
+            await self._servers.aclose()
+
+    async def _prepare_tab(self) -> None:
+        game = self._game
+        if self._is_used or not self._tab.is_alive:
+            self._unstepped |= self._tab.traffic.unstepped
+            self._blocked |= self._tab.traffic.blocked
+            await self.close()
+            self._tab = await self._chromium.new_tab(self._tab.viewport, stepped=self._stepped)
+        self._is_used = True
+        self._tab.gateway.site = game.site
+        if spec := game.spec.server:
+            starting = server.running(spec, game.site.root, game.spec.load_timeout)
+            port = await self._servers.enter_async_context(starting)
+            self._tab.gateway.relay = Relay(port, spec.paths)
+            self._unstepped["server"] = None
+        await serve_vendored(self._tab, game.vendored)
+        if self._setup.dom:
+            from harness.browser.dom.view import DomView
+
+            self._view = DomView(self._tab.send)
+
+    def _locate(self, ref: str) -> tuple[float, float] | None:
+        return self._view.point_of(ref) if self._view else None
+
+    def _checked(self, reply: dict[str, str], method: str, kind: type, noun: str) -> Any:
+        value = json.loads(reply[method])
+        if value is not None and not isinstance(value, kind):
+            raise self._session.fault(f"{method}() must give {noun}, not {reply[method]:.80}")
+        return value
+
+    def _checked_status(self, status: JsonValue) -> Status:
+        if not isinstance(status, dict):
+            given = json.dumps(status)
+            raise self._session.fault(f"status() must give {{done, success, score}}, not {given:.80}")
+        score = status.get("score", 0)
+        if not isinstance(score, int | float) or not math.isfinite(score):
+            raise self._session.fault(f"status().score must be a number, not {score!r:.80}")
+        return Status(bool(status.get("done")), bool(status.get("success")), score + 0)

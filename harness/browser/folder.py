@@ -1,0 +1,86 @@
+"""Reads a game's folder: its game.yaml, and the files that it names."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from harness.browser.game import BrowserGame
+from harness.browser.script import game_api_adapter
+from harness.browser.site import SPEC_FILE, content_type
+from harness.browser.spec import GameSpec
+from harness.errors import InputError
+from harness.yamlfile import Document, did_you_mean, read_document
+
+
+def read_spec(folder: Path) -> GameSpec:
+    return _read(folder).validate(GameSpec)
+
+
+def load_folder(path: Path | str, source: str | None = None) -> BrowserGame:
+    folder = Path(path).resolve()
+    if folder.name == SPEC_FILE and folder.is_file():
+        folder = folder.parent
+    document = _read(folder)
+    spec = document.validate(GameSpec)
+    private = _server_files(folder, spec)
+    if spec.task:
+        adapter = game_api_adapter(spec.task)
+    else:
+        private.append(Path(os.path.normpath(folder / (spec.adapter or "adapter.js"))))
+        adapter = _read_adapter(private[-1], document)
+    game = BrowserGame(folder, spec, adapter, source=source or str(folder), private=private)
+    _check_entry(game, document)
+    for index, (url, copy) in enumerate(game.vendored.items()):
+        if not game.site.find(copy.relative_to(folder).as_posix()):
+            cause = f"{url} has not been fetched; run `fogbox games vendor {folder}`"
+            raise document.error(("vendor", index), cause)
+    return game
+
+
+def _read(folder: Path) -> Document:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: not a folder")
+    if not (folder / SPEC_FILE).exists():
+        near = [name for name in _names(folder) if name.lower() in (SPEC_FILE, "game.yml")]
+        advice = f"rename {near[0]}" if near else "`fogbox games new` writes one"
+        raise InputError(f"{folder}: no {SPEC_FILE} here; {advice}")
+    return read_document(folder / SPEC_FILE)
+
+
+def _read_adapter(path: Path, document: Document) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        cause = f"{path.name}: {error.strerror}{did_you_mean(path.name, _names(path.parent))}"
+    except ValueError:
+        cause = f"{path.name} is not UTF-8 text"
+    raise document.error(("adapter",), cause)
+
+
+def _check_entry(game: BrowserGame, document: Document) -> None:
+    entry, server = urlsplit(game.spec.entry), game.spec.server
+    if entry.scheme or entry.netloc:
+        raise document.error(("entry",), "give a path within the game's folder, not a URL")
+    path = "/" + entry.path.removeprefix("./").lstrip("/")
+    if game.site.forbids(path):
+        raise document.error(("entry",), f"{entry.path} is outside the folder, or is never served")
+    if server and path.startswith(tuple(server.paths)):
+        return
+    file = game.site.find(path)
+    if file is None:
+        wanted = game.site.root / path.lstrip("/")
+        hint = did_you_mean(wanted.name, _names(wanted.parent))
+        raise document.error(("entry",), f"{entry.path}: no such file{hint}")
+    if "html" not in content_type(file.name):
+        raise document.error(("entry",), f"{entry.path} is not an HTML page")
+
+
+def _server_files(folder: Path, spec: GameSpec) -> list[Path]:
+    """The server's own script holds what the page must not see."""
+    command = (spec.server and spec.server.command) or []
+    named = (Path(os.path.normpath(folder / str(part))) for part in command if len(str(part)) < 200)
+    return [path for path in named if path.is_relative_to(folder) and path.is_file()]
+
+
+def _names(folder: Path) -> list[str]:
+    return [path.name for path in folder.glob("*")]

@@ -1,0 +1,90 @@
+"""A browser game that has been found and checked, but not started."""
+
+import functools
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harness.browser.site import Site
+from harness.browser.spec import GameSpec
+from harness.browser.vendor import vendored_path
+from harness.errors import InputError
+from harness.games.ports import GameInfo, Params, Ports, Setup
+from harness.scene import Surface
+
+if TYPE_CHECKING:
+    from harness.browser.chromium import Chromium
+
+
+class BrowserGame:
+    """Serves `root` but for its `private` files. `adapter` is the adapter's source text."""
+
+    def __init__(
+        self,
+        root: Path,
+        spec: GameSpec,
+        adapter: str,
+        source: str,
+        build_hash: str | None = None,
+        private: Sequence[Path] = (),
+    ) -> None:
+        self.site = Site(root, private)
+        self.spec = spec
+        self.adapter = adapter
+        self.vendored = {url: vendored_path(self.site.root, url) for url in spec.vendor}
+        self._source = source
+        self._build_hash = build_hash
+        self._private = private
+        self._viewport = (spec.viewport[0], spec.viewport[1])
+
+    @functools.cached_property
+    def info(self) -> GameInfo:
+        spec = self.spec
+        bounds = spec.score_range or ([0, 1] if spec.task else None)
+        return GameInfo(
+            name=spec.name,
+            version=str(spec.version),
+            source=self._source,
+            summary=spec.summary or spec.goal,
+            build_hash=self._build_hash or self._hash(),
+            surface=Surface(
+                kind="browser",
+                viewport=self._viewport,
+                tools=None if spec.tools is None else frozenset(spec.tools),
+                keys=None if spec.keys is None else frozenset(spec.keys),
+            ),
+            score_range=(bounds[0], bounds[1]) if bounds else None,
+            folders=(self.site.root,),
+            default_params=spec.default_params,
+        )
+
+    def check_params(self, params: Params) -> Params:
+        return self.spec.check_params(params)
+
+    async def open(self, setup: Setup, chromium: "Chromium") -> Ports:
+        tab = await chromium.new_tab(self._viewport, stepped=setup.time_mode == "stepped")
+        from harness.browser.controller import Controller
+
+        controller = Controller(self, setup, chromium, tab)
+        return Ports(player=controller, control=controller, oracle=controller)
+
+    def _hash(self) -> str:
+        digest = hashlib.sha256()
+        for text in (self.spec.model_dump_json(exclude_defaults=True), self.adapter):
+            digest.update(hashlib.sha256(text.encode()).digest())
+        for path in (*self.site.files(), *self._private):
+            name = path.relative_to(self.site.root) if path not in self._private else path.name
+            try:
+                status = path.stat()
+                content = _file_digest(path, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+            except OSError as error:
+                raise InputError(f"{path}: {error.strerror}") from None
+            digest.update(bytes(Path(name)) + b"\0" + content)
+        return digest.hexdigest()
+
+
+@functools.lru_cache(maxsize=8192)
+def _file_digest(path: Path, *_version: int) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

@@ -1,0 +1,93 @@
+"""A game's whole network: a SOCKS5 proxy that connects to one address, which it serves itself."""
+
+import asyncio
+from typing import cast
+
+from aiohttp import web
+
+from harness.browser.relay import Relay
+from harness.browser.site import HOST, Site, content_type, is_viewable
+
+_NO_LOGIN = b"\x05\x00"
+_CONNECT_TO_GAME = b"\x05\x01\x00\x03" + bytes([len(HOST)]) + HOST.encode() + (80).to_bytes(2)
+_GRANTED = b"\x05\x00\x00\x01" + bytes(6)
+_REFUSED = b"\x05\x02\x00\x01" + bytes(6)
+_WINDOWS = {"document", "iframe", "frame", "embed", "object"}
+_SMALL_FILE = 512 * 1024
+
+
+class Gateway:
+    """Serves nothing until it is given a `site`."""
+
+    _listener: asyncio.Server
+
+    def __init__(self) -> None:
+        self.site: Site | None = None
+        self.relay: Relay | None = None
+        self._http = web.Server(self._respond, access_log=None, handler_cancellation=True)
+
+    @classmethod
+    async def open(cls) -> "Gateway":
+        gateway = cls()
+        gateway._listener = await asyncio.get_running_loop().create_server(
+            lambda: _Handshake(gateway._http), "127.0.0.1", 0
+        )
+        return gateway
+
+    @property
+    def address(self) -> str:
+        return f"socks5://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}"
+
+    async def close(self) -> None:
+        self._listener.close()
+        for connection in self._http.connections:
+            connection.force_close()
+        if self.relay:
+            await self.relay.close()
+
+    async def _respond(self, request: web.BaseRequest) -> web.StreamResponse:
+        path = request.rel_url.raw_path
+        if self.site is None or self.site.forbids(path):
+            return web.Response(status=404)
+        fills_window = request.headers.get("Sec-Fetch-Dest") in _WINDOWS
+        if self.relay and self.relay.takes(path):
+            return await self.relay.forward(request, fills_window)
+        file = self.site.find(path)
+        if file is None:
+            return web.Response(status=404)
+        kind = content_type(file.name)
+        if fills_window and not is_viewable(kind):
+            return web.Response(status=403)
+        headers = {"Content-Type": kind, "Cache-Control": "max-age=86400"}
+        if file.stat().st_size > _SMALL_FILE or kind.startswith(("audio/", "video/")):
+            return web.FileResponse(file, headers=headers)
+        return web.Response(body=file.read_bytes(), headers=headers)
+
+
+class _Handshake(asyncio.Protocol):
+    """Refuses every address but the game's, and hands that connection to the web server."""
+
+    _transport: asyncio.Transport
+
+    def __init__(self, http: web.Server) -> None:
+        self._http = http
+        self._received = b""
+        self._has_greeted = False
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        if not self._has_greeted and self._received.startswith(b"\x05"):
+            if len(self._received) > 1 and len(self._received) >= 2 + self._received[1]:
+                self._received, self._has_greeted = b"", True
+                self._transport.write(_NO_LOGIN)
+        elif self._received == _CONNECT_TO_GAME:
+            self._transport.write(_GRANTED)
+            handler = self._http()
+            self._transport.set_protocol(handler)
+            handler.connection_made(self._transport)
+        elif not _CONNECT_TO_GAME.startswith(self._received):
+            self._transport.write(_REFUSED)
+            self._transport.close()

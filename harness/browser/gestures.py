@@ -1,0 +1,128 @@
+"""Turns each action into input events, spread over its ticks."""
+
+import itertools
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from harness.actions import Action, Click, Drag, Hover, Point, Pointer, Press, Scroll, Type, Wait
+from harness.browser.devices import Devices
+from harness.errors import InputError
+
+if TYPE_CHECKING:
+    from harness.browser.session import Session
+
+Locate = Callable[[str], tuple[float, float] | None]
+
+# A game that looks at the button in a loop of its own would miss a click of no length.
+_CLICK_TICKS = 2
+# Drag-and-drop code wants some movement between the start of a drag and its end.
+_MIN_DRAG_MOVES = 4
+
+
+class Gestures:
+    def __init__(self, session: "Session", locate: Locate) -> None:
+        self._session = session
+        self._locate = locate
+        self._devices = Devices(session.tab)
+        self._ticks_left = 0
+
+    async def perform(self, action: Action) -> None:
+        self._ticks_left = action.ticks
+        held = action.key if isinstance(action, Press) else ()
+        for key in action.hold if isinstance(action, Pointer) else held:
+            held = (*held, key)
+            self._devices.key_down(key)
+        await self._gesture(action)
+        await self._pass(self._ticks_left)
+        if held:
+            self._devices.release_keys()
+            await self._pass(0)
+
+    async def _gesture(self, action: Action) -> None:
+        match action:
+            case Click():
+                await self._click(action)
+            case Hover():
+                await self._hover(action)
+            case Drag():
+                await self._drag(action)
+            case Scroll():
+                await self._scroll(action)
+            case Type():
+                for character in action.text.replace("\r\n", "\n"):
+                    self._devices.type(character)
+            case Press() | Wait():
+                pass
+            case _:
+                raise InputError(f"A browser game has no `{type(action).__name__.lower()}` action")
+
+    async def _pass(self, ticks: int) -> None:
+        ticks = min(ticks, self._ticks_left)
+        self._ticks_left -= ticks
+        await self._devices.flush()
+        await self._session.advance(ticks)
+
+    async def _click(self, click: Click) -> None:
+        x, y = click.x, click.y
+        if click.ref is not None:
+            if (point := self._locate(click.ref)) is None:
+                return
+            x, y = point
+        self._aim(x, y)
+        length = _CLICK_TICKS if click.count == 1 else 1
+        for count in range(1, click.count + 1):
+            self._devices.button_down(click.button, count)
+            if self._session.is_looping:
+                await self._pass(length)
+            self._devices.button_up(count)
+            if self._session.is_looping and count < click.count:
+                await self._pass(1)
+
+    async def _hover(self, hover: Hover) -> None:
+        x = self._devices.x if hover.x is None else hover.x
+        y = self._devices.y if hover.y is None else hover.y
+        start = Point(self._devices.x, self._devices.y)
+        await self._move(start, Point(x + (hover.dx or 0), y + (hover.dy or 0)))
+
+    async def _drag(self, drag: Drag) -> None:
+        self._aim(drag.path[0].x, drag.path[0].y)
+        self._devices.button_down(drag.button)
+        await self._pass(1)
+        path = _refined(drag.path)
+        moves, ticks = len(path) - 1, max(0, self._ticks_left - 1)
+        for index, (start, end) in enumerate(itertools.pairwise(path)):
+            await self._move(start, end)
+            await self._pass((index + 1) * ticks // moves - index * ticks // moves)
+        self._devices.button_up()
+
+    async def _scroll(self, scroll: Scroll) -> None:
+        self._aim(scroll.x, scroll.y)
+        await self._devices.flush()
+        self._devices.wheel(scroll.dx, scroll.dy)
+        await self._devices.flush()
+        # The page learns of its new scroll position in the next frame.
+        await self._session.tab.draw()
+
+    def _aim(self, x: float | None, y: float | None) -> None:
+        """A locked pointer has no place to go to."""
+        if x is not None and y is not None and not self._session.is_locked:
+            self._devices.move(x, y)
+
+    async def _move(self, start: Point, end: Point) -> None:
+        if self._session.is_locked:
+            await self._devices.flush()
+            await self._session.look(end.x - start.x, end.y - start.y, self._devices.event_details)
+        else:
+            self._devices.move(end.x, end.y)
+
+
+def _refined(path: tuple[Point, ...]) -> list[Point]:
+    parts = -(-_MIN_DRAG_MOVES // max(1, len(path) - 1))
+    points = [path[0]]
+    for a, b in itertools.pairwise(path):
+        points += (
+            Point(a.x + round((b.x - a.x) * n / parts), a.y + round((b.y - a.y) * n / parts))
+            for n in range(1, parts)
+        )
+        points.append(b)
+    return points

@@ -1,0 +1,42 @@
+"""Finds a Chromium to run. Standard library only, so that set-up can ask before all else."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from harness.errors import InputError
+
+SETTING = "FOGBOX_CHROMIUM"
+_SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
+_PLAYWRIGHT_BUILDS = (
+    "chromium_headless_shell-*/*/chrome-headless-shell",
+    "chromium_headless_shell-*/*/headless_shell",
+    "chromium-*/*/chrome",
+    "chromium-*/*/*.app/Contents/MacOS/*",
+)
+
+
+def find_chromium() -> Path | None:
+    """The one in FOGBOX_CHROMIUM, else on PATH, else Playwright's; a headless shell first."""
+    if chosen := os.environ.get(SETTING):
+        if found := shutil.which(str(Path(chosen).expanduser())):
+            return Path(found).absolute()
+        raise InputError(f"{SETTING} is {chosen!r}, which is not an executable file")
+    for name in (*_SHELLS, *_BROWSERS):
+        if found := shutil.which(name):
+            return Path(found).absolute()
+    folder = _playwright_folder()
+    for pattern in _PLAYWRIGHT_BUILDS:
+        if builds := [path for path in folder.glob(pattern) if os.access(path, os.X_OK)]:
+            return max(builds, key=lambda path: (len(str(path)), path))
+    return None
+
+
+def _playwright_folder() -> Path:
+    if chosen := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
+        return Path(chosen)
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Caches/ms-playwright"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ms-playwright"

@@ -1,0 +1,80 @@
+// What a page could use to stall, to leave, or to reach beyond its window. The gateway, not this
+// file, is what keeps it off the network.
+
+// Games often announce their end in a dialog, and wipe their state as soon as it closes.
+const dialog = (answer) => (_, suggestion) => {
+  world.sample();
+  blocked("dialog");
+  return answer(suggestion);
+};
+window.alert = window.print = dialog(() => undefined);
+window.confirm = dialog(() => true);
+window.prompt = dialog((suggestion) => String(suggestion ?? ""));
+
+wrap(window, "open", (original, _, [, target]) => {
+  if (["_self", "_top", "_parent"].includes(target)) return original();
+  blocked("pop-up");
+  return null;
+});
+window.close = () => {};
+intercept("beforeunload", (event) => event.stopImmediatePropagation());
+
+intercept("click auxclick", (event) => {
+  const link = event.composedPath().find((node) => node.matches?.("a[href], area[href]"));
+  if (link?.target === "_blank") blocked("pop-up");
+});
+
+// Leaving is put off until the host has decided on it, between two ticks.
+if (isTop) {
+  navigation.addEventListener("navigate", (event) => {
+    if (event.destination.sameDocument || world.leaving?.allowed) return;
+    world.sample();
+    event.preventDefault();
+    const { formData, destination } = event;
+    if (event.downloadRequest !== null) blocked("download");
+    else if (event.navigationType === "reload") blocked("reload");
+    else world.leaving = { url: destination.url, formData };
+  });
+}
+
+function leave() {
+  const { url, formData } = Object.assign(world.leaving, { allowed: true });
+  if (!formData) return location.replace(url);
+  const form = Object.assign(document.createElement("form"), { action: url, method: "post" });
+  form.addEventListener("formdata", (event) =>
+    formData.forEach((value, name) => event.formData.append(name, value)),
+  );
+  document.documentElement.appendChild(form).submit();
+}
+
+// With no server and only relays allowed, a connection has no address to try.
+for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"]) {
+  wrapClass(name, (construct) => {
+    blocked("webrtc");
+    return construct([{ iceServers: [], iceTransportPolicy: "relay" }]);
+  });
+}
+if (window.RTCPeerConnection) {
+  RTCPeerConnection.prototype.constructor = RTCPeerConnection;
+  RTCPeerConnection.prototype.setConfiguration = () => {};
+}
+
+wrap(window.ServiceWorkerContainer?.prototype, "register", () => {
+  blocked("service worker");
+  return new native.Promise(() => {});
+});
+
+for (const name of ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"]) {
+  wrap(window, name, async () => {
+    blocked("file chooser");
+    throw new DOMException("The user aborted a request.", "AbortError");
+  });
+}
+
+// The game fills its window already.
+for (const name of ["requestFullscreen", "webkitRequestFullscreen", "webkitRequestFullScreen"]) {
+  Element.prototype[name] = async () => {};
+}
+
+defineGetter(Navigator.prototype, "hardwareConcurrency", () => 4);
+defineGetter(Navigator.prototype, "deviceMemory", () => 8);

@@ -1,0 +1,243 @@
+// What the host calls. It keeps the session by handle, so the page has no way to the adapter.
+
+const ADAPTER_METHODS = "reset ready goal truth status revealed shown events solution".split(" ");
+const ADAPTER_PATIENCE = 5000;
+const MAX_JSON_LENGTH = 16 * 1024 * 1024;
+const MAX_OUTPUT_LENGTH = 1024 * 1024;
+// A `ready()` that is still false after this much game time is taken to be waiting for `reset`.
+const TICKS_BEFORE_RESET = 1800;
+
+class Fault extends Error {}
+
+const describe = (error) => (error?.name ? `${error.name}: ${error.message}` : String(error));
+
+function plain(_, value) {
+  if (typeof value === "string") return value.toWellFormed();
+  if (typeof value === "bigint") return String(value);
+  if (value instanceof Map) return Object.fromEntries(value);
+  return value instanceof Set || ArrayBuffer.isView(value) ? Array.from(value) : value;
+}
+
+function toJson(name, value) {
+  try {
+    const text = native.stringify(value, plain) ?? "null";
+    if (text.length > MAX_JSON_LENGTH) throw new RangeError("more than 16 MiB");
+    return text;
+  } catch (error) {
+    throw new Fault(`${name}() gave something that is not JSON (${describe(error)})`);
+  }
+}
+
+function checkAdapter(adapter) {
+  if (typeof adapter !== "object" || !adapter) {
+    throw new Fault("it must be one expression that gives an object: ({truth() {}, status() {}})");
+  }
+  for (const name of ADAPTER_METHODS) {
+    const isRequired = name === "truth" || name === "status";
+    if ((isRequired || name in adapter) && typeof adapter[name] !== "function") {
+      throw new Fault(`${name} must be a function`);
+    }
+  }
+}
+
+/** Await work while game time stands still. What it loads reaches it directly. */
+async function outsideTime(work, complaint) {
+  let timer;
+  const impatience = new native.Promise((_, reject) => {
+    timer = native.setTimeout(() => reject(new Fault(complaint)), ADAPTER_PATIENCE);
+  });
+  world.unheld++;
+  try {
+    return await native.Promise.race([work(), impatience]);
+  } finally {
+    world.unheld--;
+    native.clearTimeout(timer);
+  }
+}
+
+async function evaluate(script) {
+  const run = async () => {
+    const value = await (0, eval)(script);
+    return typeof value === "string" ? value : String(native.stringify(value, plain));
+  };
+  const text = await outsideTime(run, "the script never finished").catch(describe);
+  return text.slice(0, MAX_OUTPUT_LENGTH).toWellFormed();
+}
+
+function createSession() {
+  let adapter, answer, proceed;
+  const ask = (request) =>
+    new native.Promise((resolve) => {
+      proceed = resolve;
+      answer({ request, tick: world.tick });
+    });
+  const stepper = (stepped ? createStepper : createRealStepper)(ask);
+  let ending = null;
+  let sampling = null;
+
+  async function invoke(name, ...args) {
+    try {
+      return await adapter[name]?.(...args);
+    } catch (error) {
+      throw new Fault(`${name}() threw ${describe(error)}`);
+    }
+  }
+
+  function query(name) {
+    const complaint = `${name}() never answered; only ready() and reset() may wait for game time`;
+    return adapter[name] && outsideTime(() => invoke(name), complaint);
+  }
+
+  function latch(status) {
+    if (status?.done && !ending) ending = { ...status };
+  }
+
+  // In the middle of a move the state may be half built. A fault that lasts is met by `read`.
+  function sample() {
+    if (ending) return;
+    world.unheld++;
+    try {
+      const status = adapter.status();
+      if (status?.then) sampling = status.then(latch, () => {});
+      else latch(status);
+    } catch {
+    } finally {
+      world.unheld--;
+    }
+  }
+
+  let loadingTicks = 0;
+
+  async function loadingTick() {
+    // What ticks do not drive gets real time to load in.
+    if (world.notes.unstepped.size) await new native.Promise((go) => native.setTimeout(go, TICK));
+    loadingTicks++;
+    await stepper.tick();
+    await stepper.drawFrame();
+    if (world.leaving) await ask("leave");
+  }
+
+  /** Let time pass until the promise settles. */
+  async function outlast(promise) {
+    let isSettled = false;
+    const settled = () => (isSettled = true);
+    promise.then(settled, settled);
+    await stepper.begin();
+    while (!isSettled) await loadingTick();
+    return promise;
+  }
+
+  async function waitUntilReady(givesUp = () => false) {
+    world.waitingFor = "ready() to be true";
+    const isReady = () =>
+      invoke("ready").catch((fault) => {
+        world.waitingFor = `ready() to be true (${fault.message})`;
+      });
+    while (adapter.ready && !(await outlast(isReady()))) {
+      if (givesUp()) return false;
+      await loadingTick();
+    }
+    return true;
+  }
+
+  async function reset(seed, secret, params) {
+    const secretRandom = fractions(generator(secret));
+    world.waitingFor = "reset() to finish";
+    await outlast(invoke("reset", { seed, secret, secretRandom, params }));
+  }
+
+  const jobs = {
+    /** Arrive on a page: the entry, or a later one of the same game. */
+    async arrive() {
+      await stepper.begin();
+      await stepper.drawFrame();
+      if (world.leaving) await ask("leave");
+    },
+
+    async start(seed, secret, params) {
+      checkAdapter(adapter);
+      const givesUp = () => loadingTicks >= TICKS_BEFORE_RESET || stepper.isIdle();
+      if (await waitUntilReady(adapter.reset && givesUp)) {
+        await reset(seed, secret, params);
+      } else {
+        await reset(seed, secret, params).catch(async (fault) => {
+          if (stepper.isIdle()) throw fault;
+          await waitUntilReady();
+          await reset(seed, secret, params);
+        });
+      }
+      await waitUntilReady();
+      await stepper.tick();
+      return toJson("goal", await query("goal"));
+    },
+
+    /** Gives the ticks that are left when the page wants to leave. */
+    async advance(ticks) {
+      world.sample = sample;
+      const wasOver = ending && world.endingWasRead;
+      await stepper.begin();
+      for (; ticks > 0 && !world.leaving; ticks--) {
+        await stepper.tick();
+        if (sampling) latch(await query("status"));
+        if (ending && !wasOver) ticks = 1;
+      }
+      if (ending) world.leaving = null;
+      stepper.prepareToDraw();
+      return {
+        ticks,
+        isLeaving: Boolean(world.leaving),
+        isLooping: stepper.isLooping(),
+        isLocked: Boolean(world.lock),
+      };
+    },
+
+    async read() {
+      if (!ending) latch(await query("status"));
+      world.endingWasRead = Boolean(ending);
+      const { unstepped, blocked } = world.notes;
+      return {
+        status: toJson("status", ending ?? (await query("status"))),
+        shown: toJson("shown", await query("shown")),
+        events: toJson("events", await query("events")),
+        unstepped: [...unstepped],
+        blocked: [...blocked],
+      };
+    },
+
+    async insight() {
+      return {
+        truth: toJson("truth", await query("truth")),
+        revealed: adapter.revealed ? toJson("revealed", await query("revealed")) : null,
+      };
+    },
+
+    solution: async () => toJson("solution", await query("solution")),
+    evaluate,
+    html: async () => document.documentElement.outerHTML.toWellFormed(),
+    look: async (dx, dy, details) => world.lock?.move(dx, dy, details),
+  };
+
+  return {
+    run: (name, ...args) =>
+      new native.Promise((resolve) => {
+        answer = resolve;
+        jobs[name](...args).then(
+          (value) => answer({ value, tick: world.tick }),
+          (error) => answer({ fault: error instanceof Fault ? error.message : describe(error) }),
+        );
+      }),
+    resume: () =>
+      new native.Promise((resolve) => {
+        answer = resolve;
+        proceed();
+      }),
+    destination: () => ({ url: world.leaving.url, tick: world.tick, posts: !!world.leaving.formData }),
+    stay: () => void (world.leaving = null),
+    leave,
+    adopt: (given) => void (adapter = given),
+    waitingFor: () => ({ what: world.waitingFor ?? "the page's requests" }),
+  };
+}
+
+// Only the host's first call gets it.
+if (isTop) world.takeSession = () => (delete world.takeSession, createSession());

@@ -1,0 +1,222 @@
+"""One game in one tab: loads its pages, and calls the session that page/session.js keeps there."""
+
+import asyncio
+import json
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urldefrag, urlsplit
+
+from harness.actions import TICKS_PER_SECOND
+from harness.browser.script import page_script
+from harness.browser.site import ORIGIN, content_type, is_own
+from harness.browser.watchdog import SPIN_SECONDS
+from harness.errors import InputError, PageError
+from harness.games.ports import Params
+from harness.seeds import Seeds
+
+if TYPE_CHECKING:
+    from harness.browser.game import BrowserGame
+    from harness.browser.tab import Json, Tab
+
+_CALL = "function (name, args) { return this[name](...JSON.parse(args)) }"
+_ADOPT = "function (adapter) { this.adopt(adapter) }"
+# How long game time waits for a request. A server may hold one open for ever.
+_FILE_PATIENCE, _SERVER_PATIENCE = 20.0, 2.0
+_MAX_PAGES_AT_ONCE = 20
+
+
+class _LeftPageError(Exception):
+    """The call cannot go on, because the game has moved to another of its pages."""
+
+
+class Session:
+    def __init__(self, tab: "Tab", game: "BrowserGame", seeds: Seeds, *, stepped: bool) -> None:
+        self.tab = tab
+        self.is_playing = self.is_looping = self.is_locked = False
+        self._game = game
+        self._seeds = seeds
+        self._stepped = stepped
+        self._handle = self._script = self._url = ""
+        self._documents = 0
+        self._loaded = asyncio.Event()
+        tab.traffic.patience = _SERVER_PATIENCE if game.spec.server else _FILE_PATIENCE
+        tab.on("Page.frameNavigated", self._navigated)
+        tab.on("Page.loadEventFired", lambda _: self._loaded.set())
+
+    async def start(self, params: Params) -> Any:
+        """Load the game and reset it. Gives what the adapter's `goal()` does."""
+        seconds = self._game.spec.load_timeout
+        self.tab.watchdog.spin_seconds = max(SPIN_SECONDS, seconds / 3)
+        try:
+            async with asyncio.timeout(seconds):
+                goal = await self._load(params)
+        except TimeoutError:
+            raise PageError(
+                f"{self._game.spec.name} did not load within its load_timeout of {seconds:g} s: "
+                f"waiting for {await self._waiting_for()}"
+            ) from None
+        self.tab.watchdog.spin_seconds = SPIN_SECONDS
+        await self.advance(0)
+        return json.loads(goal)
+
+    async def advance(self, ticks: int) -> None:
+        for _ in range(_MAX_PAGES_AT_ONCE + ticks):
+            state = await self.run("advance", ticks)
+            self.is_looping, self.is_locked = state["isLooping"], state["isLocked"]
+            if not state["isLeaving"]:
+                return
+            ticks = state["ticks"]
+            if await self._leave():
+                await self._arrive()
+        raise PageError("The game's page hung: it goes from page to page without end")
+
+    async def look(self, dx: float, dy: float, details: "Json") -> None:
+        await self.run("look", dx, dy, details)
+
+    async def run(self, job: str, *args: object) -> Any:
+        """Run one of the page's jobs, and do for it what it asks on the way."""
+        reply = await self._call("run", job, *args)
+        while "request" in reply:
+            await self._serve(reply["request"])
+            reply = await self._call("resume")
+        if "fault" in reply:
+            raise self.fault(reply["fault"])
+        return reply.get("value")
+
+    def fault(self, cause: str) -> Exception:
+        """Before play, the author's mistake. In play, the agent's calls may have caused it."""
+        kind = PageError if self.is_playing else InputError
+        return kind(f"{self._game.spec.name}'s adapter: {cause[:1000]}")
+
+    async def _load(self, params: Params) -> str:
+        url = f"{ORIGIN}/{self._game.spec.entry.removeprefix('./').lstrip('/')}"
+        await self._install(tick=0)
+        reply = await self.tab.send("Page.navigate", {"url": url})
+        if "errorText" in reply:
+            raise PageError(f"{self._game.spec.entry} did not load: {reply['errorText']}")
+        await self._arrive()
+        while True:
+            try:
+                return str(await self.run("start", self._seeds.seed, self._seeds.secret, params))
+            except _LeftPageError:
+                await self._arrive()
+
+    async def _install(self, tick: int) -> None:
+        source = page_script(
+            seed=self._seeds.seed,
+            stepped=self._stepped,
+            tick=tick,
+            documents=self._documents,
+            patience=self.tab.traffic.patience * 1000,
+        )
+        self._documents += 1
+        self._handle = ""
+        self._loaded.clear()
+        if self._script:
+            old = {"identifier": self._script}
+            await self.tab.send("Page.removeScriptToEvaluateOnNewDocument", old)
+        added = await self.tab.send("Page.addScriptToEvaluateOnNewDocument", {"source": source})
+        self._script = added["identifier"]
+
+    async def _arrive(self) -> None:
+        for _ in range(_MAX_PAGES_AT_ONCE):
+            await self.tab.watchdog.guard(self._loaded.wait())
+            try:
+                await self._attach()
+            except _LeftPageError:
+                continue
+            return
+        raise PageError("The game's page hung: it goes from page to page without end")
+
+    async def _attach(self) -> None:
+        if not is_own(self._url):
+            raise PageError("The game left its own pages")
+        session, _ = await asyncio.gather(
+            self.tab.send("Runtime.evaluate", {"expression": "__fogbox.takeSession()"}),
+            # Otherwise the mouse's back button would lead out of the game.
+            self.tab.send("Page.resetNavigationHistory"),
+        )
+        self._handle = session["result"]["objectId"]
+        await self.run("arrive")
+        source = {"expression": self._game.adapter}
+        adapter = await self.tab.send("Runtime.evaluate", source)
+        if details := adapter.get("exceptionDetails"):
+            text = details.get("exception", {}).get("description", details["text"]).split("\n")[0]
+            hint = "; it must be one expression: ({truth() {}, status() {}})" * ("Syntax" in text)
+            raise self.fault(f"line {details['lineNumber'] + 1}: {text}{hint}")
+        argument = {key: value for key, value in adapter["result"].items() if key == "objectId"}
+        call = {"objectId": self._handle, "functionDeclaration": _ADOPT, "arguments": [argument]}
+        await self.tab.send("Runtime.callFunctionOn", call)
+
+    async def _call(self, name: str, *args: object) -> Any:
+        reply = await self.tab.send(
+            "Runtime.callFunctionOn",
+            {
+                "objectId": self._handle,
+                "functionDeclaration": _CALL,
+                "arguments": [{"value": name}, {"value": json.dumps(args)}],
+                "awaitPromise": True,
+                "returnByValue": True,
+            },
+        )
+        if details := reply.get("exceptionDetails"):
+            cause = details.get("exception", {}).get("description", details["text"])
+            raise PageError(f"The game's page broke the harness's script: {cause:.300}")
+        value = reply["result"].get("value") or {}
+        self.tab.game_time = value.get("tick", 0) * 1000 / TICKS_PER_SECOND
+        return value
+
+    async def _serve(self, request: str) -> None:
+        if request == "freeze":
+            await self.tab.send("Animation.setPlaybackRate", {"playbackRate": 0})
+        elif request == "frame":
+            await self.tab.watchdog.guard(self.tab.traffic.quiet())
+            await self.tab.draw()
+        elif request == "leave" and await self._leave():
+            raise _LeftPageError
+
+    async def _leave(self) -> bool:
+        """Follow the page to where it wants to go, if that is another page of the game."""
+        wish = await self._call("destination")
+        if refusal := self._refusal(wish["url"], wish["posts"]):
+            self.tab.traffic.block(refusal)
+            await self._call("stay")
+            return False
+        handle = self._handle
+        await self._install(wish["tick"])
+        leave = {"objectId": handle, "functionDeclaration": "function () { this.leave() }"}
+        await self.tab.send("Runtime.callFunctionOn", leave)
+        return True
+
+    def _refusal(self, url: str, posts: bool) -> str | None:
+        if not is_own(url):
+            return url
+        path, gateway = urlsplit(url).path, self.tab.gateway
+        if self._game.site.forbids(path):
+            return "navigation"
+        if gateway.relay and gateway.relay.takes(path):
+            return "reload" if urldefrag(url).url == self._url and not posts else None
+        file = self._game.site.find(path)
+        if file is None or "html" not in content_type(file.name):
+            return "navigation"
+        # Loading the page again would deal anew, with the score and the secret lost.
+        here = urlsplit(self._url)
+        is_here = file == self._game.site.find(here.path)
+        is_new_level = urlsplit(url).query not in ("", here.query)
+        return "reload" if is_here and not is_new_level else None
+
+    def _navigated(self, event: "Json") -> None:
+        frame = event["frame"]
+        if "parentId" not in frame:
+            self._url = frame["url"]
+            self.tab.traffic.forget()
+        elif frame["securityOrigin"] != ORIGIN and not frame["url"].startswith("about:"):
+            if "unreachableUrl" not in frame:
+                self.tab.traffic.unstepped["frame of another origin"] = None
+
+    async def _waiting_for(self) -> str:
+        try:
+            if self._handle:
+                return str((await asyncio.wait_for(self._call("waitingFor"), 1))["what"])
+        except TimeoutError:
+            return "the page's script to pause"
+        return "the page's load event"

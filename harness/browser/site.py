@@ -1,0 +1,90 @@
+"""Decides which files of a game's folder its page may have."""
+
+import mimetypes
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+HOST = "game.localhost"
+ORIGIN = f"http://{HOST}"
+SPEC_FILE = "game.yaml"
+
+# Python's own table, so that a type does not depend on the machine.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".ogg": "audio/ogg",
+    ".webp": "image/webp",
+    ".xhtml": "application/xhtml+xml",
+}
+
+
+def is_own(url: str) -> bool:
+    return url.startswith((f"{ORIGIN}/", f"ws://{HOST}/"))
+
+
+def content_type(name: str) -> str:
+    return _TYPES.get(Path(name).suffix.lower(), "application/octet-stream")
+
+
+def is_viewable(kind: str) -> bool:
+    """Whether a window may show it. A script or a data file would be shown as its source."""
+    return kind.startswith(("text/html", "application/xhtml", "image/"))
+
+
+class Site:
+    """`private` files are never served: under any name, through any link, or as a backup copy."""
+
+    def __init__(self, root: Path, private: Iterable[Path] = ()) -> None:
+        self.root = root.resolve()
+        files = [self.root / SPEC_FILE, *private]
+        self._identities = {_identity(path) for path in files if path.exists()}
+        names = "|".join(re.escape(os.path.relpath(path, self.root)) for path in files)
+        self._names = re.compile(rf"({names}|.*/{SPEC_FILE})(\W.*)?", re.IGNORECASE | re.DOTALL)
+
+    def forbids(self, url_path: str) -> bool:
+        """By the name alone, however often it is encoded: this also guards a game's own server."""
+        while (decoded := unquote(url_path)) != url_path:
+            url_path = decoded
+        parts = [part for part in re.split(r"[/\\]", url_path) if part]
+        if "\0" in url_path or any(part.startswith(".") for part in parts):
+            return True
+        if self._names.fullmatch("/".join(parts)):
+            return True
+        try:
+            path = self.root.joinpath(*parts)
+            return path.exists() and not self._allows(path)
+        except OSError:
+            return True
+
+    def find(self, url_path: str) -> Path | None:
+        if self.forbids(url_path):
+            return None
+        path = self.root / unquote(url_path).lstrip("/")
+        if path.is_dir():
+            path /= "index.html"
+        return path if path.is_file() and self._allows(path) else None
+
+    def files(self) -> Iterator[Path]:
+        """All but dotfiles, in a fixed order."""
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for name in sorted(names):
+                path = Path(folder, name)
+                if path.is_file() and self._allows(path):
+                    yield path
+
+    def _allows(self, path: Path) -> bool:
+        real = path.resolve()
+        return (
+            real.is_relative_to(self.root)
+            and not any(part.startswith(".") for part in real.relative_to(self.root).parts)
+            and _identity(real) not in self._identities
+        )
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino

@@ -1,0 +1,139 @@
+"""The model of game.yaml."""
+
+from collections.abc import Mapping
+from typing import Annotated, Self
+
+from pydantic import Field, JsonValue, field_validator, model_validator
+
+from harness.actions import ACTIONS
+from harness.browser.keys import find_key
+from harness.errors import InputError
+from harness.yamlfile import StrictModel, did_you_mean
+
+Side = Annotated[int, Field(ge=16, le=4096)]
+Text = Annotated[str, Field(min_length=1)]
+Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
+
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+class Param(StrictModel):
+    """A value must be of the default's type; a whole number will do for a fraction."""
+
+    default: JsonValue
+    min: float | None = None
+    max: float | None = None
+    choices: Annotated[list[JsonValue], Field(min_length=1)] | None = None
+    description: str = ""
+
+    @model_validator(mode="after")
+    def _default_is_allowed(self) -> Self:
+        if (self.min, self.max) != (None, None) and type(self.default) not in (int, float):
+            raise ValueError("`min` and `max` need a number as the default")
+        if cause := self.objection(self.default):
+            raise ValueError(f"the default {cause}")
+        return self
+
+    def objection(self, value: JsonValue) -> str | None:
+        if self.choices is not None:
+            if any(value == each and _is_like(value, each) for each in self.choices):
+                return None
+            return f"must be one of {', '.join(map(str, self.choices))}"
+        if self.default is not None and not _is_like(value, self.default):
+            return f"must be {_KINDS.get(type(self.default), 'of the same kind as the default')}"
+        if isinstance(value, int | float):
+            if self.min is not None and not value >= self.min:
+                return f"must be at least {self.min:g}"
+            if self.max is not None and not value <= self.max:
+                return f"must be at most {self.max:g}"
+        return None
+
+
+class ServerSpec(StrictModel):
+    command: Annotated[list[str | int], Field(min_length=1)] | None = None
+    port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    paths: list[Annotated[str, Field(pattern="^/")]] = Field(default_factory=lambda: ["/"])
+
+    @model_validator(mode="after")
+    def _can_be_reached(self) -> Self:
+        if self.command is None and self.port is None:
+            raise ValueError("give `command` to start the server, or the `port` at which it runs")
+        return self
+
+
+class TaskSpec(StrictModel):
+    """For a game with `window.gameAPI`: take a field of its state from `start` to `target`."""
+
+    field: Text
+    start: float = 0
+    target: float
+
+    @model_validator(mode="after")
+    def _has_a_way_to_go(self) -> Self:
+        if self.start == self.target:
+            raise ValueError("`start` and `target` must differ")
+        return self
+
+
+class GameSpec(StrictModel):
+    name: Annotated[str, Field(min_length=1, max_length=100)]
+    version: int | float | str = 1
+    entry: Text = "index.html"
+    viewport: Annotated[list[Side], Field(min_length=2, max_length=2)]
+    goal: str = ""
+    adapter: Text | None = None
+    summary: str = ""
+    score_range: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
+    params: dict[str, Param] | None = None
+    tools: list[str] | None = None
+    keys: list[str] | None = None
+    load_timeout: Annotated[float, Field(gt=0, le=600)] = 30
+    server: ServerSpec | None = None
+    vendor: list[Url] = Field(default_factory=list)
+    task: TaskSpec | None = None
+
+    @field_validator("score_range")
+    @classmethod
+    def _rises(cls, bounds: list[float] | None) -> list[float] | None:
+        if bounds and bounds[0] >= bounds[1]:
+            raise ValueError("give the lowest score and then the highest")
+        return bounds
+
+    @field_validator("tools")
+    @classmethod
+    def _are_tools(cls, tools: list[str] | None) -> list[str] | None:
+        for tool in tools or ():
+            if tool not in (*ACTIONS, "stop"):
+                raise ValueError(f"`{tool}` is not a tool{did_you_mean(tool, list(ACTIONS))}")
+        return tools
+
+    @field_validator("keys", mode="before")
+    @classmethod
+    def _are_keys(cls, keys: object) -> object:
+        if not isinstance(keys, list):
+            return keys
+        return [find_key(str(key)).key if type(key) in (str, int) else key for key in keys]
+
+    @model_validator(mode="after")
+    def _has_one_adapter(self) -> Self:
+        if self.task and self.adapter:
+            raise ValueError("give `task` or `adapter`, not both")
+        return self
+
+    @property
+    def default_params(self) -> dict[str, JsonValue]:
+        return {name: param.default for name, param in (self.params or {}).items()}
+
+    def check_params(self, given: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+        for name, value in given.items() if self.params is not None else ():
+            declared = self.params or {}
+            if name not in declared:
+                known = did_you_mean(name, list(declared)) or f"; it has {', '.join(declared)}"
+                raise InputError(f"{self.name} has no parameter `{name}`{declared and known or ''}")
+            if cause := declared[name].objection(value):
+                raise InputError(f"{self.name}: `{name}` {cause}, not {value!r:.80}")
+        return self.default_params | dict(given)
+
+
+def _is_like(value: JsonValue, example: JsonValue) -> bool:
+    return type(value) is type(example) or (type(value), type(example)) == (int, float)

@@ -1,0 +1,157 @@
+"""One page in a context of its own: its DevTools session, its frames and its requests."""
+
+import asyncio
+import base64
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from playwright.async_api import BrowserContext, CDPSession, Error, Page
+
+from harness.browser.gateway import Gateway
+from harness.browser.launch import Process
+from harness.browser.traffic import Traffic
+from harness.browser.watchdog import SILENCE_SECONDS, Watchdog
+from harness.errors import InfraError, PageError
+
+Json = dict[str, Any]
+
+_PNG = {"format": "png", "optimizeForSpeed": True}
+_CLOSE_SECONDS = 10
+_DRAW_ATTEMPTS = 20
+_NATIVE_FRAME = "new Promise((done) => __fogbox.afterFrame(done))"
+
+
+class Tab:
+    def __init__(
+        self,
+        process: Process,
+        viewport: tuple[int, int],
+        gateway: Gateway,
+        page: Page,
+        session: CDPSession,
+    ) -> None:
+        self.process = process
+        self.viewport = viewport
+        self.gateway = gateway
+        self.traffic = Traffic(session)
+        self.watchdog = Watchdog(self._processor_time)
+        self.game_time = 0.0
+        self.is_closed = False
+        self._context = page.context
+        self._session = session
+        self._frame_time = 1000.0
+        self._drawing = asyncio.Lock()
+        page.on("crash", lambda _: self.watchdog.fail(PageError("The game's page crashed")))
+        page.on("close", lambda _: self.watchdog.fail(InfraError("The browser has gone")))
+        page.on("filechooser", lambda _: self.traffic.block("file chooser"))
+        page.on("download", lambda _: self.traffic.block("download"))
+        page.on("popup", self._close_popup)
+
+    @classmethod
+    async def open(cls, process: Process, viewport: tuple[int, int]) -> "Tab":
+        async with contextlib.AsyncExitStack() as undo:
+            gateway = await Gateway.open()
+            undo.push_async_callback(gateway.close)
+            try:
+                async with asyncio.timeout(SILENCE_SECONDS):
+                    context = await _new_context(process, viewport, gateway)
+                    undo.push_async_callback(_close_context, context)
+                    page = await context.new_page()
+                    tab = cls(process, viewport, gateway, page, await context.new_cdp_session(page))
+            except Exception as error:  # A dead driver raises no narrower class.
+                raise InfraError(f"The browser could not open a page: {error!r:.300}") from None
+            undo.push_async_callback(tab.close)
+            await asyncio.gather(
+                tab.send("Page.enable"),
+                tab.send("Performance.enable", {"timeDomain": "timeTicks"}),
+                tab.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
+                tab.send("Input.setInterceptDrags", {"enabled": True}),
+            )
+            undo.pop_all()
+            return tab
+
+    @property
+    def is_alive(self) -> bool:
+        return self.watchdog.failure is None and self.process.browser.is_connected()
+
+    def on(self, event: str, listener: Callable[[Json], object]) -> None:
+        self._session.on(event, listener)  # type: ignore[call-overload]
+
+    async def send(self, method: str, params: Json | None = None) -> Json:
+        """Calls that are started together are sent in order, without waiting for each other."""
+        return await self.watchdog.guard(self._send(method, params))
+
+    async def draw(self) -> None:
+        """Have the browser do a frame's work, such as sending scroll and animation events."""
+        if self.process.controls_frames:
+            await self._begin_frame({})
+        else:
+            await self.send("Runtime.evaluate", {"expression": _NATIVE_FRAME, "awaitPromise": True})
+
+    async def screenshot(self) -> bytes:
+        """A PNG of the page, once all that it asked for has arrived. Takes no game time."""
+        for attempt in range(_DRAW_ATTEMPTS):
+            await self.watchdog.guard(self.traffic.quiet())
+            requests = self.traffic.count
+            if self.process.controls_frames:
+                data = (await self._begin_frame({"screenshot": _PNG})).get("screenshotData")
+            else:
+                data = (await self.send("Page.captureScreenshot", _PNG))["data"]
+            # Drawing can itself be what first needs an image or a font.
+            if data and (requests == self.traffic.count or attempt >= 2):
+                return base64.b64decode(data)
+        raise PageError("The game's page could not be drawn")
+
+    async def close(self) -> None:
+        self.watchdog.fail(InfraError("The game has been closed"))
+        try:
+            await _close_context(self._context)
+            await self.gateway.close()
+        finally:
+            self.is_closed = True
+
+    async def _send(self, method: str, params: Json | None) -> Json:
+        try:
+            return await self._session.send(method, params)
+        except Exception as error:  # A dead driver raises no narrower class.
+            if isinstance(error, Error) and "closed" not in error.message:
+                raise PageError(f"The game's page failed: {error.message:.300}") from None
+            raise InfraError("The browser has gone") from None
+
+    async def _begin_frame(self, options: Json) -> Json:
+        async with self._drawing:
+            # Animated images follow the frame's time, which may never repeat.
+            self._frame_time = max(self._frame_time + 0.002, 1000 + self.game_time)
+            timing = {"frameTimeTicks": self._frame_time}
+            return await self.send("HeadlessExperimental.beginFrame", timing | options)
+
+    async def _processor_time(self) -> float:
+        # The page answers this one even while its script runs.
+        with contextlib.suppress(InfraError):
+            metrics = (await self._send("Performance.getMetrics", None))["metrics"]
+            return next((each["value"] for each in metrics if each["name"] == "ThreadTime"), 0.0)
+        return 0.0
+
+    async def _close_popup(self, popup: Page) -> None:
+        self.traffic.block("pop-up")
+        with contextlib.suppress(Error):
+            await popup.close()
+
+
+async def _new_context(
+    process: Process, viewport: tuple[int, int], gateway: Gateway
+) -> BrowserContext:
+    return await process.browser.new_context(
+        viewport={"width": viewport[0], "height": viewport[1]},
+        device_scale_factor=1,
+        locale="en-US",
+        timezone_id="UTC",
+        accept_downloads=False,
+        proxy={"server": gateway.address, "bypass": "<-loopback>"},
+    )
+
+
+async def _close_context(context: BrowserContext) -> None:
+    with contextlib.suppress(Exception):  # It may have gone with its browser or the driver.
+        await asyncio.wait_for(context.close(), _CLOSE_SECONDS)

@@ -1,0 +1,63 @@
+"""Follows a page's requests: which are still under way, and which had nowhere to go."""
+
+import asyncio
+from typing import Any
+
+from playwright.async_api import CDPSession
+
+from harness.browser.site import is_own
+
+MAX_NOTES = 100
+_MAX_URL = 500
+# The page itself waits for what script asks for; these only the host can see.
+_AWAITED = {"Image", "Font", "Stylesheet", "Script", "Document"}
+
+
+class Traffic:
+    def __init__(self, session: CDPSession) -> None:
+        self.count = 0
+        self.patience = 0.0
+        self.vendored: frozenset[str] = frozenset()
+        self.blocked: dict[str, None] = {}
+        self.unstepped: dict[str, None] = {}
+        self._pending: set[str] = set()
+        self._is_quiet = asyncio.Event()
+        session.on("Network.requestWillBeSent", self._began)
+        session.on("Network.loadingFinished", self._ended)
+        session.on("Network.loadingFailed", self._ended)
+        session.on("Network.webSocketCreated", lambda event: self._note_outside(event["url"]))
+
+    def block(self, what: str) -> None:
+        if len(self.blocked) < MAX_NOTES:
+            self.blocked[what[:_MAX_URL]] = None
+
+    async def quiet(self) -> None:
+        if not self._pending:
+            return
+        self._is_quiet.clear()
+        try:
+            await asyncio.wait_for(self._is_quiet.wait(), self.patience)
+        except TimeoutError:
+            self._pending.clear()
+            self.unstepped["slow request"] = None
+
+    def forget(self) -> None:
+        """A page that has been left never hears the end of its requests."""
+        self._pending.clear()
+        self._is_quiet.set()
+
+    def _began(self, event: dict[str, Any]) -> None:
+        self._note_outside(event["request"]["url"])
+        # A request without a loader is a worker's, and ends in the worker's own session.
+        if event.get("type") in _AWAITED and event["loaderId"]:
+            self.count += 1
+            self._pending.add(event["requestId"])
+
+    def _ended(self, event: dict[str, Any]) -> None:
+        self._pending.discard(event["requestId"])
+        if not self._pending:
+            self._is_quiet.set()
+
+    def _note_outside(self, url: str) -> None:
+        if not (is_own(url) or url in self.vendored or url.startswith(("data:", "blob:"))):
+            self.block(url)
