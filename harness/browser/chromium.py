@@ -67,7 +67,9 @@ class Chromium:
         lane.is_claimed = True
         try:
             is_repeat = lane.tab is not None and lane.tab.viewport == viewport
-            lane.tab = tab = await self._take_spare(lane, viewport) or await self._open(lane, viewport)
+            lane.tab = tab = await self._take_spare(lane, viewport) or await self._open(
+                lane, viewport
+            )
             if is_repeat:
                 # Two alike in a row are likely to be followed by a third.
                 lane.spare = asyncio.create_task(_open_tab(tab.process, viewport))

@@ -150,7 +150,9 @@ class Controller:
     def _checked_status(self, status: JsonValue) -> Status:
         if not isinstance(status, dict):
             given = json.dumps(status)
-            raise self._session.fault(f"status() must give {{done, success, score}}, not {given:.80}")
+            raise self._session.fault(
+                f"status() must give {{done, success, score}}, not {given:.80}"
+            )
         score = status.get("score", 0)
         if not isinstance(score, int | float) or not math.isfinite(score):
             raise self._session.fault(f"status().score must be a number, not {score!r:.80}")
