@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
-from harness.agents.load import load_agent
+from harness.agents.load import Agent, load_agent
 from harness.errors import InputError
 from harness.games.catalog import find_game
 from harness.games.ports import Game, Params, Ports, Setup
@@ -123,9 +123,14 @@ def prepare_contest(
 def prepare(request: Request, results: Sequence[Path] = ()) -> Plan:
     """`results` are folders that the agent's files must stay out of."""
     contest = prepare_contest(request.game, request.track, request.params, request.games)
+    agent = load_agent(str(request.agent), exclude=[*contest.game.info.folders, *results])
+    return plan_for(contest, agent, request)
+
+
+def plan_for(contest: Contest, agent: Agent, request: Request) -> Plan:
+    """For a suite, which loads each game, track and agent once."""
     if not request.allow_unsafe:
         contest.refuse_if_unsafe()
-    agent = load_agent(str(request.agent), exclude=[*contest.game.info.folders, *results])
     model = request.model or agent.model
     program = agent.program
     if model:
