@@ -114,31 +114,21 @@ def _launcher_options() -> dict[str, Any]:
     return options
 
 
-def _rlimits(
-    limits: SandboxLimits, groups: cgroups.Groups
-) -> tuple[dict[int, int], dict[str, str]]:
+def _rlimits(limits: SandboxLimits, groups: cgroups.Groups) -> tuple[list[str], dict[str, str]]:
     """Stand-ins for the limits that no control group enforces. There is none for `cpus`."""
-    rlimits, means = {resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: layout.OPEN_FILES}, {}
+    rlimits, means = {"core": 0, "nofile": layout.OPEN_FILES}, {}
     if "memory_mb" not in groups.paths:
-        rlimits[resource.RLIMIT_AS] = limits.memory_mb * 2**20
+        rlimits["as"] = limits.memory_mb * 2**20
         means["memory_mb"] = "rlimit, for each process"
     if "processes" not in groups.paths:
-        rlimits[resource.RLIMIT_NPROC] = limits.processes
+        rlimits["nproc"] = limits.processes
         means["processes"] = "rlimit"
-    return rlimits, means
-
-
-def _set_rlimits(pid: int, rlimits: dict[int, int]) -> None:
-    """As the sandbox's own user, since root in a container may not limit another user."""
-    command = ["prlimit", f"--pid={pid}"]
-    for name in ("core", "nofile", "as", "nproc"):
-        if (kind := getattr(resource, f"RLIMIT_{name.upper()}")) in rlimits:
-            ceiling = resource.getrlimit(kind)[1]
-            unlimited = ceiling == resource.RLIM_INFINITY
-            command.append(f"--{name}={rlimits[kind] if unlimited else min(rlimits[kind], ceiling)}")
-    done = subprocess.run(command, capture_output=True, text=True, **_launcher_options())
-    if done.returncode:
-        raise InfraError(f"Cannot limit the sandbox: {done.stderr.strip()}")
+    options = []
+    for name, value in rlimits.items():
+        ceiling = resource.getrlimit(getattr(resource, f"RLIMIT_{name.upper()}"))[1]
+        allowed = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+        options.append(f"--{name}={allowed}")
+    return options, means
 
 
 class _Process:
@@ -177,7 +167,7 @@ class _Process:
             )
             undo.callback(self._kill)
 
-    def run(self, options: list[str], seccomp: bytes, rlimits: dict[int, int]) -> None:
+    def run(self, options: list[str], seccomp: bytes, rlimits: list[str]) -> None:
         arguments = b"".join(os.fsencode(f"{each}\0") for each in [*self._plumbing, *options])
         for pipe, data in (self._filter, seccomp), (self._options, arguments):
             with pipe:
@@ -185,9 +175,13 @@ class _Process:
         try:
             pid = json.loads(self._info.readall())["child-pid"]
             self._init = os.pidfd_open(pid)
-            # Set from outside and only now, so that they count the sandbox's processes alone.
-            _set_rlimits(pid, rlimits)
+            # Set only now, so that they count the sandbox's processes alone, and by the sandbox's
+            # own user, since root in a container often may not set another's.
+            command = ["prlimit", f"--pid={pid}", *rlimits]
+            subprocess.run(command, check=True, capture_output=True, **_launcher_options())
             self._gate.write(b"\n")
+        except subprocess.CalledProcessError as error:
+            raise InfraError(f"Cannot set the sandbox's limits: {error.stderr!r}") from None
         except (ValueError, ProcessLookupError, BrokenPipeError):
             cause = self._stderr.readall().decode(errors="replace").strip()
             raise InfraError(f"bubblewrap could not make the sandbox: {cause}") from None
