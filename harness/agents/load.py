@@ -15,6 +15,7 @@ from harness.shipped import SANDBOX_PACKAGE
 from harness.yamlfile import Document, did_you_mean, read_document
 
 _STOCK_PACKAGE = "sandbox.agents"
+_BRIDGE = ("python", "-m", "sandbox.bridge", "--")
 _MODEL_SCAFFOLD = "stock model agent"
 
 
@@ -86,6 +87,8 @@ def _load_spec(source: str, path: Path, exclude: Sequence[Path]) -> Agent:
         raise document.error(["command"], "`command` is missing")
     if spec.command and (not spec.command[0] or "=" in spec.command[0]):
         raise document.error(["command"], "must begin with a program; variables go under `env`")
+    if spec.bridge and not spec.command:
+        raise document.error(["bridge"], "needs a `command` to run behind the bridge")
     if spec.image and spec.requirements:
         raise document.error(["requirements"], "with `image`, install them in that image instead")
     collector = Collector(path.parent.resolve(), exclude)
@@ -97,7 +100,7 @@ def _load_spec(source: str, path: Path, exclude: Sequence[Path]) -> Agent:
         except InputError as error:
             raise document.error(["files", index], str(error)) from None
     program = Program(
-        command=tuple(spec.command),
+        command=(*_BRIDGE * spec.bridge, *spec.command),
         files=collector.files,
         executables=frozenset(collector.executables),
         env=spec.env,

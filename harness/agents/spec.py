@@ -47,4 +47,5 @@ class AgentSpec(StrictModel):
     requirements: Annotated[list[Requirement], BeforeValidator(_as_list)] = Field(
         [], max_length=500
     )
+    bridge: bool = False
     model: str | None = Field(None, pattern=r"^[^/\s]+/\S+$")

@@ -43,7 +43,7 @@ class Groups:
 
 def writable_parents(proc: Path = Path("/proc/self")) -> dict[str, Parent]:
     """For each limit, where this process may make a group that enforces it."""
-    own = {}
+    own: dict[str, Path] = {}
     for line in (proc / "cgroup").read_text().splitlines():
         _, names, path = line.split(":", 2)
         own |= dict.fromkeys(names.split(","), Path(path))

@@ -27,7 +27,7 @@ class Channel:
         self._sources: dict[int, Callable[[bytes], None]] = {}
         self._stdout: int | None = None
         self._unread = bytearray()
-        self._paused = self._discarding = False
+        self._paused = self._draining = self._awaits_line = False
         self._log: BinaryIO | None = None
         self._early_log = bytearray()
         self._stderr_bytes = 0
@@ -43,12 +43,13 @@ class Channel:
             self._stdout = source
 
     def receive_stdout(self, data: bytes) -> None:
-        if not self._discarding:
-            self._unread += data
-            if len(self._unread) > _READ_AHEAD and self._stdout is not None and not self._paused:
-                self._paused = True
-                self._loop.remove_reader(self._stdout)
-            self._changed.set()
+        if self._draining and not self._awaits_line and len(self._unread) > _READ_AHEAD:
+            return
+        self._unread += data
+        if len(self._unread) > _READ_AHEAD and self._stdout is not None and not self._draining:
+            self._paused = True
+            self._loop.remove_reader(self._stdout)
+        self._changed.set()
 
     def receive_stderr(self, data: bytes) -> None:
         self._keep(data[: max(0, self._limits.log_bytes - self._stderr_bytes)])
@@ -80,7 +81,11 @@ class Channel:
             if self._stdout is None:
                 return None
             self._resume()
-            await self._change()
+            self._awaits_line = True
+            try:
+                await self._change()
+            finally:
+                self._awaits_line = False
 
     async def write(self, data: bytes) -> None:
         """What a cancelled call has not sent stays queued, so no line is ever torn."""
@@ -97,8 +102,8 @@ class Channel:
             raise self.failure
 
     async def drain(self) -> None:
-        """End the input, and wait until the output has ended too."""
-        self._discarding = True
+        """End the input, and wait until the output has ended too. What nobody reads is dropped."""
+        self._draining = True
         self._resume()
         while self._unsent:
             await self._change()

@@ -28,7 +28,6 @@ from harness.limits import SandboxLimits
 
 OWNER_LABEL = "fogbox.owner"
 _HEADER = struct.Struct(">B3xI")
-_KILLED = 137
 
 
 class DockerBackend(BaseBackend):
@@ -70,7 +69,9 @@ class DockerBackend(BaseBackend):
         tmpfs = dict.fromkeys(image["Config"].get("Volumes") or {}, "ro,size=4k")
         tmpfs = {os.path.normpath(f"/{path.lstrip('/')}"): how for path, how in tmpfs.items()}
         tmpfs = {path: how for path, how in tmpfs.items() if path not in mounts}
-        tmpfs["/tmp"] = f"size={limits.disk_mb}m,mode=1777,exec,nosuid,nodev"
+        # The runtime gives the mount the mode of the image's own /tmp, so the user must own it.
+        owner = f"uid={layout.USER_ID},gid={layout.USER_ID}"
+        tmpfs["/tmp"] = f"size={limits.disk_mb}m,{owner},exec,nosuid,nodev"
         return self.api.create_host_config(
             network_mode="none",
             ipc_mode="private",

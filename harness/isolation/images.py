@@ -32,6 +32,7 @@ Image = dict[str, Any]
 class Images:
     def __init__(self, api: docker.APIClient) -> None:
         self._api = api
+        self._inspect: Callable[[str], Image] = api.inspect_image
         recipes = [path.read_bytes() for path in sorted(IMAGES.iterdir()) if path.is_file()]
         self._version = digest_of([*recipes, layout.PYTHON_VERSION, *bundled_versions()])[:12]
 
@@ -40,7 +41,7 @@ class Images:
 
     def find(self, name: str) -> Image | None:
         try:
-            return self._api.inspect_image(name)
+            return self._inspect(name)
         except ImageNotFound:
             return None
 
@@ -82,7 +83,7 @@ class Images:
             if not self.find(tag):
                 announce(f"Building the image {tag}")
                 build()
-            return self._api.inspect_image(tag)
+            return self._inspect(tag)
 
     def _build_roles(self, base: str | None = None) -> None:
         base = base or os.environ.get("FOGBOX_BASE_IMAGE") or self._default_base()

@@ -36,7 +36,8 @@ _LEFT_OUT = shutil.ignore_patterns(
 _LINKS = {"bin": "usr/bin", "lib": "usr/lib", "lib64": "usr/lib", "usr/lib64": "lib"}
 _MOUNT_POINTS = ("/dev", "/proc", "/tmp", layout.AGENT, layout.FOGBOX, layout.REQUIREMENTS)
 _SETTINGS = {
-    "etc/passwd": f"root:x:0:0::/:/bin/sh\nnobody:x:{layout.USER_ID}:{layout.USER_ID}::/tmp:/bin/sh\n",
+    "etc/passwd": "root:x:0:0::/:/bin/sh\n"
+    f"nobody:x:{layout.USER_ID}:{layout.USER_ID}::/tmp:/bin/sh\n",
     "etc/group": f"root:x:0:\nnogroup:x:{layout.USER_ID}:\n",
     "etc/hosts": f"127.0.0.1 localhost {layout.HOSTNAME}\n::1 localhost\n",
     "etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
