@@ -35,7 +35,7 @@ def run(
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}")
     folder = Path(out).expanduser()
     request = Request(game=game, track=track, agent=agent, params=params or {}, **options)
-    plan = prepare(request, [folder])
+    plan = prepare(request)
 
     async def play() -> Run:
         async with Host(backend) as host:

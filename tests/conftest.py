@@ -1,9 +1,8 @@
-import os
-
 import pytest
 
-from harness.errors import FogboxError
+from harness.isolation.backends import BACKENDS
 from harness.runner.host import Host
+from tests.isolation.backends import required
 
 
 @pytest.fixture(scope="session")
@@ -13,14 +12,13 @@ async def host():
         yield shared
 
 
-@pytest.fixture(scope="session", params=["docker", "bubblewrap"])
-async def each_host(request):
-    """A missing backend fails under CI, and is skipped elsewhere."""
-    async with Host(request.param) as own:
-        try:
-            await own.backend()
-        except FogboxError as error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip(str(error))
+@pytest.fixture(scope="session", params=BACKENDS)
+async def backend(request):
+    async with required(request.param) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+async def each_host(backend):
+    async with Host(backend.name) as own:
         yield own

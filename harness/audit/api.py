@@ -44,7 +44,7 @@ def audit(
     request = agent and Request(
         game=game, track=track, agent=agent, params=params or {}, model=model, allow_unsafe=True
     )
-    plan = prepare(request, [folder.parent]) if request else None
+    plan = prepare(request) if request else None
     try:
         folder.mkdir(parents=True)
     except OSError as error:

@@ -105,6 +105,8 @@ def parse_entry(entry: Any) -> Sent | Received:
 
 def _is_piece(piece: object) -> bool:
     match piece:
-        case str() | {"frame": str()} | {"base64": str()}:
+        case str() | {"frame": str()}:
             return True
+        case {"base64": str(encoded)}:
+            return b64encode(b64decode(encoded)).decode() == encoded
     return False

@@ -1,0 +1,90 @@
+"""Finds out what this machine has of what Fogbox needs, and how to get the rest."""
+
+import asyncio
+import importlib.util
+from dataclasses import dataclass
+
+from harness.browser.locate import SETTING, find_chromium
+from harness.errors import FogboxError, InfraError, missing_extra
+from harness.isolation.backends import BACKENDS, choose_backend
+from harness.isolation.ports import Program
+from harness.limits import SandboxLimits
+
+EXTRAS = {
+    "miniwob": "miniwob",
+    "textarena": "textarena",
+    "openai": "openai",
+    "anthropic": "anthropic",
+    "gemini": "google.genai",
+    "gymnasium": "gymnasium",
+    "ray": "ray",
+}
+_GREETING = Program(("python", "-c", "import numpy, PIL, sandbox; print('ready')"))
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def diagnose(*, start: bool = True) -> list[Check]:
+    """With `start`, the browser and each sandbox are really started."""
+
+    async def attempt(name: str) -> Check:
+        try:
+            return Check(
+                name, True, await (_browser(start) if name == "browser" else _backend(name, start))
+            )
+        except FogboxError as error:
+            return Check(name, False, str(error))
+
+    async def attempt_all() -> list[Check]:
+        return await asyncio.gather(*map(attempt, ("browser", *BACKENDS)))
+
+    return asyncio.run(attempt_all()) + [_extra(name, module) for name, module in EXTRAS.items()]
+
+
+def is_ready(checks: list[Check]) -> bool:
+    """A browser and one backend are enough."""
+    working = {check.name for check in checks if check.ok}
+    return "browser" in working and not working.isdisjoint(BACKENDS)
+
+
+async def _browser(start: bool) -> str:
+    if not (binary := find_chromium()):
+        raise InfraError(
+            "No Chromium was found. Run `apt install chromium-headless-shell` or "
+            f"`playwright install --with-deps chromium-headless-shell`, or set {SETTING}."
+        )
+    if not start:
+        return str(binary)
+    from harness.browser.chromium import Chromium
+
+    async with Chromium() as chromium:
+        tab = await chromium.new_tab((64, 64), stepped=True)
+        await tab.close()
+    own_sandbox = "on" if tab.process.is_sandboxed else "off, as it does not work here"
+    return f"{tab.process.name} at {binary}; its own sandbox is {own_sandbox}"
+
+
+async def _backend(name: str, start: bool) -> str:
+    backend = await choose_backend(name)
+    try:
+        if not start:
+            return "answers"
+        sandbox = await backend.start(_GREETING, SandboxLimits())
+        if await sandbox.read_line(100) != b"ready":
+            raise InfraError(f"Python does not run in it. {(await sandbox.finish(1)).cause}")
+        return "enforces " + ", ".join(
+            f"{limit} ({how})" for limit, how in sandbox.facts.means.items()
+        )
+    finally:
+        await backend.close()
+
+
+def _extra(name: str, module: str) -> Check:
+    package = module.partition(".")[0]
+    present = bool(importlib.util.find_spec(package) and importlib.util.find_spec(module))
+    return Check(f"extra {name}", present, "installed" if present else str(missing_extra(name)))

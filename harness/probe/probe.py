@@ -1,0 +1,99 @@
+"""Tests a real sandbox from inside."""
+
+import asyncio
+import io
+import json
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from harness.blocking import run_to_end
+from harness.errors import AgentError, InfraError
+from harness.isolation.backends import choose_backend
+from harness.isolation.ports import Backend, Program, Sandbox
+from harness.limits import SandboxLimits
+from harness.probe.canaries import canaries
+
+# Small, so that passing each costs the host nothing.
+LIMITS = SandboxLimits(
+    memory_mb=96, processes=16, disk_mb=4, cpus=0.25, log_bytes=1000, stderr_bytes=100_000
+)
+SECONDS = 120
+_MODULE = ("python", "-m", "sandbox.probe")
+_LINE_BYTES = 65_536
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    outcome: Literal["held", "breached", "not enforced"]
+    detail: str
+
+
+@dataclass(frozen=True)
+class ProbeReport:
+    contained: bool
+    backend: str
+    image_hash: str
+    checks: list[Check]
+
+
+def probe(backend: str | None = None) -> ProbeReport:
+    async def perform() -> ProbeReport:
+        chosen = await choose_backend(backend)
+        try:
+            return await probe_backend(chosen)
+        finally:
+            await chosen.close()
+
+    return run_to_end(perform())
+
+
+async def probe_backend(backend: Backend, scratch: Path | None = None) -> ProbeReport:
+    async with AsyncExitStack() as undo:
+
+        async def start(program: Program) -> tuple[Sandbox, io.BytesIO]:
+            sandbox, log = await backend.start(program, LIMITS), io.BytesIO()
+            undo.push_async_callback(sandbox.destroy)
+            sandbox.log_to(log)
+            return sandbox, log
+
+        targets = undo.enter_context(canaries(scratch)) | {"limits": LIMITS.model_dump()}
+        await _answer(*await start(Program((*_MODULE, targets["neighbour"]))))
+        sandbox, log = await start(Program(_MODULE, {"targets.json": json.dumps(targets).encode()}))
+        breaches: dict[str, str] = json.loads(await _answer(sandbox, log))
+        flood = f"head -c {2 * LIMITS.stderr_bytes} /dev/zero"
+        for name, script in {
+            "stderr_limit": f"{flood} >&2; sleep 1; echo",
+            "line_limit": flood,
+        }.items():
+            breaches[name] = await _flood(*await start(Program(("sh", "-c", script))))
+    checks = [
+        Check(name.replace("_", " "), "breached" if detail else "held", detail)
+        for name, detail in breaches.items()
+        if name != "cpu_limit" or "cpus" in sandbox.facts.enforced
+    ]
+    if "cpus" not in sandbox.facts.enforced:
+        checks.append(Check("cpu limit", "not enforced", "no control group is writable here"))
+    contained = all(check.outcome != "breached" for check in checks)
+    return ProbeReport(contained, backend.name, sandbox.facts.image_hash, checks)
+
+
+async def _answer(sandbox: Sandbox, log: io.BytesIO) -> bytes:
+    try:
+        async with asyncio.timeout(SECONDS):
+            if line := await sandbox.read_line(_LINE_BYTES):
+                return line
+    except (TimeoutError, AgentError):
+        pass
+    cause = (await sandbox.finish(1)).cause
+    raise InfraError(f"The probe gave no answer. {cause} {log.getvalue().decode(errors='replace')}")
+
+
+async def _flood(sandbox: Sandbox, log: io.BytesIO) -> str:
+    try:
+        await sandbox.read_line(_LINE_BYTES)
+    except AgentError:
+        return f"{log.tell()} bytes were kept" if log.tell() > LIMITS.log_bytes else ""
+    return f"wrote {2 * LIMITS.stderr_bytes} bytes"

@@ -1,0 +1,72 @@
+"""The part of `make setup` that pip cannot do: a browser, bubblewrap and the sandboxes' images."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from harness.browser.locate import find_chromium
+from harness.doctor import diagnose, is_ready
+from harness.errors import FogboxError
+from harness.isolation.backends import BACKENDS, open_backend
+from harness.isolation.ports import Program
+
+FONT = Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf")
+
+
+def succeeds(*command: str, seconds: int = 900) -> bool:
+    try:
+        return subprocess.run(command, timeout=seconds, check=False).returncode == 0
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+
+
+def apt_install(*packages: str) -> bool:
+    if not shutil.which("apt-get"):
+        return False
+    print(f"Installing {', '.join(packages)}...", flush=True)
+    apt = [
+        *["sudo"] * (os.geteuid() != 0),
+        "env",
+        "DEBIAN_FRONTEND=noninteractive",
+        "apt-get",
+        "-qq",
+    ]
+    succeeds(*apt, "update")
+    return succeeds(*apt, "install", "-y", "--no-install-recommends", *packages)
+
+
+def install_browser() -> None:
+    if apt_install("chromium-headless-shell"):
+        return
+    print("Asking Playwright for a browser...", flush=True)
+    playwright = [sys.executable, "-m", "playwright", "install", "chromium-headless-shell"]
+    if not succeeds(*playwright, *["--with-deps"] * bool(shutil.which("apt-get"))):
+        apt_install("chromium")
+
+
+def main() -> int:
+    if not find_chromium():
+        install_browser()
+    wanted = {"bubblewrap": shutil.which("bwrap"), "fonts-dejavu-core": FONT.exists()}
+    if missing := [package for package, present in wanted.items() if not present]:
+        apt_install(*missing)
+    for name in BACKENDS:
+        try:
+            backend = open_backend(name)
+        except FogboxError:
+            continue
+        backend.prepare(Program(("python",)))
+    checks = diagnose(start=False)
+    for check in checks:
+        if not check.ok:
+            print(f"{check.name}: {check.detail}", file=sys.stderr)
+    return 0 if is_ready(checks) else 1
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except FogboxError as error:
+        sys.exit(f"error: {error}")
