@@ -60,7 +60,9 @@ async def audit_contest(
 ) -> Report:
     """Writes the report and its evidence into `folder`. `seed` makes the audit repeatable."""
     folder.mkdir(parents=True, exist_ok=True)
-    audit = _Audit(Stage(contest, chromium), folder, random_root() if seed is None else seed, quick)
+    audit = _Audit(
+        Stage(contest, chromium, folder), folder, random_root() if seed is None else seed, quick
+    )
     try:
         verdict, reason = await audit.run(agent_scripts)
     except _Unrepeatable as error:

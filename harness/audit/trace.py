@@ -5,11 +5,16 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from harness.actions import Action
 from harness.browser.chromium import Chromium
 from harness.games.ports import Player
+from harness.models.clients import Client
+from harness.models.providers import choose_model
+from harness.models.relay import Relay
+from harness.records.frames import Frames
 from harness.replay.puppet import Puppet, Step, opened
 from harness.runner.plan import Contest
 from harness.scene import Scene
@@ -17,6 +22,7 @@ from harness.seeds import Seeds
 
 # Both twins get the same id, so the one exempt field needs no masking.
 RUN_ID = "0" * 32
+_MODEL_REPLY = '{"choices": [{"message": {"content": "Go on."}}]}'
 
 
 @dataclass(frozen=True)
@@ -59,10 +65,12 @@ class Trace:
 
 
 class Stage:
-    """Plays twins on new pages, a few at a time."""
+    """Plays twins on new pages, a few at a time, through the real relay with no provider."""
 
-    def __init__(self, contest: Contest, chromium: Chromium) -> None:
+    def __init__(self, contest: Contest, chromium: Chromium, folder: Path) -> None:
         self.contest = contest
+        self._model = choose_model("openai-compatible/audit", {})
+        self._frames = Frames(folder)
         self.plays = 0
         self._chromium = chromium
         self._slots = asyncio.Semaphore(min(8, (os.cpu_count() or 1) + 1))
@@ -78,7 +86,8 @@ class Stage:
             self.plays += 1
             tracer = _Tracer(seeds, ports.player)
             watched = replace(ports, player=tracer)
-            puppet = Puppet(contest, watched, tracer, tracer.on_write, RUN_ID, ["exec", "model"])
+            relay = Relay(self._model, self._frames, Client(tracer.ask_model, _nothing))
+            puppet = Puppet(contest, watched, tracer, tracer.on_write, RUN_ID, ["exec"], [relay])
             await puppet.begin(seeds)
             if ask_solution:
                 tracer.trace.solution = await ports.oracle.solution()
@@ -96,6 +105,10 @@ class Stage:
             if isinstance(outcome, BaseException):
                 raise outcome
         return [trace for trace in played if isinstance(trace, Trace)]
+
+
+async def _nothing() -> None:
+    pass
 
 
 class _Tracer:
@@ -118,6 +131,10 @@ class _Tracer:
     def on_write(self, party: str, data: bytes) -> None:
         self.trace.moments.append(Moment(self.step, party, data, self._scene, self._known))
 
+    async def ask_model(self, request: dict[str, Any]) -> str:
+        self.on_write("model", json.dumps(request).encode() + b"\n")
+        return _MODEL_REPLY
+
     def sent(self, party: str, data: bytes) -> None:
         pass
 
@@ -125,9 +142,7 @@ class _Tracer:
         pass
 
     def append(self, log: str, entry: Mapping[str, Any]) -> None:
-        if log == "model":
-            self.on_write("model", json.dumps(entry).encode() + b"\n")
-        elif log == "truth":
+        if log == "truth":
             # A copy, as a game in this process may go on to change what it returned.
             fresh = {name: entry[name] for name in ("truth", "revealed", "status") if name in entry}
             self._known = self._known | json.loads(json.dumps(fresh))

@@ -1,5 +1,6 @@
 """Faults planted in the projection and in message assembly, over a fair text game."""
 
+import dataclasses
 import itertools
 import json
 
@@ -9,6 +10,7 @@ from harness.audit.audit import audit_contest
 from harness.broker import broker, message
 from harness.games.ports import GameFacts, GameInfo, Insight, Ports
 from harness.manifest.load import load_manifest
+from harness.models.relay import Relay
 from harness.runner.link import Link
 from harness.runner.plan import Contest
 from harness.scene import Scene, Status, Surface
@@ -148,6 +150,19 @@ async def test_bytes_written_after_the_projection_are_caught(monkeypatch, tmp_pa
     monkeypatch.setattr(Link, "send", leaky)
     report = await audit(tmp_path)
     assert (report.verdict, report.leaks[0].layer) == ("leak", "projection")
+
+
+async def test_a_hint_added_to_the_model_request_is_caught(monkeypatch, tmp_path):
+    honest = Relay.serve
+
+    async def leaky(self, call, session):
+        hint = {"role": "user", "content": f"Near {session.broker._scene.shown['secret']}"}
+        args = {"messages": [*call.args["messages"], hint]}
+        return await honest(self, dataclasses.replace(call, args=args), session)
+
+    monkeypatch.setattr(Relay, "serve", leaky)
+    leak = (await audit(tmp_path)).leaks[0]
+    assert (leak.path[:13], leak.layer) == ("$.messages[1]", "model request")
 
 
 async def test_the_honest_host_is_clean(tmp_path):
