@@ -180,6 +180,9 @@ def _without_rivals(found: list[tuple[Word, Proposal]], pixels: Pixels) -> list[
 def _is_clear(word: Word, pixels: Pixels, inked: NDArray[np.bool_]) -> bool:
     """Whether there is nothing but paper and other words around it."""
     left, top, right, bottom = word.box
+    is_underline = bottom - top <= 2 and inked[max(top - 3, 0) : top, left + 1 : right - 1].any()
+    if is_underline:
+        return False
     around = slice(max(top - 2, 0), bottom + 2), slice(max(left - 2, 0), right + 2)
     others = pixels[:, *around][:, ~inked[around]].T - np.array(word.paper)
     return bool((np.linalg.norm(others, axis=1) < 0.3 * math.dist(word.colour, word.paper)).all())

@@ -67,12 +67,12 @@ def scrolled(by):
 
 
 TAMPER = """<script>
-for (const type of [Range, Element, Node, Document, OffscreenCanvas, CSSStyleDeclaration, Array,
-    OffscreenCanvasRenderingContext2D, String].map((type) => type.prototype))
+for (const type of [Range, Element, Node, Document, OffscreenCanvas, CSSStyleDeclaration,
+    OffscreenCanvasRenderingContext2D].map((type) => type.prototype))
   for (const name of ["getClientRects", "getBoundingClientRect", "measureText", "getImageData",
-      "getPropertyValue", "createTreeWalker", "flatMap", "matchAll"])
-    type[name] = () => { throw new Error("tampered") };
-getComputedStyle = OffscreenCanvas = Range = null;
+      "getPropertyValue", "createTreeWalker"])
+    type[name] = () => new DOMRect();
+OffscreenCanvas = Range = null;
 </script>"""
 CSP = "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'\">"
 

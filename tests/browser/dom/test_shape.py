@@ -61,7 +61,7 @@ async def test_markup_does_not_shape_the_view(stage, name):
     await assert_twins(stage, *TWINS[name])
 
 
-@pytest.mark.parametrize("seed", range(1, 13))
+@pytest.mark.parametrize("seed", range(12))
 async def test_hidden_words_strewn_over_visible_ones_change_nothing(stage, seed):
     page, spots = clutter(seed)
     await assert_twins(stage, page, page + secrets(seed, spots))
