@@ -43,8 +43,10 @@ def click_text(game, text, role=None):
 
 def submit_text(game, text):
     for node in nodes(game):
-        if node["role"] in ("textbox", "spinbutton"):
-            game.call("click", ref=node["ref"], count=3)
+        if node["role"] == "textbox":
+            # At the left edge, clear of a number field's arrows. Three clicks select the old text.
+            left, top, _, height = node["box"]
+            game.call("click", x=left + 5, y=top + height // 2, count=3)
             game.call("type", text=text)
             click_text(game, "Submit")
             return

@@ -138,7 +138,7 @@ async def test_minesweeper_is_cleared_by_its_numbers_with_no_guess(chromium, roo
 
     async with table_for("minesweeper", chromium, dom=True) as table:
         await table.deal(root, size=size, density=18)
-        cells = [node for node in table.scene.dom if node.role == "button"]
+        cells = [node for node in table.scene.dom if node.role in ("box", "button")]
         places = [middle(node) for node in cells]
         safe, mines = {[node.text for node in cells].index("S")}, set()
         while safe and not table.status.done:
@@ -158,7 +158,7 @@ async def test_minesweeper_is_cleared_by_its_numbers_with_no_guess(chromium, roo
 async def test_a_flag_guards_a_cell_and_a_mine_loses(chromium):
     async with table_for("minesweeper", chromium, dom=True) as table:
         await table.deal(7)
-        cells = [node for node in table.scene.dom if node.role == "button"]
+        cells = [node for node in table.scene.dom if node.role in ("box", "button")]
         x, y = middle(cells[(await table.truth())["mines"][0]])
         await table.play(Click(x=x, y=y, button="right"), Click(x=x, y=y))
         assert not table.status.done

@@ -11,7 +11,7 @@ from harness.audit.compare import compare, locate
 from harness.audit.trace import Script, Stage, Trace
 from harness.browser.chromium import Chromium
 from harness.difference import first_difference
-from harness.errors import InfraError
+from harness.errors import FogboxError
 from harness.games.ports import Ports
 from harness.manifest.offer import offer_tools
 from harness.runner.plan import Contest
@@ -62,7 +62,7 @@ async def check_game(contest: Contest, chromium: Chromium, root: int, steps: int
         # These play side by side, so the repeat runs at another pace and under load.
         twins = [replace(seeds, secret=derive(root, f"twin/{n}")) for n in range(TWINS)]
         again, *others = await stage.play_all(script, [seeds, *twins])
-    except InfraError as error:
+    except FogboxError as error:
         return Report([Check("loads", "fail", str(error))])
     loads = Check("loads", "pass", f"it answered {len(first.moments) - 1} random calls")
     repeats = compare_repeat(first, again)

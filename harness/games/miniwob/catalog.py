@@ -1,6 +1,8 @@
 """The MiniWoB++ tasks, played from the pages in the `miniwob` wheel."""
 
+import hashlib
 import importlib.util
+from functools import cache
 from pathlib import Path
 
 from harness.browser.game import BrowserGame
@@ -10,6 +12,7 @@ from harness.games.ports import Game
 from harness.yamlfile import did_you_mean
 
 HERE = Path(__file__).parent
+VIEWPORT = [160, 210]
 # These have nothing left to show once their time is up, so they keep their limit.
 TIMED = {"hover-shape", "stock-market"}
 
@@ -33,7 +36,7 @@ def load(name: str) -> Game:
             "version": 1,
             "summary": f"MiniWoB++: {task.replace('-', ' ')}.",
             "entry": f"miniwob/{task}.html",
-            "viewport": [160, 210],
+            "viewport": VIEWPORT,
             "goal": "Follow the instruction at the top of the page.",
             "score_range": [-1, 1],
             "params": {"time_limit": time_limit},
@@ -41,7 +44,16 @@ def load(name: str) -> Game:
     )
     make_adapter, twins = ((HERE / file).read_text("utf-8") for file in ("adapter.js", "twins.js"))
     adapter = f'({make_adapter})({twins}["{task}"])'
-    return BrowserGame(_pages(), spec, adapter, source=spec.name)
+    pages = _pages()
+    build = hashlib.sha256(f"{_hash_of(pages)}{spec.model_dump_json()}{adapter}".encode())
+    return BrowserGame(pages, spec, adapter, source=spec.name, build_hash=build.hexdigest())
+
+
+@cache
+def _hash_of(pages: Path) -> str:
+    """Taken once, as all tasks share one folder."""
+    spec = GameSpec(name="miniwob", viewport=VIEWPORT)
+    return BrowserGame(pages, spec, "", source=spec.name).info.build_hash
 
 
 def _pages() -> Path:
