@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from harness.models.chat import Json
-from harness.models.failures import Outage, Rejected, from_status
+from harness.models.failures import Outage, from_status
 
 
 @dataclass(frozen=True)
@@ -70,23 +70,19 @@ def gemini_content(key: str) -> Client:
     client = genai.Client(api_key=key, vertexai=False, http_options=options)
 
     async def send(request: Json) -> str:
-        fields = dict(request)
-        model, turns = fields.pop("model"), fields.pop("contents")
-        fields |= fields.pop("generationConfig")
-        # One request, and its reply as it came: the SDK is to make no further ones of its own.
-        fields |= {
-            "automaticFunctionCalling": {"disable": True},
-            "automaticContinuation": False,
-            "shouldReturnHttpResponse": True,
-        }
-        try:
-            contents: Any = [types.Content.model_validate(turn) for turn in turns]
-            config = types.GenerateContentConfig.model_validate(fields)
-        except ValueError as error:
-            raise Rejected(f"the SDK cannot send this: {error}") from None
+        body = dict(request)
+        model = body.pop("model")
+        config = types.GenerateContentConfig(
+            # `extra_body` replaces the placeholder below, so the body is sent as it is recorded.
+            http_options=types.HttpOptions(extra_body=body),
+            # One request, and its reply as it came: the SDK is to make no further ones of its own.
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+            automatic_continuation=False,
+            should_return_http_response=True,
+        )
         try:
             reply = await client.aio.models.generate_content(
-                model=model, contents=contents, config=config
+                model=model, contents="-", config=config
             )
         except errors.APIError as error:
             headers = getattr(error.response, "headers", {})

@@ -1,0 +1,79 @@
+import json
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from harness.errors import InputError
+from harness.gym import FogboxEnv
+from harness.records.reader import open_run
+from tests.manifest.edit import write_manifest
+from tests.runner.stage import write_game
+
+PRESS = {"tool": "press", "args": {"key": "a"}}
+
+
+@pytest.mark.parametrize("track", ["pure-vision", "dom-assisted"])
+def test_it_passes_the_checker(track, tmp_path):
+    game = "text/wordle" if track == "pure-vision" else write_game(tmp_path / "game")
+    # The counter's page hangs on one of the letters.
+    track = write_manifest(
+        tmp_path,
+        track,
+        tools={"press": {"params": {"key": {"keys": ["a"]}}}, "type": None}
+        if track != "pure-vision"
+        else {},
+    )
+    with gymnasium.make("Fogbox-v0", game=game, track=track) as env, warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        check_env(env.unwrapped)
+
+
+def test_episodes_are_projected_and_recorded_as_unisolated(tmp_path):
+    track = write_manifest(tmp_path, "code-exec", budgets={"steps": 4})
+    game, out = write_game(tmp_path / "game"), tmp_path / "runs"
+    with FogboxEnv(game, track, out=out, backend="bubblewrap", render_mode="rgb_array") as env:
+        first, info = env.reset(seed=5)
+        assert info == {} and np.array_equal(env.render(), first["screenshot"])
+        refused = env.step({"tool": "evaluate", "args": {"script": "hidden"}})
+        assert refused[0]["error"] == "unsupported_action" and refused[1:] == (0, False, False, {})
+        by_index = (env.tools.index("press"), {"key": env.keys.index("a")})
+        steps = [env.step(action) for action in (PRESS, by_index, PRESS)]
+        assert [step[1:] for step in steps] == [(1, False, False, {})] * 2 + [(1, True, False, {})]
+        assert json.loads(steps[0][0]["events"]) == [{"kind": "score_changed", "score": 1}]
+        won = open_run(env.last_run.folder)
+        assert (won.success, won.header.isolated, won.header.seed) == (True, False, "5")
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            env.step(PRESS)
+        env.reset()
+        with pytest.raises(ValueError, match="not in the action space"):
+            env.step((-1, {}))
+        code = {"tool": "exec", "args": {"code": "screenshot.size"}}
+        steps = [env.step(code) for _ in range(4)]
+        assert steps[-1][0]["output"] == "(160, 120)\n" and steps[-1][2:4] == (False, True)
+        env.reset()
+    assert [open_run(folder).status for folder in out.iterdir()] == ["completed"] * 3
+
+
+def test_a_withheld_score_is_no_reward(tmp_path):
+    track = write_manifest(tmp_path, "pure-vision", events=None)
+    with FogboxEnv(write_game(tmp_path / "game"), track) as env:
+        env.reset()
+        assert [env.step(PRESS)[1] for _ in range(3)] == [0, 0, 0] and env.last_run.score == 3
+    assert not env.last_run.folder.exists()
+
+
+def test_every_sample_is_accepted():
+    with FogboxEnv("maze") as env:
+        env.reset(seed=1)
+        env.action_space.seed(1)
+        for index, space in enumerate(env.action_space.spaces):
+            observation, *_ = env.step((index, space.sample()))
+            assert observation["error"] == "" and observation in env.observation_space
+
+
+def test_a_wrong_render_mode_is_named():
+    with pytest.raises(InputError, match="ansi"):
+        FogboxEnv("text/wordle", render_mode="rgb_array")
