@@ -89,7 +89,7 @@ class Chromium:
         if spare:
             with contextlib.suppress(InfraError):
                 tab = await spare
-                if lane.is_sound and tab.is_alive and tab.viewport == viewport:
+                if lane.is_sound and tab.viewport == viewport and await tab.answers():
                     return tab
                 await tab.close()
         return None

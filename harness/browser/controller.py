@@ -61,7 +61,7 @@ class Controller:
 
     async def act(self, action: Action) -> str | None:
         async with self._turn:
-            self._session.is_playing = True
+            self._tab.traffic.is_playing = True
             if isinstance(action, Evaluate):
                 output = str(await self._session.run("evaluate", action.script))
                 await self._session.advance(action.ticks)

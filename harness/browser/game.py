@@ -32,6 +32,8 @@ class BrowserGame:
         self.site = Site(root, private)
         self.spec = spec
         self.adapter = adapter
+        # Only a first check: whether it gives one is known once the page has loaded.
+        self.has_solution = "solution" in adapter
         self.vendored = {url: vendored_path(self.site.root, url) for url in spec.vendor}
         self._source = source
         self._build_hash = build_hash

@@ -31,7 +31,7 @@ class _LeftPageError(Exception):
 class Session:
     def __init__(self, tab: "Tab", game: "BrowserGame", seeds: Seeds, *, stepped: bool) -> None:
         self.tab = tab
-        self.is_playing = self.is_looping = self.is_locked = False
+        self.is_looping = self.is_locked = False
         self._game = game
         self._seeds = seeds
         self._stepped = stepped
@@ -80,11 +80,13 @@ class Session:
             reply = await self._call("resume")
         if "fault" in reply:
             raise self.fault(reply["fault"])
+        if "broken" in reply:
+            raise PageError(f"The game's page broke the harness's script: {reply['broken']:.300}")
         return reply.get("value")
 
     def fault(self, cause: str) -> Exception:
         """Before play, the author's mistake. In play, the agent's calls may have caused it."""
-        kind = PageError if self.is_playing else InputError
+        kind = PageError if self.tab.traffic.is_playing else InputError
         return kind(f"{self._game.spec.name}'s adapter: {cause[:1000]}")
 
     async def _load(self, params: Params) -> str:
@@ -114,7 +116,11 @@ class Session:
         if self._script:
             old = {"identifier": self._script}
             await self.tab.send("Page.removeScriptToEvaluateOnNewDocument", old)
-        added = await self.tab.send("Page.addScriptToEvaluateOnNewDocument", {"source": source})
+        added, _ = await asyncio.gather(
+            self.tab.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}),
+            # The browser greets a new page with a mouse move of its own, at no fixed moment.
+            self.tab.send("Input.setIgnoreInputEvents", {"ignore": True}),
+        )
         self._script = added["identifier"]
 
     async def _arrive(self) -> None:
@@ -145,7 +151,10 @@ class Session:
             raise self.fault(f"line {details['lineNumber'] + 1}: {text}{hint}")
         argument = {key: value for key, value in adapter["result"].items() if key == "objectId"}
         call = {"objectId": self._handle, "functionDeclaration": _ADOPT, "arguments": [argument]}
-        await self.tab.send("Runtime.callFunctionOn", call)
+        await asyncio.gather(
+            self.tab.send("Runtime.callFunctionOn", call),
+            self.tab.send("Input.setIgnoreInputEvents", {"ignore": False}),
+        )
 
     async def _call(self, name: str, *args: object) -> Any:
         reply = await self.tab.send(
@@ -209,9 +218,10 @@ class Session:
         if "parentId" not in frame:
             self._url = frame["url"]
             self.tab.traffic.forget()
-        elif frame["securityOrigin"] != ORIGIN and not frame["url"].startswith("about:"):
-            if "unreachableUrl" not in frame:
-                self.tab.traffic.unstepped["frame of another origin"] = None
+        elif not ("unreachableUrl" in frame or frame["url"].startswith("about:")) and (
+            frame["securityOrigin"] != ORIGIN
+        ):
+            self.tab.traffic.unstepped["frame of another origin"] = None
 
     async def _waiting_for(self) -> str:
         try:

@@ -125,11 +125,13 @@ class GameSpec(StrictModel):
         return {name: param.default for name, param in (self.params or {}).items()}
 
     def check_params(self, given: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
-        for name, value in given.items() if self.params is not None else ():
-            declared = self.params or {}
+        if (declared := self.params) is None:
+            return dict(given)
+        for name, value in given.items():
             if name not in declared:
-                known = did_you_mean(name, list(declared)) or f"; it has {', '.join(declared)}"
-                raise InputError(f"{self.name} has no parameter `{name}`{declared and known or ''}")
+                known = f"; it has {', '.join(declared) or 'none'}"
+                hint = did_you_mean(name, list(declared)) or known
+                raise InputError(f"{self.name} has no parameter `{name}`{hint}")
             if cause := declared[name].objection(value):
                 raise InputError(f"{self.name}: `{name}` {cause}, not {value!r:.80}")
         return self.default_params | dict(given)

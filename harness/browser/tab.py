@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import contextlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
@@ -75,8 +75,14 @@ class Tab:
     def is_alive(self) -> bool:
         return self.watchdog.failure is None and self.process.browser.is_connected()
 
-    def on(self, event: str, listener: Callable[[Json], object]) -> None:
-        self._session.on(event, listener)  # type: ignore[call-overload]
+    async def answers(self) -> bool:
+        """Nothing announces the death of Playwright's driver, so this asks."""
+        with contextlib.suppress(InfraError):
+            return bool(await self.send("Runtime.evaluate", {"expression": "1"}))
+        return False
+
+    def on(self, event: str, listener: Callable[[Json], Awaitable[None] | None]) -> None:
+        self._session.on(event, listener)
 
     async def send(self, method: str, params: Json | None = None) -> Json:
         """Calls that are started together are sent in order, without waiting for each other."""

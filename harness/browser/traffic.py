@@ -17,6 +17,7 @@ class Traffic:
     def __init__(self, session: CDPSession) -> None:
         self.count = 0
         self.patience = 0.0
+        self.is_playing = False
         self.vendored: frozenset[str] = frozenset()
         self.blocked: dict[str, None] = {}
         self.unstepped: dict[str, None] = {}
@@ -48,6 +49,10 @@ class Traffic:
 
     def _began(self, event: dict[str, Any]) -> None:
         self._note_outside(event["request"]["url"])
+        # Of scripts, only modules name their origin. A page cannot tell that `import()` is waiting.
+        is_module = event.get("type") == "Script" and "Origin" in event["request"]["headers"]
+        if is_module and self.is_playing:
+            self.unstepped["module loaded in play"] = None
         # A request without a loader is a worker's, and ends in the worker's own session.
         if event.get("type") in _AWAITED and event["loaderId"]:
             self.count += 1

@@ -67,3 +67,6 @@ class Played:
     @property
     def facts(self):
         return self.ports.control.facts()
+
+    async def close(self):
+        await self.ports.control.close()

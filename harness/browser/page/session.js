@@ -223,7 +223,8 @@ function createSession() {
         answer = resolve;
         jobs[name](...args).then(
           (value) => answer({ value, tick: world.tick }),
-          (error) => answer({ fault: error instanceof Fault ? error.message : describe(error) }),
+          (error) =>
+            answer(error instanceof Fault ? { fault: error.message } : { broken: describe(error) }),
         );
       }),
     resume: () =>

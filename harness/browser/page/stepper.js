@@ -110,7 +110,7 @@ function createStepper(ask) {
   }
 
   async function tick() {
-    const end = (world.tick + 1) * TICK;
+    const end = ((world.tick + 1) * 1000) / 60;
     await runTimers(end);
     world.now = end;
     world.tick++;

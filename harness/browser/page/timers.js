@@ -84,7 +84,7 @@ function stepChannels() {
     return channel;
   });
   const sendAway = (original, _, args) => {
-    for (const port of args.slice(1).flatMap((each) => each?.transfer ?? each)) {
+    for (const port of args[1]?.transfer ?? (Array.isArray(args[1]) ? args[1] : [])) {
       peers.delete(peers.get(port));
       peers.delete(port);
     }

@@ -76,7 +76,8 @@ function holdRequests() {
   const PROGRESS = ["readystatechange", "progress"];
   const ENDINGS = ["load", "error", "timeout"];
   const requests = new WeakMap();
-  const watch = (request) => {
+  wrapClass("XMLHttpRequest", (construct) => {
+    const request = construct();
     const listener = (event) => {
       const state = requests.get(request);
       if (!event.isTrusted || !state?.transfer) return;
@@ -92,11 +93,11 @@ function holdRequests() {
       });
     };
     for (const type of [...PROGRESS, ...ENDINGS, "loadend"]) {
-      request.addEventListener(type, listener, true);
+      request.addEventListener(type, listener);
     }
-  };
+    return request;
+  });
   const restart = (request, state) => {
-    if (!requests.has(request)) watch(request);
     requests.get(request)?.transfer?.end();
     requests.set(request, state);
   };
@@ -156,7 +157,6 @@ function holdInserted(element) {
   } else if (element.localName === "link") {
     if (!element.sheet && !element.disabled) holdElement(element, false, isGone);
   } else if (fresh.delete(element) && /^$|script|module/.test(element.type) && !element.noModule) {
-    // Scripts that load side by side run in the order in which they were added.
     holdElement(element, false);
   }
 }
@@ -174,17 +174,14 @@ function holdElements() {
   });
   // The browser's own decode() waits for a frame, which no tick would bring.
   HTMLImageElement.prototype.decode = async function () {
-    await hold(
-      new native.Promise(function poll(resolve) {
-        if (this.complete) resolve();
-        else native.setTimeout(poll.bind(this, resolve), 1);
-      }.bind(this)),
-    );
+    const poll = (resolve) => (this.complete ? resolve() : native.setTimeout(poll, 1, resolve));
+    await hold(new native.Promise(poll));
     if (!this.naturalWidth) throw new DOMException("Cannot decode the image.", "EncodingError");
   };
   wrapSetter(HTMLScriptElement.prototype, "src", (set, script) => {
     set();
     if (script.isConnected) return;
+    // Scripts that load side by side then run in the order in which they were added.
     script.async = false;
     fresh.add(script);
   });

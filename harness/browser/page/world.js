@@ -81,12 +81,24 @@ function wrapSetter(owner, name, replacement) {
 const defineGetter = (owner, name, get) =>
   Object.defineProperty(owner, name, { get, configurable: true });
 
+const listeners = [];
+
 /** Hear the browser's own events before any listener of the game does. */
 function intercept(types, listener) {
   for (const type of types.split(" ")) {
     const options = { capture: true, passive: type === "wheel" };
-    addEventListener(type, (event) => event.isTrusted && listener(event), options);
+    listeners.push([type, (event) => event.isTrusted && listener(event), options]);
+    addEventListener(...listeners.at(-1));
   }
+}
+
+// Rewriting a document removes its window's listeners.
+for (const name of ["open", "write", "writeln"]) {
+  wrap(Document.prototype, name, (original) => {
+    const result = original();
+    for (const each of listeners) addEventListener(...each);
+    return result;
+  });
 }
 
 function swallow(event) {

@@ -1,0 +1,143 @@
+import asyncio
+import contextlib
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from harness.actions import Click, Wait
+from harness.browser import watchdog
+from harness.browser.chromium import Chromium
+from harness.browser.locate import find_chromium
+from harness.errors import InfraError, InputError, PageError
+from tests.browser.support import write_game
+from tests.support import ROOT
+
+HARNESS = """
+import asyncio, sys
+from harness.browser.chromium import Chromium
+from tests.browser.support import Played
+
+async def main():
+    async with Chromium() as chromium:
+        game = await Played.open(chromium, sys.argv[1])
+        try:
+            await game.reset()
+            print(flush=True)
+            await asyncio.sleep(100)
+        finally:
+            await game.close()
+
+asyncio.run(main())
+"""
+
+
+def descendants():
+    return set(psutil.Process().children(recursive=True))
+
+
+def renderers(processes):
+    return [each for each in processes if "--type=renderer" in " ".join(each.cmdline())]
+
+
+async def survivors(processes):
+    def is_running(process):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    for _ in range(200):
+        if not (processes := list(filter(is_running, processes))):
+            break
+        await asyncio.sleep(0.1)
+    return processes
+
+
+async def test_a_spinning_page_fails_alone(play):
+    spinning, other = await play("<script>onclick = () => { for (;;); }</script>"), await play()
+    failing = asyncio.create_task(spinning.do(Click(x=1, y=1)))
+    assert await other.do(Wait()) == []
+    with pytest.raises(PageError, match="without a break"):
+        await failing
+    assert await other.do(Wait()) == []
+
+
+async def test_a_starved_page_is_not_hung_but_a_dead_one_is_no_result(play, monkeypatch):
+    monkeypatch.setattr("harness.browser.session.SPIN_SECONDS", watchdog.SPIN_SECONDS / 6)
+    before = descendants()
+    async with Chromium() as chromium:
+        game = await play(chromium=chromium)
+        pages = renderers(descendants() - before)
+        for page in pages:
+            page.suspend()
+        step = asyncio.create_task(game.do(Wait()))
+        await asyncio.sleep(1.5)
+        for page in pages:
+            page.resume()
+        assert await step == []
+
+        for page in pages:
+            page.kill()
+        with pytest.raises(PageError, match="crashed"):
+            await game.do(Wait())
+
+        await game.reset()
+        for process in descendants() - before:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        with pytest.raises(InfraError):
+            await game.do(Wait())
+        await game.reset()
+        assert await game.do(Wait()) == []
+        await game.close()
+        started = descendants() - before
+    assert await survivors(started) == []
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+async def test_no_process_outlives_the_harness_or_sees_its_keys(tmp_path, monkeypatch, how):
+    monkeypatch.setenv("SOME_API_KEY", "secret")
+    server = {"command": [sys.executable, "-m", "http.server", "-b", "127.0.0.1", "{port}"]}
+    command = [sys.executable, "-c", HARNESS, write_game(tmp_path, server=server)]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as harness:
+        assert harness.stdout.readline()
+        started = psutil.Process(harness.pid).children(recursive=True)
+        environments = []
+        for process in started:
+            with contextlib.suppress(psutil.Error):
+                if "run-driver" not in process.cmdline():
+                    environments.append(process.environ())
+        harness.send_signal(how)
+    assert environments and not any("SOME_API_KEY" in each for each in environments)
+    assert await survivors(started) == []
+
+
+async def test_the_recorded_sandbox_is_the_real_one(play):
+    before = descendants()
+    async with Chromium() as chromium:
+        game = await play(chromium=chromium)
+        page = renderers(descendants() - before)[0]
+        assert game.facts.browser_sandbox == ("--no-sandbox" not in " ".join(page.cmdline()))
+        await game.close()
+
+
+async def test_webgl_is_drawn_and_stays(play):
+    game = await play("""<canvas id=c></canvas><script>const gl = c.getContext("webgl2");
+      requestAnimationFrame(() => { gl.clearColor(0, 1, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT) })
+      </script>""")
+    await game.do(Wait())
+    assert game.pixel(5, 5) == (0, 255, 0) and game.frames[0] == game.frames[1]
+
+
+def test_the_setting_wins_and_the_shell_comes_first(tmp_path, monkeypatch):
+    for name in ("chromium", "chromium-headless-shell"):
+        (tmp_path / name).touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("FOGBOX_CHROMIUM", raising=False)
+    assert find_chromium().name == "chromium-headless-shell"
+    monkeypatch.setenv("FOGBOX_CHROMIUM", "chromium")
+    assert find_chromium() == tmp_path / "chromium"
+    monkeypatch.setenv("FOGBOX_CHROMIUM", "missing")
+    with pytest.raises(InputError, match="FOGBOX_CHROMIUM"):
+        find_chromium()
