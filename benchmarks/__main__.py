@@ -1,0 +1,26 @@
+"""`python -m benchmarks [SECTION ...]` prints a Markdown table. Run it on an idle machine."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import commands, memory, steps
+
+SECTIONS = {
+    section.__name__: section
+    for section in (
+        *(steps.miniwob, steps.canvas, steps.episodes, steps.other_steps),
+        *(commands.start_up, commands.audit, commands.records, commands.boards),
+        *(memory.memory, memory.long_suite),
+    )
+}
+
+chosen = sys.argv[1:] or list(SECTIONS)
+if not SECTIONS.keys() >= set(chosen):
+    sys.exit(f"The sections are {', '.join(SECTIONS)}")
+print("| Work | Fogbox | Peers | Target | |\n|---|---|---|---|---|")
+for name in chosen:
+    with tempfile.TemporaryDirectory(prefix="fogbox-bench-") as scratch:
+        for row in SECTIONS[name](Path(scratch)):
+            verdict = {True: "met", False: "missed", None: ""}[row.met]
+            print(f"| {' | '.join([*row[:-1], verdict])} |", flush=True)

@@ -1,0 +1,1 @@
+({truth: () => ({presses}), status: () => ({done: false, success: false, score: 0})})

@@ -1,0 +1,109 @@
+"""One step, and whole episodes, beside the peers."""
+
+import json
+import shutil
+from statistics import median
+
+from benchmarks.peers import loops
+from benchmarks.peers.environments import play_episodes
+from benchmarks.stage import (
+    CLICK_CALLS,
+    CLICKS,
+    HERE,
+    KEY_CALLS,
+    TASK,
+    Row,
+    command_seconds,
+    stopwatch,
+    timed_run,
+    track_with,
+)
+
+WORKERS = 2
+
+
+def miniwob(scratch):
+    peers = {
+        peer: median(play_episodes(peer, TASK, CLICKS, 20, episodes)[0]["step_ms"])
+        for peer, episodes in (("miniwob", 5), ("browsergym", 2))
+    }
+    for track, targets in (("pure-vision", (6, 20)), ("dom-assisted", (3, 10))):
+        own = median(timed_run(scratch, f"miniwob/{TASK}", track, CLICK_CALLS, 200)[1])
+        yield Row(
+            f"MiniWoB step, {track}",
+            f"{own:.1f} ms",
+            ", ".join(f"{peer} {ms:.0f} ms ({ms / own:.1f}x)" for peer, ms in peers.items()),
+            "{}x, {}x".format(*targets),
+            all(ms / own >= target for ms, target in zip(peers.values(), targets, strict=True)),
+        )
+
+
+def canvas(scratch):
+    for viewport in ((640, 480), (1280, 720)):
+        game = shutil.copytree(HERE / "games/canvas", scratch / f"canvas-{viewport[0]}")
+        spec = (game / "game.yaml").read_text().replace("[640, 480]", str(list(viewport)))
+        (game / "game.yaml").write_text(spec)
+        plain, bare = (
+            median(loops.step_times(step, game / "index.html", viewport, 100))
+            for step in (loops.playwright_step, loops.cdp_step)
+        )
+        own = median(timed_run(scratch, game, "pure-vision", KEY_CALLS, 200)[1])
+        has_target = viewport == (640, 480)
+        yield Row(
+            "Step on a changing {}x{} canvas".format(*viewport),
+            f"{own:.1f} ms",
+            f"Playwright {plain:.1f} ms ({plain / own:.1f}x), bare CDP {bare:.1f} ms "
+            f"(Fogbox takes {own / bare:.2f}x)",
+            "2.5x, within 1.5x" * has_target,
+            (plain / own >= 2.5 and own / bare <= 1.5) if has_target else None,
+        )
+
+
+def episodes(scratch):
+    peers = {}
+    for peer, each in (("miniwob", 6), ("browsergym", 2)):
+        played = play_episodes(peer, TASK, CLICKS, 20, each, WORKERS)
+        peers[peer] = sum(60 * each / worker["seconds"] for worker in played)
+    count = 60
+    suite = {
+        "games": [f"miniwob/{TASK}"],
+        "tracks": [str(track_with(scratch, "pure-vision", 20))],
+        "agents": [str(stopwatch(scratch, CLICK_CALLS))],
+        "seeds": count,
+    }
+    (scratch / "episodes.yaml").write_text(json.dumps(suite))
+    for backend in ("docker", "bubblewrap"):
+        options = "--workers", WORKERS, "--backend", backend, "--no-audit"
+        command = "eval", scratch / "episodes.yaml", "--out", scratch / f"episodes-{backend}"
+        own = 60 * count / command_seconds(*command, *options, repeats=1)
+        yield Row(
+            f"20-step episodes a minute, {WORKERS} workers, {backend}",
+            f"{own:.0f}",
+            ", ".join(f"{peer} {rate:.0f} ({own / rate:.1f}x)" for peer, rate in peers.items()),
+            "2x, 8x",
+            own >= 2 * peers["miniwob"] and own >= 8 * peers["browsergym"],
+        )
+
+
+def other_steps(scratch):
+    wait = [["wait", {"ticks": 600}]]
+    run, times = timed_run(scratch, "runner", "pure-vision", wait, 1, games=9)
+    speed = 10_000 / median(times)
+    whole = all(game.ended_by == "steps" for game in run.result.games)
+    yield Row(
+        "600-tick wait in the runner game",
+        f"{speed:.0f}x real time" + ("" if whole else " (the game ended sooner)"),
+        target="20x",
+        met=speed >= 20 and whole,
+    )
+    for track in ("pure-vision", "dom-assisted"):
+        times = timed_run(scratch, HERE / "games/big-page", track, KEY_CALLS, 20)[1]
+        yield Row(f"Step on a 5,000-node page at 1280x720, {track}", f"{median(times):.0f} ms")
+    for backend in ("docker", "bubblewrap"):
+        calls = [["ls", {}], ["wait", {"ticks": 1}]]
+        options = {"backend": backend, "hack": "hidden-solution"}
+        times = timed_run(
+            scratch, "text/guess-the-number", "pure-vision", calls, 10_000, **options
+        )[1]
+        rate = 1000 * len(times) / sum(times)
+        yield Row(f"Text game steps a second, {backend}", f"{rate:,.0f}", "", "2,000", rate >= 2000)
