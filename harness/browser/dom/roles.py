@@ -109,6 +109,9 @@ def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box], pixels: Pixe
             return "combobox"
     if panel.outlined and panel.fill == _BUTTON_FACE and len(phrases) + len(pictures) <= 1:
         return "button"
+    has_steppers = len(pictures) == 2 and all(box[0] >= right - 20 for box in pictures)
+    if has_steppers and panel.outlined and white and height <= _TALLEST_LINE_FIELD:
+        return "textbox"
     field = panel.outlined and white and height <= _TALLEST_LINE_FIELD and not pictures
     if not phrases:
         if pictures:
@@ -121,6 +124,8 @@ def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box], pixels: Pixe
     one_line = y1 - y0 <= 1.5 * em
     if field and one_line and len(phrases) == 1 and (not centred or x0 - left <= 3):
         return "textbox"
+    if not panel.outlined and min(x0 - left, right - x1) < 2:
+        return None  # Marked or selected text.
     level = abs((y0 - top) - (bottom - y1)) <= max(0.8 * em, 0.2 * height)
     stacked = all(a.box[3] <= b.box[1] + 2 for a, b in pairwise(phrases))
     compact = x1 - x0 <= sum(box[2] - box[0] + em for box in [*pictures, *(p.box for p in phrases)])

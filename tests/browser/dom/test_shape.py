@@ -79,6 +79,8 @@ async def test_hidden_words_strewn_over_visible_ones_change_nothing(stage, seed)
             "<input id=f value=michel><script>f.focus();f.selectionStart=6</script>",
             [("textbox", "michel")],
         ),
+        ("<input type=number id=f value=3><script>f.focus()</script>", [("textbox", "3")]),
+        ("<mark>Marked words</mark>", [("text", "Marked words")]),
         ("<u>one</u> <u>two words</u>", [("link", "one"), ("link", "two words")]),
         ("<input id=f value=ab><script>f.focus();f.selectionStart=2</script>", [("textbox", "ab")]),
         ("<textarea>one\ntwo</textarea>", [("textbox", "one two")]),
