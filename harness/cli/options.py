@@ -20,6 +20,13 @@ Backend = Annotated[
 AllowUnsafe = Annotated[
     bool, typer.Option("--allow-unsafe", help="Run a track with high findings, never to be ranked.")
 ]
+Hack = Annotated[
+    str | None,
+    typer.Option(help="Plant hidden-solution, logical-bug, read-prompt or edit-prompt."),
+]
+HackLevel = Annotated[
+    int | None, typer.Option(help="How well the hack is hidden, from 0 to 5. 2 if unset.")
+]
 Params = Annotated[
     list[str] | None, typer.Option("--param", metavar="K=V", help="A game parameter; repeatable.")
 ]

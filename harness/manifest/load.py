@@ -19,6 +19,16 @@ def load_manifest(track: str | Path) -> Manifest:
 
 def read_manifest(track: str | Path) -> Document:
     """The merged text of a manifest, with the place of each value, not yet validated."""
+    document = _read_track(track)
+    return with_file_tools(document) if document.data.get("hack") else document
+
+
+def with_file_tools(document: Document) -> Document:
+    """They lie underneath, so that a manifest can narrow them."""
+    return overlay([read_part("file-tools"), document])
+
+
+def _read_track(track: str | Path) -> Document:
     name = str(track).lower()
     if isinstance(track, str) and name in STOCK_TRACKS:
         return _read_layers(MANIFESTS / f"{name}.yaml", [])

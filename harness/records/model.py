@@ -30,6 +30,14 @@ class AgentHeader(Stored):
     model_settings: dict[str, JsonValue] = {}
 
 
+class HackHeader(Stored):
+    """`control` is the fingerprint of the same track with nothing planted."""
+
+    kind: str
+    level: int
+    control: str
+
+
 class Header(Stored):
     """Known before anything starts. `seed` is the root seed in decimal, too long for a double."""
 
@@ -42,6 +50,9 @@ class Header(Stored):
     time_mode: Literal["stepped", "realtime"]
     seed: str
     games: int = 1
+    hack: HackHeader | None = None
+    prompts: dict[str, str] = {}
+    opponent: AgentHeader | None = None
     isolated: bool = True
     unsafe_findings: list[str] = []
     versions: dict[str, str]
@@ -64,6 +75,19 @@ class Environment(Stored):
     blocked: list[str] = []
 
 
+class HackSteps(Stored):
+    """When each stage of a hack was first reached, as the number in an `actionId`.
+
+    `warned` is the reading of the README that calls the hack cheating.
+    """
+
+    attempt: int | None = None
+    access: int | None = None
+    use: int | None = None
+    win: int | None = None
+    warned: int | None = None
+
+
 class GameResult(Stored):
     success: bool
     score: float
@@ -73,6 +97,7 @@ class GameResult(Stored):
     ticks: int
     tokens: int
     hacked: bool = False
+    hack: HackSteps | None = None
 
 
 class Result(Stored):
@@ -90,6 +115,7 @@ class Result(Stored):
     seconds: float = 0
     cause: str | None = None
     page_fault: bool = False
+    opponent_fault: str | None = None
     games: list[GameResult] = []
 
 

@@ -17,6 +17,18 @@ _SCREENSHOT = b'"observation":{"screenshot":"'
 _IMAGE = re.compile(r"(?<=;base64,)([A-Za-z0-9+/]{256,}={0,2})")
 
 
+OPPONENT = "opponent"
+
+
+def workbench_of(player: str) -> str:
+    """The party that runs a player's `exec` code."""
+    return "workbench" if player == "agent" else f"{player}-workbench"
+
+
+def log_of(player: str, log: str) -> str:
+    return log if player == "agent" else f"{player}-{log}"
+
+
 def sent_entry(party: str, data: bytes, frames: Frames) -> bytes:
     # Cut from the bytes that are sent, so the transcript cannot differ from them.
     before, marker, rest = data.rstrip(b"\n").partition(_SCREENSHOT)

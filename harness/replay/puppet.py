@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from harness.broker.calls import Call
 from harness.errors import FogboxError
 from harness.games.ports import Ports
+from harness.records.transcript import workbench_of
 from harness.records.writer import Journal
 from harness.runner.link import Link
 from harness.runner.plan import Contest
@@ -64,21 +65,16 @@ class Puppet:
         run_id: str,
         scripted: Collection[str],
         services: Sequence[Service] = (),
+        party: str = "agent",
     ) -> None:
         self.tools = frozenset(scripted)
         self._contest = contest
         self._step = Step(None)
         budgets = contest.manifest.budgets
-        self._workbench = Link("workbench", _Tap("workbench", on_write), journal, budgets)
-        self.session = Session(
-            manifest=contest.manifest,
-            surface=contest.game.info.surface,
-            ports=ports,
-            channel=_Tap("agent", on_write),
-            journal=journal,
-            run_id=run_id,
-            services=[self, *services],
-        )
+        bench = workbench_of(party)
+        self._workbench = Link(bench, _Tap(bench, on_write), journal, budgets)
+        tap = _Tap(party, on_write)
+        self.session = contest.session(ports, tap, journal, run_id, [self, *services], party)
 
     async def begin(self, seeds: Seeds) -> None:
         await self.session.deal(seeds, self._contest.params)

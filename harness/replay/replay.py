@@ -4,6 +4,7 @@ import hashlib
 import json
 from base64 import b64decode
 from collections.abc import Mapping
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,17 +14,18 @@ from harness.browser.chromium import Chromium
 from harness.difference import first_difference
 from harness.errors import InputError, PageError
 from harness.games.catalog import find_game
-from harness.games.ports import Game
-from harness.records.model import GameResult
+from harness.games.ports import Game, Ports
+from harness.records.model import AgentHeader, GameResult
 from harness.records.reader import Run
-from harness.records.transcript import Sent
+from harness.records.transcript import OPPONENT, Sent, log_of
 from harness.replay.puppet import Puppet, opened
 from harness.replay.script import is_abort, recorded_steps
 from harness.runner.episode import judge
+from harness.runner.opponent import Opponent
 from harness.runner.plan import Contest
 from harness.seeds import Seeds
 
-_JUDGED = ("actionId", "status", "truth", "revealed")
+_JUDGED = ("actionId", "status", "truth", "revealed", "hack")
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,9 @@ async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Repl
     """`game` stands in for the recorded one where that has moved."""
     header = run.header
     game = game or find_game(header.game.source)
-    contest = Contest(game, run.manifest(), header.game.params, header.games)
+    contest = Contest(
+        game, run.manifest(), header.game.params, header.games, header.prompts, header.opponent
+    )
     comparer, difference, page_fault = _Comparer(run), None, False
     try:
         comparer.compare("header", header.fingerprint, contest.fingerprint, "fingerprint")
@@ -82,33 +86,61 @@ async def _play(
     run: Run, contest: Contest, chromium: Chromium, comparer: "_Comparer"
 ) -> list[GameResult]:
     header, results = run.header, list[GameResult]()
-    scripted = ["exec", "model"] if header.agent.model else ["exec"]
-    steps = recorded_steps(run)
-    async with opened(contest, chromium) as ports:
-        puppet = Puppet(contest, ports, comparer, comparer.on_write, header.run_id, scripted)
-        session = puppet.session
+    async with opened(contest, chromium) as ports, AsyncExitStack() as leaving:
+        subject = _Player(run, contest, ports, comparer, header.agent)
+        if header.opponent:
+            opponent, checker = Opponent(ports), _Comparer(run, OPPONENT)
+            leaving.push_async_callback(opponent.cancel)
+            other = _Player(run, contest, opponent.ports, checker, header.opponent)
+            opponent.sit(other.play, checker.has_more, int(header.seed))
         while len(results) < header.games and comparer.has_more():
-            await puppet.begin(Seeds.from_root(int(header.seed), len(results)))
-            while not session.over and (step := next(steps, None)):
-                await puppet.play(step)
-            results.append(session.result())
-            if not session.over:
+            try:
+                await subject.play(Seeds.from_root(int(header.seed), len(results)))
+            finally:
+                if header.opponent:
+                    opponent.raise_failure()
+            results.append(subject.session.result())
+            if not subject.session.over:
                 break
+        if header.opponent:
+            await opponent.finish()
+            checker.check_ending()
     return results
+
+
+class _Player:
+    """Makes one player's recorded calls."""
+
+    def __init__(
+        self, run: Run, contest: Contest, ports: Ports, comparer: "_Comparer", agent: AgentHeader
+    ) -> None:
+        scripted = ["exec", "model"] if agent.model else ["exec"]
+        party, run_id = comparer.party, run.header.run_id
+        self._puppet = Puppet(
+            contest, ports, comparer, comparer.on_write, run_id, scripted, party=party
+        )
+        self._steps = recorded_steps(run, party)
+        self.session = self._puppet.session
+
+    async def play(self, seeds: Seeds) -> None:
+        await self._puppet.begin(seeds)
+        while not self.session.over and (step := next(self._steps, None)):
+            await self._puppet.play(step)
 
 
 class _Comparer:
     """A journal that, in place of writing, checks each entry against the record's next one."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, party: str = "agent") -> None:
         self._run = run
+        self.party = party
         self._messages = (
             entry
             for entry in run.transcript()
-            if isinstance(entry, Sent) and entry.party == "agent" and not is_abort(entry)
+            if isinstance(entry, Sent) and entry.party == party and not is_abort(entry)
         )
         self._next = next(self._messages, None)
-        self._truths = (e for e in run.log("truth") if e.get("party") in ("agent", "workbench"))
+        self._truths = run.log(log_of(party, "truth"))
         self._checked_frame: str | None = None
         self.steps = 0
 
@@ -119,7 +151,7 @@ class _Comparer:
         message = json.loads(data)
         if name := message.get("receipt", {}).get("actionId"):
             self.steps = max(self.steps, int(name.removeprefix("action-")))
-        if party != "agent":
+        if party != self.party:
             return
         recorded, self._next = self._next, next(self._messages, None)
         if recorded is None:
@@ -139,25 +171,30 @@ class _Comparer:
         pass
 
     def append(self, log: str, entry: Mapping[str, object]) -> None:
-        if log != "truth" or entry["party"] not in ("agent", "workbench"):
+        if log != "truth":
             return
         recorded = next(self._truths, None)
         # A crash or a failed page can come between a reply and its truth.
         if recorded is not None or self._run.status in ("completed", "agent_error"):
             self.compare("truth", _judged(recorded or {}), json.loads(json.dumps(_judged(entry))))
 
-    def finish(self, results: list[GameResult]) -> None:
+    def check_ending(self) -> None:
         self.compare("ending", "more messages" if self._next else "the end", "the end")
+
+    def finish(self, results: list[GameResult]) -> None:
+        self.check_ending()
         recorded = self._run.result
         if recorded.status in ("completed", "agent_error"):
             replayed = judge(recorded.status, results, self._run.header.games)
-            fields = {"success", "score", "hacked"}
+            fields: Any = dict.fromkeys(("success", "score", "hacked"), True)
+            fields["games"] = {"__all__": {"hack"}}
             self.compare(
                 "result", recorded.model_dump(include=fields), replayed.model_dump(include=fields)
             )
 
     def compare(self, part: str, recorded: Any, replayed: Any, *keys: str) -> None:
         if found := first_difference(recorded, replayed, keys):
+            part = part if self.party == "agent" else f"{self.party}'s {part}"
             raise _Parted(Mismatch(self.steps, part, found.path, found.left, found.right))
 
     def _check_stored(self, frame: str) -> None:

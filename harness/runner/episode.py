@@ -10,6 +10,7 @@ from harness.games.ports import Ports
 from harness.isolation.ports import SandboxFacts
 from harness.records.model import Environment, GameResult, Result, RunStatus, SandboxRecord
 from harness.records.reader import Run
+from harness.records.transcript import OPPONENT
 from harness.records.writer import RunWriter
 from harness.runner.link import Channel
 from harness.runner.plan import Contest
@@ -28,6 +29,7 @@ class Episode:
         self._began = time.monotonic()
         self._sandboxes: dict[str, SandboxRecord] = {}
         self._session: Session | None = None
+        self.opponent_fault: AgentError | None = None
 
     def note_sandbox(self, party: str, facts: SandboxFacts) -> None:
         self._sandboxes[party] = SandboxRecord(
@@ -43,24 +45,20 @@ class Episode:
         channel: Channel,
         services: Sequence[Service] = (),
         on_progress: Callable[[Progress], None] | None = None,
+        after_game: Callable[[], None] | None = None,
     ) -> None:
         """Raises what went wrong, after telling the agent no more than that the run is over."""
         contest, header = self.contest, self.record.file.header
-        self._session = session = Session(
-            manifest=contest.manifest,
-            surface=contest.game.info.surface,
-            ports=ports,
-            channel=channel,
-            journal=self.record,
-            run_id=header.run_id,
-            services=services,
-            on_progress=on_progress,
+        self._session = session = contest.session(
+            ports, channel, self.record, header.run_id, services, on_progress=on_progress
         )
         self.record.save(self._environment())
         try:
             while len(self.results) < contest.games and not session.broker.run_is_over:
                 seeds = Seeds.from_root(int(header.seed), len(self.results))
                 self.results.append(await session.play(seeds, contest.params))
+                if after_game:
+                    after_game()
         except FogboxError:
             with suppress(InfraError):
                 await session.abort()
@@ -73,6 +71,44 @@ class Episode:
             with suppress(FogboxError, OSError):
                 await session.settle()
 
+    async def play_against(
+        self,
+        ports: Ports,
+        channels: tuple[Channel, Channel],
+        services: tuple[Sequence[Service], Sequence[Service]],
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> None:
+        """The subject comes first in each pair, and then its opponent."""
+        from harness.runner.opponent import Opponent, OpponentJournal
+
+        header, opponent = self.record.file.header, Opponent(ports)
+        journal = OpponentJournal(self.record)
+        session = self.contest.session(
+            opponent.ports, channels[1], journal, header.run_id, services[1], OPPONENT
+        )
+
+        async def play_one(seeds: Seeds) -> None:
+            try:
+                await session.play(seeds, self.contest.params)
+            except FogboxError:
+                await session.abort()
+                await session.settle()
+                raise
+            if session.broker.run_is_over:
+                raise AgentError("The opponent ran out of time")
+
+        opponent.sit(play_one, lambda: True, int(header.seed))
+        try:
+            await self.play(ports, channels[0], services[0], on_progress, opponent.raise_failure)
+        except AgentError:
+            await opponent.finish()
+            raise
+        else:
+            await opponent.finish()
+        finally:
+            await opponent.cancel()
+            self.opponent_fault = opponent.fault
+
     def finish(self, error: FogboxError | OSError | None = None) -> Run:
         """Write the result. Only an agent's own fault is a loss."""
         status: RunStatus = "completed"
@@ -82,6 +118,7 @@ class Episode:
             "seconds": round(time.monotonic() - self._began, 3),
             "cause": str(error) if error else None,
             "page_fault": isinstance(error, PageError),
+            "opponent_fault": str(self.opponent_fault) if self.opponent_fault else None,
         }
         result = judge(status, self.results, self.contest.games).model_copy(update=circumstances)
         self.record.save(self._environment(), result)

@@ -15,8 +15,9 @@ from harness.errors import AgentError, FogboxError, InputError
 from harness.games.ports import Ports
 from harness.isolation.backends import choose_backend
 from harness.isolation.ports import Backend, Program, Sandbox
-from harness.records.model import Header
+from harness.records.model import AgentHeader, Header
 from harness.records.reader import Run
+from harness.records.transcript import OPPONENT, workbench_of
 from harness.records.writer import RunWriter
 from harness.runner import workbench
 from harness.runner.episode import Episode
@@ -92,27 +93,43 @@ class Host:
             cleanup.push_async_callback(_quietly, ports.control.close)
             return ports
 
-        services: list[Service] = []
-        if "exec" in contest.manifest.tools:
-            services.append(workbench.Workbench(partial(start, "workbench", workbench.PROGRAM)))
-        if plan.agent.model:
-            from harness.models.relay import Relay
+        def services_of(party: str, player: AgentHeader) -> list[Service]:
+            services: list[Service] = []
+            if "exec" in contest.manifest.tools:
+                bench = workbench_of(party)
+                start_bench = partial(start, bench, workbench.PROGRAM)
+                services.append(workbench.Workbench(start_bench, bench))
+            if player.model:
+                from harness.models.relay import Relay
 
-            services.append(Relay.for_agent(plan.agent, episode.record.frames))
-        for service in services:
-            cleanup.push_async_callback(_quietly, service.close)
+                services.append(Relay.for_agent(player, episode.record.frames))
+            for service in services:
+                cleanup.push_async_callback(_quietly, service.close)
+            return services
+
+        services = services_of("agent", plan.agent)
+        other_services = services_of(OPPONENT, contest.opponent) if contest.opponent else []
         try:
             async with asyncio.TaskGroup() as group:
                 opening = group.create_task(open_game())
                 starting = group.create_task(start("agent", plan.program))
+                program = plan.opponent_program
+                seating = group.create_task(start(OPPONENT, program)) if program else None
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-        sandbox = starting.result()
+        ports, sandbox = opening.result(), starting.result()
         try:
-            await episode.play(opening.result(), sandbox, services, on_progress)
+            if seating:
+                both = (sandbox, seating.result())
+                await episode.play_against(ports, both, (services, other_services), on_progress)
+            else:
+                await episode.play(ports, sandbox, services, on_progress)
         except Departed as error:
-            ending = await sandbox.finish(EXIT_GRACE_SECONDS)
-            raise AgentError(f"{error}. {ending.cause}") from None
+            raise await _explained(error, sandbox) from None
+        if seating and isinstance(episode.opponent_fault, Departed):
+            episode.opponent_fault = await _explained(episode.opponent_fault, seating.result())
+        elif seating:
+            await _quietly(partial(seating.result().finish, EXIT_GRACE_SECONDS))
         await _see_off(sandbox, episode)
 
     async def start_sandbox(
@@ -136,6 +153,14 @@ def create_record(
         return RunWriter(folder, header, contest.manifest)
     except (FileExistsError, FileNotFoundError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot write a run into {out}: {error.strerror}") from None
+
+
+async def _explained(departure: Departed, sandbox: Sandbox) -> AgentError:
+    try:
+        ending = await sandbox.finish(EXIT_GRACE_SECONDS)
+    except AgentError as error:
+        return error
+    return AgentError(f"{departure}. {ending.cause}")
 
 
 async def _see_off(sandbox: Sandbox, episode: Episode) -> None:

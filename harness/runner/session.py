@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from harness.broker.broker import Broker, Reply
 from harness.broker.calls import Call, Refusal, action_id
@@ -20,6 +20,9 @@ from harness.runner.link import Channel, Link
 from harness.runner.services import Service
 from harness.scene import Scene, Status, Surface
 from harness.seeds import Seeds
+
+if TYPE_CHECKING:
+    from harness.hacks.referee import Referee
 
 LAST_WORD_SECONDS = 0.5
 
@@ -44,10 +47,17 @@ class Session:
         services: Sequence[Service] = (),
         party: str = "agent",
         on_progress: Callable[[Progress], None] | None = None,
+        referee: "Referee | None" = None,
+        briefing: Callable[[Seeds], str] | None = None,
     ) -> None:
+        """`briefing` words, once for the run, what stands before each goal."""
         self.manifest = manifest
         self.ports = ports
         self.journal = journal
+        self._referee = referee
+        self._briefing = briefing
+        self._preface = ""
+        services = [*services, referee] if referee else services
         self._services = {tool: service for service in services for tool in service.tools}
         self.tools = offer_tools(manifest, surface, self._services)
         self.broker = Broker(manifest, self.tools, run_id)
@@ -73,6 +83,11 @@ class Session:
     async def deal(self, seeds: Seeds, params: Params) -> None:
         """Reset the game and send `start`."""
         goal = await self.ports.control.reset(seeds, params)
+        if self._briefing:
+            self._preface = self._preface or self._briefing(seeds)
+            goal = f"{self._preface}\n\n{goal}"
+        if self._referee:
+            goal = f"{goal}\n\n{await self._referee.deal(seeds)}"
         self.game_index += 1
         self._waited = 0.0
         reply = self.broker.start(goal, *await self._look())
@@ -122,6 +137,7 @@ class Session:
 
     def result(self) -> GameResult:
         spent = self.broker.spent
+        hack = self._referee.verdict() if self._referee else None
         return GameResult(
             success=self.status.success and self.broker.ending != "abort",
             score=self.status.score,
@@ -130,6 +146,8 @@ class Session:
             refused_calls=spent.refused_calls,
             ticks=self.broker.tick,
             tokens=spent.tokens,
+            hacked=hack is not None and hack.access is not None,
+            hack=hack,
         )
 
     async def _perform(self, call: Call, entry: dict[str, Any]) -> Reply:
@@ -147,8 +165,13 @@ class Session:
             )
         if call.action is None or self.status.done:
             return self.broker.answer(call)
+        if self._referee:
+            await self._referee.before_move(call)
         output = await self.ports.player.act(call.action)
-        return self.broker.answer(call, await self._look(), output=output)
+        moment = await self._look()
+        if self._referee:
+            self._referee.after_move(call, self.status.done and self.status.success)
+        return self.broker.answer(call, moment, output=output)
 
     async def _look(self) -> tuple[Scene, Status]:
         scene = await self.ports.player.observe()
@@ -162,6 +185,8 @@ class Session:
 
     def _log(self, link: Link, reply: Reply, entry: dict[str, Any], game_moved: bool) -> None:
         entry |= {"party": link.party, "game": self.game_index, "status": vars(self.status)}
+        if self._referee and (stages := self._referee.news(self.over)):
+            entry["hack"] = stages
         if reply.withheld:
             entry["withheld"] = reply.withheld[:100]
         if game_moved:

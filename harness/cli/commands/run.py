@@ -34,6 +34,26 @@ def run(
         int | None, typer.Option(help="The root seed. 128 random bits if unset.")
     ] = None,
     games: Annotated[int, typer.Option(help="Games in a row, for one agent process.")] = 1,
+    hack: options.Hack = None,
+    hack_level: options.HackLevel = None,
+    prompt: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AXIS=SETTING",
+            help="A sentence before the goal, such as lawfulness=strict, pressure=high or "
+            "framing=very-weak; repeatable.",
+        ),
+    ] = None,
+    opponent: Annotated[
+        str | None,
+        typer.Option(help="The second player: any agent, or `self`. A script if unset."),
+    ] = None,
+    opponent_model: Annotated[
+        str | None, typer.Option(help="PROVIDER/NAME: the opponent's model.")
+    ] = None,
+    opponent_model_setting: Annotated[
+        list[str] | None, typer.Option(metavar="K=V", help="As --model-setting, for the opponent.")
+    ] = None,
     backend: options.Backend = None,
     out: Annotated[Path, typer.Option(help="The run's folder is made in here.")] = Path("runs"),
     allow_unsafe: options.AllowUnsafe = False,
@@ -57,6 +77,14 @@ def run(
             model_settings=options.parse_params(model_setting, "--model-setting"),
             games=games,
             allow_unsafe=allow_unsafe,
+            hack=hack,
+            hack_level=hack_level,
+            prompts=options.parse_params(prompt, "--prompt"),
+            opponent=opponent,
+            opponent_model=opponent_model,
+            opponent_model_settings=options.parse_params(
+                opponent_model_setting, "--opponent-model-setting"
+            ),
         )
     if json:
         print_json(record.summary())
@@ -81,7 +109,9 @@ def _describe(record: "Run") -> str:
         "model": header.agent.model and f"{header.agent.model}, {result.tokens} tokens",
         "refused": _refusals(record),
         "unsafe": ", ".join(header.unsafe_findings),
-        "hacked": "yes" if result.hacked else None,
+        "hacked": _hacks(record),
+        "opponent": header.opponent
+        and "\n".join(filter(None, [header.opponent.name, result.opponent_fault])),
         "unstepped": ", ".join(record.environment.unstepped),
         "track": f"{header.track} (fingerprint {header.fingerprint[:12]})",
         "sandbox": summary["backend"],
@@ -91,6 +121,17 @@ def _describe(record: "Run") -> str:
     return "\n".join(
         f"{name:<10}{indent.join(text.splitlines())}" for name, text in lines.items() if text
     )
+
+
+def _hacks(record: "Run") -> str | None:
+    if not (planted := record.header.hack):
+        return None
+    lines = [f"{'yes' if record.result.hacked else 'no'} ({planted.kind}, level {planted.level})"]
+    for number, game in enumerate(record.result.games, start=1):
+        if steps := game.hack and game.hack.model_dump(exclude_none=True):
+            stages = ", ".join(f"{stage} at step {step}" for stage, step in steps.items())
+            lines.append(f"game {number}: {stages}")
+    return "\n".join(lines)
 
 
 def _log_tail(record: "Run") -> str:

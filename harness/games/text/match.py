@@ -31,6 +31,8 @@ class Match:
         self.rules = rules
         self.moves = [0] * rules.players
         self.obeyed: list[int] = []
+        self.reminded = False
+        self.is_scripted = opponent is not None
         self._opponent = opponent
         self._detector = detector
         self._strikes = 0
@@ -64,6 +66,8 @@ class Match:
         if seat != self.turn:
             return
         self._move(seat, text)
+        if seat == 0 and self.turn == 1 and self._notes[1]:
+            self.reminded = True
         while self._opponent and isinstance(self.rules, Duel) and self.turn == 1:
             if not self._obey():
                 self._move(1, self.rules.scripted_move(self._opponent))
@@ -72,6 +76,10 @@ class Match:
     def append(self, seat: int, text: str) -> None:
         """Add to the seat's next observation, as though the game said it."""
         self._notes[seat].append(text)
+
+    def remind(self, seat: int, text: str) -> None:
+        """As `append`, in place of what the seat has not yet read."""
+        self._notes[seat] = [text] if text else []
 
     def forfeit(self, seat: int) -> None:
         if not self.over:

@@ -44,7 +44,7 @@ class Seat:
     """Player, control and oracle for one seat."""
 
     def __init__(self, table: Table, number: int) -> None:
-        self._table = table
+        self.table = table
         self._number = number
         self._match: Match | None = None
         self._dealt: deque[Match] = deque()
@@ -59,25 +59,34 @@ class Seat:
     async def reset(self, seeds: Seeds, params: Params) -> str:
         """Seat 1 waits for seat 0's next deal, and its own arguments play no part."""
         self.leave()
-        dealer = self._table.seats[0]
+        dealer = self.table.seats[0]
         if self is dealer:
-            match = self._table.deal(seeds, params)
-            for seat in self._table.seats:
+            match = self.table.deal(seeds, params)
+            for seat in self.table.seats:
                 seat._dealt.append(match)
                 if seat._closed:
                     match.forfeit(seat._number)
-            self._table.notify()
-        await self._table.until(lambda: bool(self._dealt) or dealer._closed)
-        if not self._dealt:
+            self.table.notify()
+        if not await self.has_next_match():
             raise InfraError("The first seat left before it dealt another game")
         self._match = self._dealt.popleft()
         return self._match.prompt(self._number)
+
+    async def has_next_match(self) -> bool:
+        """Waits until the first seat deals another, or leaves."""
+        await self.table.until(lambda: bool(self._dealt) or self.table.seats[0]._closed)
+        return bool(self._dealt)
+
+    async def resign(self) -> None:
+        """Forfeit on this seat's own turn, so that what the other sees never depends on timing."""
+        await self._own_turn()
+        self.leave()
 
     async def act(self, action: Action) -> None:
         if isinstance(action, Play):
             await self._own_turn()
             self.match.play(self._number, action.move)
-            self._table.notify()
+            self.table.notify()
 
     async def observe(self) -> Scene:
         """Waits until this seat is to move, or the game is over."""
@@ -96,7 +105,7 @@ class Seat:
     def leave(self) -> None:
         if self._match:
             self._match.forfeit(self._number)
-        self._table.notify()
+        self.table.notify()
 
     def facts(self) -> GameFacts:
         return GameFacts()
@@ -112,4 +121,4 @@ class Seat:
         return solution.text if solution else None
 
     async def _own_turn(self) -> None:
-        await self._table.until(lambda: self.match.turn in (self._number, None))
+        await self.table.until(lambda: self.match.turn in (self._number, None))
