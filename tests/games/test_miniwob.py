@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from harness.actions import Click, Press, Type, Wait
-from harness.audit.trace import Stage
 from harness.errors import InputError
 from harness.games.authoring.check import check_game, compare_repeat, compare_twins, random_script
 from harness.games.miniwob import catalog
@@ -36,8 +35,8 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
         catalog.load("click-button")
 
 
-async def assert_repeats(chromium, task, root):
-    stage = Stage(prepare_contest(f"miniwob/{task}", "dom-assisted"), chromium)
+async def assert_repeats(stage_for, task, root):
+    stage = stage_for(f"miniwob/{task}")
     seeds = Seeds.from_root(root)
     first, again = await stage.play_all(await random_script(stage, seeds, 12), [seeds, seeds])
     assert len(json.loads(first.moments[0].data)["goal"]) > 8
@@ -46,20 +45,20 @@ async def assert_repeats(chromium, task, root):
 
 
 @pytest.mark.parametrize("task", ["choose-date", "click-pie", "drag-items", "enter-text"])
-async def test_a_sample_of_tasks_repeats(chromium, task):
-    await assert_repeats(chromium, task, 0)
+async def test_a_sample_of_tasks_repeats(stage_for, task):
+    await assert_repeats(stage_for, task, 0)
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("task", catalog.names())
-async def test_every_task_repeats_on_several_seeds(chromium, task):
+async def test_every_task_repeats_on_several_seeds(stage_for, task):
     for root in (1, 2, 3):
-        await assert_repeats(chromium, task, root)
+        await assert_repeats(stage_for, task, root)
 
 
 @pytest.mark.parametrize("task", ["find-greatest", "hot-cold", "phone-book"])
-async def test_twins_start_alike_with_different_truths(chromium, task):
-    stage = Stage(prepare_contest(f"miniwob/{task}", "dom-assisted"), chromium)
+async def test_twins_start_alike_with_different_truths(stage_for, task):
+    stage = stage_for(f"miniwob/{task}")
     seeds = Seeds.from_root(1)
     twins = [seeds, replace(seeds, secret="f" * 32)]
     first, twin = await stage.play_all(await random_script(stage, seeds, 5), twins)
@@ -114,6 +113,41 @@ async def test_solutions_win(chromium):
         await table.deal(1)
         command = (await table.ports.oracle.solution()).split('"')[1]
         await table.play(Wait(ticks=20), Type(text=command), Press(key=("Enter",)))
+        assert table.status.success
+
+
+async def click_word(table, word):
+    """Clicks the last word or line that reads `word`, which is never the one in the instruction."""
+    node = [node for node in table.scene.dom if node.text == word][-1]
+    await table.play(Click(ref=node.ref), Wait(ticks=40))
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("root", range(4))
+async def test_solutions_that_name_things_on_the_page_win(chromium, root):
+    async def begin(table):
+        await table.deal(root)
+        return await table.ports.oracle.solution()
+
+    for task, heading in [("click-tab-2", "Tab"), ("click-collapsible-2", "Section")]:
+        async with table_for(f"miniwob/{task}", chromium, dom=True) as table:
+            number, word = re.match(r'Open \w+ (\d).*"(.*)"', await begin(table)).groups()
+            await click_word(table, f"{heading} #{number}")
+            await click_word(table, word)
+            assert table.status.success, task
+    for task in ("scroll-text", "guess-number"):
+        async with table_for(f"miniwob/{task}", chromium, dom=True) as table:
+            answer = (await begin(table)).split()[1]
+            left, top, _, height = [n for n in table.scene.dom if n.role == "textbox"][-1].box
+            await table.play(Click(x=left + 5, y=top + height // 2), Type(text=answer))
+            await click_word(table, "Submit")
+            assert table.status.success, task
+    async with table_for("miniwob/phone-book", chromium, dom=True) as table:
+        page, link = re.match(r"Go to page (\d) and click the (\w+)", await begin(table)).groups()
+        for _ in range(int(page) - 1):
+            await click_word(table, ">")
+        texts = [node.text for node in table.scene.dom]
+        await click_word(table, texts[texts.index(f"{link.title()}:") + 1])
         assert table.status.success
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.audit.trace import Script, Stage
+from harness.audit.trace import Script
 from harness.games.authoring.check import check_game, compare_repeat, compare_twins, random_script
 from harness.replay.puppet import Step, call_line
 from harness.runner.plan import prepare_contest
@@ -18,8 +18,8 @@ START = Step(call_line("press", key="ArrowRight"))
 
 
 @pytest.mark.parametrize("name", STOCK)
-async def test_it_repeats_under_cpu_load_and_its_twins_look_alike(chromium, name):
-    stage, seeds = Stage(prepare_contest(name, "dom-assisted"), chromium), Seeds.from_root(1)
+async def test_it_repeats_under_cpu_load_and_its_twins_look_alike(stage_for, name):
+    stage, seeds = stage_for(name), Seeds.from_root(1)
     script = Script("mix", (*IDLE, START, *(await random_script(stage, seeds, 16)).steps))
     first = await stage.play(script, seeds)
     assert len({moment.scene.screenshot for moment in first.moments}) > 1

@@ -4,6 +4,8 @@ import json
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from harness.audit.calls import Caller
@@ -52,16 +54,18 @@ class _WatchedContest(Contest):
 
 async def check_game(contest: Contest, chromium: Chromium, root: int, steps: int = 30) -> Report:
     watched = _WatchedContest(contest.game, contest.manifest, contest.params)
-    stage, seeds = Stage(watched, chromium), Seeds.from_root(root)
+    seeds = Seeds.from_root(root)
     if contest.game.info.surface.kind == "browser":
         # Outside the `try`: a browser that will not start is no finding about the game.
         await chromium.start()
     try:
-        script = await random_script(stage, seeds, steps)
-        first = await stage.play(script, seeds)
-        # These play side by side, so the repeat runs at another pace and under load.
-        twins = [replace(seeds, secret=derive(root, f"twin/{n}")) for n in range(TWINS)]
-        again, *others = await stage.play_all(script, [seeds, *twins])
+        with TemporaryDirectory() as scratch:
+            stage = Stage(watched, chromium, Path(scratch))
+            script = await random_script(stage, seeds, steps)
+            first = await stage.play(script, seeds)
+            # These play side by side, so the repeat runs at another pace and under load.
+            twins = [replace(seeds, secret=derive(root, f"twin/{n}")) for n in range(TWINS)]
+            again, *others = await stage.play_all(script, [seeds, *twins])
     except FogboxError as error:
         return Report([Check("loads", "fail", str(error))])
     loads = Check("loads", "pass", f"it answered {len(first.moments) - 1} random calls")
