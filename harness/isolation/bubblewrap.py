@@ -102,7 +102,9 @@ class BubblewrapBackend(BaseBackend):
         return Launched(
             describe(self.name, digests, limits, means | groups.means),
             lambda: process.connect(limits),
-            lambda ended: Status(process.exit_code(ended), groups.ran_out_of_memory()),
+            lambda ended: Status(
+                process.exit_code(ended), groups.ran_out_of_memory(), process.was_signalled
+            ),
         )
 
 
@@ -191,6 +193,11 @@ class _Process:
         channel.listen(self._stdout.fileno(), channel.receive_stdout, has_stdout=True)
         channel.listen(self._stderr.fileno(), channel.receive_stderr, has_stdout=False)
         return channel
+
+    @property
+    def was_signalled(self) -> bool:
+        """The launcher is outside the sandbox, where the agent cannot send it a signal."""
+        return (self.launcher.returncode or 0) < 0
 
     def exit_code(self, is_due: bool) -> int | None:
         with suppress(subprocess.TimeoutExpired):

@@ -6,7 +6,7 @@ import socket
 import struct
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -145,7 +145,17 @@ class DockerBackend(BaseBackend):
             while state["Running"] and time.monotonic() < deadline:
                 time.sleep(0.005)
                 state = self.api.inspect_container(name)["State"]
-        return Status(None if state["Running"] else state["ExitCode"], state["OOMKilled"])
+            code = None if state["Running"] else state["ExitCode"]
+            was_killed = code is not None and code > 128 and self._engine_signalled(name)
+        return Status(code, state["OOMKilled"], was_killed)
+
+    def _engine_signalled(self, name: str) -> bool:
+        """An agent can kill itself with the same exit status, but not through the engine."""
+        wanted = {"container": name, "event": "kill"}
+        with closing(
+            self.api.events(since=1, until=f"{time.time():.6f}", filters=wanted)
+        ) as events:  # type: ignore[arg-type]
+            return any(events)
 
     def _remove(self, name: str) -> None:
         with engine_errors("remove a sandbox"), suppress(NotFound):

@@ -20,6 +20,7 @@ from harness.limits import SandboxLimits
 class Status:
     code: int | None
     out_of_memory: bool
+    killed_from_outside: bool = False
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class RunningSandbox:
         line = await self._channel.read_line(max_bytes)
         if line is None and not self._removal:
             # A lost engine also ends the stream, and must not be blamed on the agent.
-            await in_thread(lambda: self._status(False))
+            await self._checked_status(False)
         return line
 
     async def write(self, data: bytes) -> None:
@@ -118,7 +119,7 @@ class RunningSandbox:
             async with asyncio.timeout(grace_seconds):
                 await self._channel.drain()
                 ended = not self._channel.failure
-        status = await in_thread(lambda: self._status(ended))
+        status = await self._checked_status(ended)
         failure = self._channel.failure
         if isinstance(failure, InfraError):
             raise failure
@@ -133,6 +134,12 @@ class RunningSandbox:
             self._removal = in_thread(self._undo.close)
             self._removal.add_done_callback(lambda _: self._live.discard(self))
         return self._removal
+
+    async def _checked_status(self, exit_is_due: bool) -> Status:
+        status = await in_thread(lambda: self._status(exit_is_due))
+        if status.killed_from_outside and not status.out_of_memory and not self._removal:
+            raise InfraError("The sandbox was killed from outside.")
+        return status
 
     def _explain(self, status: Status) -> str:
         if status.out_of_memory and status.code != 0:

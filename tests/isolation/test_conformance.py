@@ -75,6 +75,7 @@ async def test_mounts_name_no_checkout(start):
     [
         (("sh", "-c", "exit 7"), 7, "status 7"),
         (("sh", "-c", "kill -SEGV $$"), 139, "SIGSEGV"),
+        (("sh", "-c", "kill -KILL $$"), 137, "SIGKILL"),
         (("no-such-program",), 127, "not found"),
     ],
 )
@@ -131,15 +132,20 @@ async def test_an_interrupted_harness_leaves_nothing_and_clean_spares_the_living
     assert await living.read_line(100) == b"still here"
 
 
-async def test_a_container_removed_from_outside_is_not_the_agents_fault():
-    async with required("docker") as docker:
+async def test_a_sandbox_killed_from_outside_is_not_the_agents_fault(backend, start):
+    def sandboxes():
+        if backend.name == "bubblewrap":
+            return {child for child in psutil.Process().children() if child.name() == "bwrap"}
         mine = {"label": f"fogbox.owner={owner_of(os.getpid())}"}
-        before = {each["Id"] for each in docker.api.containers(filters=mine)}
-        sandbox = await docker.start(Program(("cat",)), SandboxLimits())
-        [container] = {each["Id"] for each in docker.api.containers(filters=mine)} - before
-        docker.api.remove_container(container, force=True)
-        with pytest.raises(InfraError):
-            await sandbox.read_line(100)
+        return {each["Id"] for each in backend.api.containers(filters=mine)}
+
+    before = sandboxes()
+    sandbox = await start("sh", "-c", "echo up; sleep 99")
+    assert await sandbox.read_line(100) == b"up"
+    [new] = sandboxes() - before
+    new.kill() if backend.name == "bubblewrap" else backend.api.kill(new)
+    with pytest.raises(InfraError, match="from outside"):
+        await sandbox.finish(20)
 
 
 async def test_an_own_image_runs_any_language_and_is_never_pulled(tmp_path):
