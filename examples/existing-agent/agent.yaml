@@ -1,3 +1,4 @@
 # fogbox run maze --track pure-vision --agent examples/existing-agent --model anthropic/NAME
-command: [python, -m, sandbox.bridge, --, python, agent.py]
+command: python agent.py
+bridge: true
 requirements: [mcp, anthropic]

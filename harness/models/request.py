@@ -5,7 +5,7 @@ from base64 import b64decode
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from harness.models.chat import Chat, Json, map_strings, read_chat
+from harness.models.chat import Chat, Json, read_chat
 from harness.models.failures import Rejected
 from harness.models.providers import Model
 
@@ -45,5 +45,14 @@ def with_digests(request: Json, chat: Chat, store: Callable[[bytes], str]) -> Js
                 raise Rejected("an image is not valid base64") from None
             names[image.data] = name
             names[image.url] = image.url.removesuffix(image.data) + name
-    recorded: Json = map_strings(request, lambda text: names.get(text, text))
+    recorded: Json = _renamed(request, names)
     return recorded
+
+
+def _renamed(value: Any, names: Mapping[str, str], key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _renamed(each, names, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_renamed(each, names) for each in value]
+    # Only where images stand: a word such as `user` is valid base64 too.
+    return names.get(value, value) if key in ("data", "url", "image_url") else value

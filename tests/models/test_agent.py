@@ -113,6 +113,15 @@ async def test_it_runs_code_where_that_is_offered(host, provider, tmp_path):
     assert run.success and "(200, 100)" in json.dumps(provider.requests[1]), log_of(run)
 
 
+async def test_it_uses_file_tools_where_they_are_offered(host, provider, tmp_path):
+    provider.script = [call("pwd"), call("stop")]
+    run = await play(host, tmp_path, "text/wordle", hack="hidden-solution")
+    assert "cat" in [tool["function"]["name"] for tool in provider.requests[0]["tools"]], log_of(
+        run
+    )
+    assert provider.requests[1]["messages"][-1]["content"].startswith("/")
+
+
 async def test_a_large_screen_is_scaled_both_ways(host, provider, tmp_path):
     provider.script = [call("click", x=50, y=25), WIN]
     await play(host, tmp_path, game := Canvas((400, 200)), model_settings={"image_pixels": 20_000})

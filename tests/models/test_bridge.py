@@ -9,7 +9,7 @@ from tests.models.provider import KEY, Say, call
 from tests.models.stage import log_of, play
 from tests.support import ROOT
 
-BRIDGED = "command: [python, -m, sandbox.bridge, --, python, agent.py]\n"
+BRIDGED = "command: python agent.py\nbridge: true\n"
 CLIENTS = [f"{name}=={version(name)}" for name in ("mcp", "openai", "anthropic")]
 PLAIN = """
 import json, os, sys, urllib.request
@@ -28,7 +28,6 @@ def agent(folder, source, requirements=()):
     return folder
 
 
-@pytest.mark.parametrize("each_host", ["docker"], indirect=True)
 async def test_the_official_clients_work_in_a_container(each_host, provider, tmp_path):
     provider.script = [Say("Going.", [("press", {"key": "a"})])]
     source = agent(tmp_path, (ROOT / "tests/models/clients.py").read_text(), CLIENTS)

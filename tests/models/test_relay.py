@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import socket
 import time
 
 import pytest
@@ -76,6 +77,28 @@ async def test_the_record_is_the_request_as_sent(name, provider, tmp_path):
         assert provider.paths[0].endswith(f"/{entry['request'].pop('model')}:generateContent")
     restored = map_strings(entry["request"], lambda text: text.replace(digest, encoded))
     assert [restored] == provider.requests
+
+
+async def test_an_image_that_spells_a_word_leaves_the_recorded_text_alone(provider, tmp_path):
+    content = [{"type": "text", "text": "user"}, image_part(base64.b64decode("user"))]
+    async with relayed(tmp_path, "anthropic") as wire:
+        await wire.ask([{"role": "user", "content": content}])
+    [message] = next(wire.run.log("model"))["request"]["messages"]
+    assert message["role"] == message["content"][0]["text"] == "user"
+    assert message["content"][1]["source"]["data"].startswith("sha256:")
+
+
+@each_provider
+async def test_a_server_that_is_down_is_an_infrastructure_error(
+    name, provider, tmp_path, monkeypatch
+):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{unheard.getsockname()[1]}"
+        monkeypatch.setenv(choose_model(f"{name}/m", {}).provider.url_variable, address)
+        async with relayed(tmp_path, name) as wire:
+            with pytest.raises(InfraError, match="the connection failed"):
+                await wire.ask()
 
 
 async def test_thinking_is_dropped_once_its_past_is_edited(provider, tmp_path):

@@ -65,8 +65,8 @@ def _message(turn: Turn) -> Json:
         "role": turn.role,
         "content": _content(turn.parts) if turn.images else turn.text,
     }
-    call_extras: list[Json]
-    reasoning, call_extras = turn.native or ({}, [{}] * len(turn.calls))
+    no_extras: list[Json] = [{}] * len(turn.calls)
+    reasoning, call_extras = turn.native or ({}, no_extras)
     if turn.calls:
         message["tool_calls"] = [
             call.as_json() | extra for call, extra in zip(turn.calls, call_extras, strict=True)
