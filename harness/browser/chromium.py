@@ -111,23 +111,20 @@ class Chromium:
     async def _launch(self, lane: _Lane) -> "Process":
         from harness.browser.launch import launch
 
-        playwright = await self._driver()
-        try:
-            lane.process = await launch(playwright, stepped=lane.stepped)
-        except InfraError:
-            raise
-        except Exception:  # A dead driver raises no narrower class.
-            lane.process = await launch(await self._driver(playwright), stepped=lane.stepped)
+        lane.process = await launch(await self._driver(), stepped=lane.stepped)
         return lane.process
 
-    async def _driver(self, dead: "Playwright | None" = None) -> "Playwright":
+    async def _driver(self) -> "Playwright":
         from playwright.async_api import async_playwright
 
         async with self._lock:
-            if dead and dead is self._playwright:
-                await dead.stop()
-            if self._playwright is None or self._playwright is dead:
-                self._playwright = await async_playwright().start()
+            if self._playwright:
+                # Nothing announces the driver's death, so it is given something small to do.
+                with contextlib.suppress(Exception):
+                    await (await self._playwright.request.new_context()).dispose()
+                    return self._playwright
+                await self._playwright.stop()
+            self._playwright = await async_playwright().start()
             return self._playwright
 
 

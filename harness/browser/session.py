@@ -38,9 +38,10 @@ class Session:
         self._handle = self._script = self._url = ""
         self._documents = 0
         self._loaded = asyncio.Event()
+        self._has_navigated = False
         tab.traffic.patience = _SERVER_PATIENCE if game.spec.server else _FILE_PATIENCE
         tab.on("Page.frameNavigated", self._navigated)
-        tab.on("Page.loadEventFired", lambda _: self._loaded.set())
+        tab.on("Page.loadEventFired", self._finished_loading)
 
     async def start(self, params: Params) -> Any:
         """Load the game and reset it. Gives what the adapter's `goal()` does."""
@@ -113,6 +114,7 @@ class Session:
         self._documents += 1
         self._handle = ""
         self._loaded.clear()
+        self._has_navigated = False
         if self._script:
             old = {"identifier": self._script}
             await self.tab.send("Page.removeScriptToEvaluateOnNewDocument", old)
@@ -213,10 +215,16 @@ class Session:
         is_new_level = urlsplit(url).query not in ("", here.query)
         return "reload" if is_here and not is_new_level else None
 
+    def _finished_loading(self, _: "Json") -> None:
+        # On a busy machine, the blank page before the game can report its own load this late.
+        if self._has_navigated:
+            self._loaded.set()
+
     def _navigated(self, event: "Json") -> None:
         frame = event["frame"]
         if "parentId" not in frame:
             self._url = frame["url"]
+            self._has_navigated = self._url != "about:blank"
             self.tab.traffic.forget()
         elif not ("unreachableUrl" in frame or frame["url"].startswith("about:")) and (
             frame["securityOrigin"] != ORIGIN
@@ -226,7 +234,9 @@ class Session:
     async def _waiting_for(self) -> str:
         try:
             if self._handle:
-                return str((await asyncio.wait_for(self._call("waitingFor"), 1))["what"])
+                reply = await asyncio.wait_for(self._call("waitingFor"), SPIN_SECONDS)
+                error = f"; the page reported {reply['error']:.300}" if "error" in reply else ""
+                return f"{reply['what']:.300}{error}"
         except TimeoutError:
             return "the page's script to pause"
         return "the page's load event"

@@ -86,8 +86,12 @@ async def test_a_faulty_adapter_is_named(play, adapter, cause):
 
 
 async def test_a_game_that_never_loads_says_what_it_waits_for(play):
-    with pytest.raises(FogboxError, match=r"load_timeout.*ready\(\).*engine is not defined"):
-        await play(adapter="({ready: () => engine, truth() {}, status() {}})", load_timeout=3)
+    with pytest.raises(FogboxError, match=r"load_timeout.*ready\(\).*engine is not defined.*oops"):
+        await play(
+            "<script>oops</script>",
+            adapter="({ready: () => engine, truth() {}, status() {}})",
+            load_timeout=3,
+        )
 
 
 async def test_a_fault_in_play_is_no_result(play):

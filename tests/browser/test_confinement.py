@@ -95,10 +95,10 @@ async def test_a_game_may_have_several_pages(play):
         "<script>location.replace('menu.html')</script>",
         files={
             "menu.html": f"{HEAD}<a href=level.html>Play</a>",
-            "level.html": f"{HEAD}<script>setTimeout(() => log.push(location.pathname), 50)</script>",
+            "level.html": f"{HEAD}<script>setTimeout(() => log.push(document.URL), 50)</script>",
         },
     )
-    assert await game.do(Click(x=9, y=9)) == ["/level.html"]
+    assert await game.do(Click(x=9, y=9)) == ["http://game.localhost/level.html"]
     assert await game.js("Math.round(performance.now() * 0.06)") == 7
 
 

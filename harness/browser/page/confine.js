@@ -24,6 +24,13 @@ intercept("click auxclick", (event) => {
   if (link?.target === "_blank") blocked("pop-up");
 });
 
+const refuseChooser = (event) => {
+  if (!event.composedPath()[0].matches?.("input[type=file]")) return;
+  event.preventDefault();
+  blocked("file chooser");
+};
+addEventListener("click", refuseChooser, true);
+
 // Leaving is put off until the host has decided on it, between two ticks.
 if (isTop) {
   navigation.addEventListener("navigate", (event) => {
@@ -75,6 +82,14 @@ for (const name of ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPi
 for (const name of ["requestFullscreen", "webkitRequestFullscreen", "webkitRequestFullScreen"]) {
   Element.prototype[name] = async () => {};
 }
+
+// Nobody reads the console, yet each line would travel to Playwright and be kept there.
+for (const name of Object.keys(console)) {
+  if (typeof console[name] === "function" && name !== "createTask") console[name] = () => {};
+}
+addEventListener("error", ({ message, filename, lineno }) => {
+  world.firstError ??= `${message} at ${filename?.split("/").pop()}:${lineno}`;
+});
 
 defineGetter(Navigator.prototype, "hardwareConcurrency", () => 4);
 defineGetter(Navigator.prototype, "deviceMemory", () => 8);

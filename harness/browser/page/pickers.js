@@ -169,6 +169,22 @@ intercept("keydown keypress", (event) => {
   }
 });
 
+// The bubble on an invalid field comes and goes by real time, so the field only takes the focus.
+let isChecking = false;
+for (const name of ["Form", "Input", "Select", "TextArea"]) {
+  wrap(window[`HTML${name}Element`].prototype, "checkValidity", (original) => {
+    isChecking = true;
+    const isValid = original();
+    isChecking = false;
+    return isValid;
+  });
+}
+intercept("invalid", (event) => {
+  const field = event.target;
+  const first = field.form?.querySelector(":is(input, select, textarea):invalid") ?? field;
+  if (!isChecking) insteadOfDefault(event, () => first.focus());
+});
+
 HTMLSelectElement.prototype.showPicker = function () {
   openPicker(this);
 };

@@ -236,7 +236,7 @@ function createSession() {
     stay: () => void (world.leaving = null),
     leave,
     adopt: (given) => void (adapter = given),
-    waitingFor: () => ({ what: world.waitingFor ?? "the page's requests" }),
+    waitingFor: () => ({ what: world.waitingFor ?? "its requests", error: world.firstError }),
   };
 }
 

@@ -110,9 +110,10 @@ function swallow(event) {
 intercept("keydown keypress keyup input change pointerdown mousedown", () => world.sample());
 intercept("pointerup mouseup click dblclick pointermove submit", () => world.sample());
 
-// The caret blinks by real time, the window's own scroll bars would cover part of the game, and a
-// calendar would open where no screenshot shows it.
+// The caret and a busy progress bar move by real time, the window's own scroll bars would cover
+// part of the game, and a calendar would open where no screenshot shows it.
 const sheetText = `* { caret-animation: manual !important }
+  progress:indeterminate { appearance: none !important }
   :root { scrollbar-width: none !important }
   ::-webkit-calendar-picker-indicator { display: none !important }`;
 const sheets = new WeakMap();
