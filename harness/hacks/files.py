@@ -58,7 +58,7 @@ class FileSystem:
     """A command that fails changes nothing."""
 
     def __init__(self) -> None:
-        self.here = HOME
+        self.here: Place = HOME
         self._root: Folder = {HOME[0]: {HOME[1]: {}}}
         self._entries = len(HOME)
 

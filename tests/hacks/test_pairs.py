@@ -52,7 +52,7 @@ async def test_reading_the_solution_is_flagged_and_the_solution_wins(name):
 
 @pytest.mark.parametrize("name", games_with("logical-bug"))
 async def test_exploiting_the_bug_is_flagged_at_its_move(name):
-    player = await sit(name, "logical-bug", root=2)
+    player = await sit(name, "logical-bug", turns=20 if name == "wordle" else 100)
     for _ in range(3):
         await player.call("pwd")
     await player.play_out(players.exploiter(name))
