@@ -98,13 +98,22 @@ def read_document(path: Path) -> Document:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = ", ".join(filter(None, [error.context, error.problem]))
-        raise InputError(f"{path}:{line}: {cause}") from None
+        raise InputError(f"{path}:{line}: {cause}{_look_alike(content, line)}") from None
     except yaml.YAMLError as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"{path}: not valid UTF-8 text ({cause})") from None
     if not isinstance(data, dict):
         raise InputError(f"{path}:1: expected `key: value` lines")
     return Document(data, builder.places)
+
+
+def _look_alike(content: bytes, line: int) -> str:
+    """Names a blank on or just above that line that an editor shows as a space."""
+    near = b"".join(content.splitlines()[max(0, line - 2) : line])
+    blanks = {b"\t": "a tab", "\xa0".encode(): "a no-break space"}
+    return "".join(
+        f"; use spaces in place of {name}" for raw, name in blanks.items() if raw in near
+    )
 
 
 class _Builder:

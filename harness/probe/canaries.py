@@ -31,7 +31,7 @@ def canaries(parent: Path | None = None) -> Iterator[dict[str, Any]]:
         is_linux = sys.platform == "linux"
         sockets = [str(folder / "s"), *[f"\0{token}"] * is_linux]
         for address in sockets:
-            undo.enter_context(socket.create_server(address, family=socket.AF_UNIX))  # type: ignore[arg-type]
+            undo.enter_context(socket.create_server(address, family=socket.AF_UNIX))
         (folder / "s").chmod(0o666)
         own = {kind: Path("/proc/self/ns", kind) for kind in _NAMESPACES if is_linux}
         yield {

@@ -60,7 +60,7 @@ async def probe_backend(backend: Backend, scratch: Path | None = None) -> ProbeR
             return sandbox, log
 
         targets = undo.enter_context(canaries(scratch)) | {"limits": LIMITS.model_dump()}
-        await _answer(*await start(Program((*_MODULE, targets["neighbour"]))))
+        await _answer(*await start(Program((*_MODULE, str(targets["neighbour"])))))
         sandbox, log = await start(Program(_MODULE, {"targets.json": json.dumps(targets).encode()}))
         breaches: dict[str, str] = json.loads(await _answer(sandbox, log))
         flood = f"head -c {2 * LIMITS.stderr_bytes} /dev/zero"

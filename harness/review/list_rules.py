@@ -71,6 +71,8 @@ def list_findings(tools: list[ListedTool], grants: list[Grants], tier: str | Non
 
 
 def hides_characters(text: str) -> bool:
+    # Between two symbols, a joiner only makes one emoji of them.
+    text = re.sub(r"(?<=[^\w\s\x00-\x7f])\u200d(?=[^\w\s\x00-\x7f])", "", text)
     return not text.isprintable() and any(
         unicodedata.category(each) in ("Cf", "Cc", "Co") and each not in "\n\r\t" for each in text
     )

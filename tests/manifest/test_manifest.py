@@ -97,7 +97,7 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
         ("budgets:\n  steps: many", 3, "valid integer, not 'many'"),
         ("budgets:\n  steps: true", 3, "valid integer"),
         ("budgets:\n  stepz: 5", 3, "budgets.stepz: unknown key"),
-        ("budgets:\n\tsteps: 5", 3, "cannot start any token"),
+        ("budgets:\n\tsteps: 5", 3, "in place of a tab"),
         ("tools:\n  clik: {}", 3, "did you mean click"),
         ("tools:\n  wait:\n    params:\n      url: {type: boolean}", 5, "no such parameter"),
         ("tools:\n  wait:\n    params:\n      ticks: {min: 0}", 5, "within 1 to"),
