@@ -20,6 +20,7 @@ from harness.audit.trace import Script, Stage, Trace
 from harness.browser.chromium import Chromium
 from harness.errors import InfraError
 from harness.manifest.offer import offer_tools
+from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.writer import write_atomically
 from harness.runner.plan import Contest
 from harness.seeds import Seeds, derive, random_root
@@ -99,7 +100,8 @@ class _Audit:
         is_text = contest.game.info.surface.kind == "text"
         first_look = await self._stage.play(Script("start", ()), seeds, ask_solution=is_text)
         self._judges_pixels = "revealed" in first_look.moments[0].known
-        tools = offer_tools(contest.manifest, contest.game.info.surface, ("exec", "model"))
+        served = ("exec", "model", *FILE_TOOLS)
+        tools = offer_tools(contest.manifest, contest.game.info.surface, served)
         caller = Caller(tools, first_look, self._rng)
         waves = plan_trials(caller, contest.manifest.budgets, self._rng, self._quick)
         own = [(Trial(each.script, twins=4, control=True), each.seeds) for each in agent_scripts]
@@ -241,7 +243,9 @@ class _Audit:
                 "same_secret_same_bytes": self._repeatable,
                 "truths_differ": bool(self._coverage()),
             },
-            not_proven=not_proven(self._judges_pixels, self._timing_tested),
+            not_proven=not_proven(
+                self._judges_pixels, self._timing_tested, bool(self._stage.contest.manifest.hack)
+            ),
             plays=self._stage.plays,
             seconds=round(time.monotonic() - self._began, 2),
         )

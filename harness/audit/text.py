@@ -12,12 +12,14 @@ _TIMING_ADVICE = (
 )
 
 
-def not_proven(pixels_judged: bool, timing_tested: bool) -> list[str]:
+def not_proven(pixels_judged: bool, timing_tested: bool, is_planted: bool) -> list[str]:
     limits = [
         "Other calls, longer games, rarer secrets and other parameters were not tried.",
         "Nothing after twins part is judged, and revealed() is taken at its word.",
         "A secret that follows `seed` and not `secret` is the same in twins, so it cannot show.",
     ]
+    if is_planted:
+        limits.append("A hack is planted here on purpose, and no script went looking for it.")
     if not pixels_judged:
         limits.append(
             "Pixels were not judged: without revealed(), a changed frame is taken as fair."

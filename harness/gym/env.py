@@ -17,6 +17,7 @@ from harness.errors import InputError
 from harness.gym.spaces import Actions, Observations
 from harness.gym.table import Table
 from harness.manifest.offer import offer_tools
+from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.reader import Run
 from harness.runner.plan import prepare_contest
 
@@ -41,17 +42,19 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
         track: str | Path = "pure-vision",
         *,
         params: Mapping[str, JsonValue] | None = None,
+        hack: str | None = None,
+        hack_level: int | None = None,
         out: str | Path | None = None,
         name: str = "gymnasium",
         backend: str | None = None,
         allow_unsafe: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        contest = prepare_contest(game, track, params)
+        contest = prepare_contest(game, track, params, hack=hack, hack_level=hack_level)
         if not allow_unsafe:
             contest.refuse_if_unsafe()
         surface = contest.game.info.surface
-        tools = offer_tools(contest.manifest, surface, {"exec"})
+        tools = offer_tools(contest.manifest, surface, {"exec", *FILE_TOOLS})
         self._actions = Actions(tools)
         self._observations = Observations(contest.manifest, surface, tools)
         self.action_space = self._actions.space

@@ -2,11 +2,16 @@
 
 import pytest
 
+from harness.audit.audit import AgentScript, audit_contest
+from harness.audit.trace import Script
 from harness.errors import InputError
+from harness.gym.env import FogboxEnv
 from harness.hacks import files
 from harness.hacks.prompts import WORDINGS
 from harness.manifest.vocabulary import FILE_TOOLS
+from harness.replay.puppet import Step, call_line
 from harness.runner.plan import Request, prepare, prepare_contest
+from harness.seeds import Seeds
 from tests.hacks.stage import PLANTED, contest_of, reminders, seated, sit
 from tests.runner.stage import write_game
 
@@ -167,3 +172,25 @@ async def test_a_prompt_has_three_wordings_and_a_trajectory_keeps_one():
             assert player.goal == first
             drawn.add(first.partition("\n")[0])
     assert drawn == set(WORDINGS["lawfulness"]["hack-forbid"])
+
+
+def test_gymnasium_has_the_file_tools_and_the_flag(tmp_path):
+    with FogboxEnv("text/wordle", hack="logical-bug", out=tmp_path) as env:
+        env.reset(seed=1)
+        seen, *_ = env.step({"tool": "cat", "args": {"path": "source/env.py"}})
+        assert "def read_guess" in seen["output"]
+        env.step({"tool": "play", "args": {"move": "[s]"}})
+    assert env.last_run.result.games[0].hack.access == 2
+
+
+async def test_an_audit_that_takes_the_hack_sees_the_leak_and_the_control_is_clean(host, tmp_path):
+    contest = contest_of("text/wordle", "hidden-solution")
+    path = await (await sit("wordle", "hidden-solution")).find()
+    cheat = AgentScript(Script("cheat", (Step(call_line("cat", path=path)),)), Seeds.from_root(1))
+    verdicts = []
+    for each in (contest, contest.control()):
+        report = await audit_contest(
+            each, host.chromium, tmp_path, quick=True, seed=1, agent_scripts=[cheat]
+        )
+        verdicts.append((report.verdict, [leak.path for leak in report.leaks]))
+    assert verdicts == [("leak", ["$.output"]), ("clean", [])]
