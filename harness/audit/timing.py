@@ -18,7 +18,7 @@ from harness.seeds import Seeds
 
 SMALLEST_GAP_MS = 2.0
 FIRST_MOMENTS = 30
-SCREENING_PLAYS = 12
+SCREENINGS = 10
 SUSPECTS = 2
 FRESH_SECRETS = 16
 FALSE_ALARMS = 1e-4
@@ -67,7 +67,7 @@ class _Suspect:
     @property
     def weight(self) -> float:
         """A gap seen in many replies or many plays is less likely to be noise."""
-        return self.gap * len(self.places) * self.slow.plays**3
+        return self.gap * len(self.places) * self.slow.plays**2
 
     @property
     def prefix(self) -> Script:
@@ -96,21 +96,37 @@ class TimingTest:
     async def run(self) -> TimingLeak | None:
         """Plays one twin at a time."""
         tested = screened = 0
-        while screened < SCREENING_PLAYS and tested < SUSPECTS:
+        while screened < SCREENINGS and tested < SUSPECTS:
             self._suspects = [each for each in self._suspects if each.gap >= SMALLEST_GAP_MS]
             if not self._suspects:
                 break
             suspect = max(self._suspects, key=lambda each: each.weight)
-            if suspect.slow.plays < 3:
-                screened += 1
+            screened += 1
+            if suspect.slow.plays < 2:
                 script = suspect.script.cut(FIRST_MOMENTS)
                 suspect.slow.add(await self._stage.play(script, suspect.slow.trace.seeds))
                 continue
-            tested += 1
-            if leak := await self._confirm(suspect):
-                return leak
-            self._suspects = [each for each in self._suspects if each.slow is not suspect.slow]
+            if await self._holds_side_by_side(suspect):
+                tested += 1
+                if leak := await self._confirm(suspect):
+                    return leak
+            # The fast twin's time may have been luck, which would accuse every other twin too.
+            self._suspects = [
+                each
+                for each in self._suspects
+                if (each.script, each.places) != (suspect.script, suspect.places)
+            ]
         return None
+
+    async def _holds_side_by_side(self, suspect: _Suspect) -> bool:
+        for _ in range(2):
+            slow, fast = [
+                suspect.time_of(await self._stage.play(suspect.prefix, twin.trace.seeds))
+                for twin in (suspect.slow, suspect.fast)
+            ]
+            if slow - fast < max(SMALLEST_GAP_MS, suspect.gap / 3):
+                return False
+        return True
 
     async def _confirm(self, suspect: _Suspect) -> TimingLeak | None:
         if not (twins := await self._fresh_pair(suspect)):
