@@ -4,7 +4,7 @@ summary: Time jumps and ducks on a course that does not wait.
 entry: index.html
 viewport: [480, 240]
 goal: >-
-  Get past every obstacle before your lives run out. Press ArrowRight once to start running.
+  Get past every obstacle before your lives run out. Any key, such as ArrowRight, starts the run.
   Hold ArrowUp to jump; the longer you hold it, the higher you go (about 12 ticks for a brown crate,
   30 for a grey tower). Hold ArrowDown to duck under a purple gate.
 adapter: adapter.js

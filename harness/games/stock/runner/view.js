@@ -58,7 +58,7 @@ function drawRunner({ x, y, ducking, lastHit, passed }) {
 
 function message() {
   if (course.over) return course.won ? "Finished!" : "Crashed!";
-  return course.running ? `Lives ${course.runner.lives}` : "Press ArrowRight to start";
+  return course.running ? `Lives ${course.runner.lives}` : "Press any key to start";
 }
 
 function write(id, text) {
@@ -99,6 +99,6 @@ function start(params, secretRandom) {
 addEventListener("keydown", (event) => {
   event.preventDefault();
   held.add(event.key);
-  if (event.key === "ArrowRight" && !course.running) run();
+  if (!course.running) run();
 });
 addEventListener("keyup", (event) => held.delete(event.key));
