@@ -105,6 +105,7 @@ class BubblewrapBackend(BaseBackend):
             lambda ended: Status(
                 process.exit_code(ended), groups.ran_out_of_memory(), process.was_signalled
             ),
+            groups.is_out_of_processes,
         )
 
 

@@ -40,6 +40,13 @@ class Groups:
                     return bool(re.search("^oom_kill [1-9]", file.read_text(), re.MULTILINE))
         return False
 
+    def is_out_of_processes(self) -> bool:
+        if group := self.paths.get("processes"):
+            with suppress(OSError):
+                now, most = (int((group / f"pids.{n}").read_text()) for n in ("current", "max"))
+                return now >= most
+        return False
+
 
 def writable_parents(proc: Path = Path("/proc/self")) -> dict[str, Parent]:
     """For each limit, where this process may make a group that enforces it."""

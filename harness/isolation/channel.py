@@ -15,6 +15,8 @@ from harness.limits import SandboxLimits
 
 _CHUNK = 65_536
 _READ_AHEAD = 262_144
+# How long a program that is plainly stuck is waited for. One that may be thinking gets its budget.
+STUCK_SECONDS = 5.0
 
 
 class Channel:
@@ -96,8 +98,13 @@ class Channel:
         elif (sent := self._send(self._stdin, data)) < len(data):
             self._unsent += memoryview(data)[sent:]
             self._loop.add_writer(self._stdin, self._on_writable, self._stdin)
-        while self._unsent:
-            await self._change()
+        while left := len(self._unsent):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(STUCK_SECONDS):
+                    while len(self._unsent) == left:
+                        await self._change()
+            if len(self._unsent) == left and self._unread:
+                raise AgentError("The program kept writing, and did not read its input.")
         if self.failure:
             raise self.failure
 

@@ -15,14 +15,14 @@ from docker.types import LogConfig, Mount, Ulimit
 
 from harness.errors import InputError
 from harness.isolation import layout
-from harness.isolation.cache import Built
+from harness.isolation.cache import Built, cached, digest_of
 from harness.isolation.channel import Channel
 from harness.isolation.engine import connect, engine_errors
 from harness.isolation.images import Image, Images
 from harness.isolation.lease import Lease, release_orphans
 from harness.isolation.lifecycle import BaseBackend, Launched, Status, describe
 from harness.isolation.owner import is_dead, owner_of
-from harness.isolation.payload import sandbox_package
+from harness.isolation.payload import sandbox_package, write_files
 from harness.isolation.ports import BackendName, Program
 from harness.limits import SandboxLimits
 
@@ -101,6 +101,7 @@ class DockerBackend(BaseBackend):
         lease = Lease.take()
         undo.callback(lease.release)
         mounts = {layout.AGENT: lease.stage(program), layout.FOGBOX: package.path}
+        mounts["/etc/hosts"] = _hosts_file()
         defaults = {"HOME": "/tmp"} if program.image else layout.ENVIRONMENT
         # By name, because a request that fails may still have made the container.
         undo.callback(self._remove, lease.name)
@@ -116,6 +117,8 @@ class DockerBackend(BaseBackend):
                 labels={OWNER_LABEL: str(owner_of(os.getpid()))},
                 healthcheck={"test": ["NONE"]},
                 stdin_open=True,
+                # Halves the start: the engine sets up no network, not even its empty one.
+                network_disabled=True,
                 use_config_proxy=False,
                 host_config=self.host_config(image, mounts, limits),
             )
@@ -129,6 +132,7 @@ class DockerBackend(BaseBackend):
             describe(self.name, [image["Id"], package.digest], limits, means),
             lambda: _connect(stream, limits),
             lambda ended: self._status(lease.name, ended),
+            lambda: self._count_processes(lease.name) >= limits.processes,
         )
 
     def _attach(self, name: str) -> socket.socket:
@@ -149,6 +153,11 @@ class DockerBackend(BaseBackend):
             was_killed = code is not None and code > 128 and self._engine_signalled(name)
         return Status(code, state["OOMKilled"], was_killed)
 
+    def _count_processes(self, name: str) -> int:
+        with engine_errors("find the sandbox"):
+            stats: Any = self.api.stats(name, stream=False, one_shot=True)
+        return int(stats.get("pids_stats", {}).get("current", 0))
+
     def _engine_signalled(self, name: str) -> bool:
         """An agent can kill itself with the same exit status, but not through the engine."""
         wanted = {"container": name, "event": "kill"}
@@ -166,6 +175,13 @@ class DockerBackend(BaseBackend):
                 if error.status_code != 409:
                     raise
                 self.api.wait(name, timeout=30, condition="removed")
+
+
+def _hosts_file() -> Path:
+    """With no network the engine leaves /etc/hosts empty, and `localhost` would not resolve."""
+    files = {"hosts": layout.HOSTS.encode()}
+    built = cached("etc", digest_of([layout.HOSTS]), lambda folder: write_files(folder, files))
+    return built.path / "hosts"
 
 
 def _connect(stream: socket.socket, limits: SandboxLimits) -> Channel:

@@ -6,6 +6,7 @@ from harness.limits import SandboxLimits
 
 USER_ID = 65534
 HOSTNAME = "sandbox"
+HOSTS = f"127.0.0.1 localhost {HOSTNAME}\n::1 localhost\n"
 OPEN_FILES = 4096
 AGENT = "/agent"
 # images/sitecustomize.py puts these three on Python's path.

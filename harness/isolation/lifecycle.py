@@ -8,9 +8,9 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from harness.errors import InfraError
+from harness.errors import AgentError, InfraError
 from harness.isolation.cache import digest_of
-from harness.isolation.channel import Channel
+from harness.isolation.channel import STUCK_SECONDS, Channel
 from harness.isolation.ports import BackendName, Exit, Program, Sandbox, SandboxFacts
 from harness.isolation.threads import in_thread, to_completion
 from harness.limits import SandboxLimits
@@ -30,6 +30,7 @@ class Launched:
     facts: SandboxFacts
     connect: Callable[[], Channel]
     status: Callable[[bool], Status]
+    is_out_of_processes: Callable[[], bool]
 
 
 def describe(
@@ -91,6 +92,7 @@ class RunningSandbox:
     ) -> None:
         self.facts = launched.facts
         self._status = launched.status
+        self._is_out_of_processes = launched.is_out_of_processes
         self._channel = launched.connect()
         self._undo = undo
         self._limits = limits
@@ -102,7 +104,7 @@ class RunningSandbox:
         self._channel.log_to(log)
 
     async def read_line(self, max_bytes: int) -> bytes | None:
-        line = await self._channel.read_line(max_bytes)
+        line = await self._next_line(max_bytes)
         if line is None and not self._removal:
             # A lost engine also ends the stream, and must not be blamed on the agent.
             await self._checked_status(False)
@@ -134,6 +136,16 @@ class RunningSandbox:
             self._removal = in_thread(self._undo.close)
             self._removal.add_done_callback(lambda _: self._live.discard(self))
         return self._removal
+
+    async def _next_line(self, max_bytes: int) -> bytes | None:
+        """A fork loop never dies of its limit, and would hold the machine for the whole budget."""
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(STUCK_SECONDS):
+                    return await self._channel.read_line(max_bytes)
+            if await in_thread(self._is_out_of_processes):
+                limit = self._limits.processes
+                raise AgentError(f"The program fell silent at its limit of {limit} processes.")
 
     async def _checked_status(self, exit_is_due: bool) -> Status:
         status = await in_thread(lambda: self._status(exit_is_due))

@@ -39,7 +39,7 @@ _SETTINGS = {
     "etc/passwd": "root:x:0:0::/:/bin/sh\n"
     f"nobody:x:{layout.USER_ID}:{layout.USER_ID}::/tmp:/bin/sh\n",
     "etc/group": f"root:x:0:\nnogroup:x:{layout.USER_ID}:\n",
-    "etc/hosts": f"127.0.0.1 localhost {layout.HOSTNAME}\n::1 localhost\n",
+    "etc/hosts": layout.HOSTS,
     "etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
 }
 

@@ -63,6 +63,13 @@ async def test_a_program_gets_its_files_and_variables_and_no_more(start):
     assert "PYTEST_CURRENT_TEST" not in variables
 
 
+async def test_a_sandbox_has_a_loopback_and_a_writable_tmp(start):
+    listen = "port = s.create_server(('127.0.0.1', 0)); open('/tmp/a', 'w')"
+    connect = "s.create_connection(('localhost', port.getsockname()[1]))"
+    sandbox = await start("python", "-c", f"import socket as s; {listen}; {connect}")
+    assert (await sandbox.finish(20)).code == 0
+
+
 async def test_mounts_name_no_checkout(start):
     sandbox = await start(
         "sh", "-c", "cat /proc/self/mountinfo /proc/1/cmdline | tr '\\n' ' '; echo"

@@ -71,6 +71,12 @@ async def test_each_weakened_wall_of_docker_is_noticed(monkeypatch):
             "SecurityOpt": ["seccomp=unconfined"],
             "ReadonlyRootfs": False,
         }
+        create = backend.api.create_container
+
+        def networked(*args, **options):
+            return create(*args, **options | {"network_disabled": False})
+
+        monkeypatch.setattr(backend.api, "create_container", networked)
         monkeypatch.setattr(backend, "host_config", lambda *args: honest(*args) | loose)
         try:
             found = breached(await probe.probe_backend(backend))
