@@ -1,0 +1,31 @@
+"""The folder on show. No request, and no link inside a record, leads out of it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from harness.errors import InputError
+
+
+@dataclass(frozen=True)
+class Folder:
+    root: Path
+
+    @classmethod
+    def open(cls, path: str | Path) -> Self:
+        root = Path(os.path.realpath(Path(path).expanduser()))
+        if not root.is_dir():
+            raise InputError(f"{path}: {'not a' if root.exists() else 'no such'} folder")
+        return cls(root)
+
+    def inside(self, *parts: str | Path) -> Path:
+        path = self.root.joinpath(*parts)
+        if "\0" in str(path) or not Path(os.path.realpath(path)).is_relative_to(self.root):
+            raise InputError(f"{Path(*parts)}: not inside the folder on show")
+        return path
+
+    def file(self, *parts: str | Path) -> Path:
+        if not (path := self.inside(*parts)).is_file():
+            raise InputError(f"{path}: no such file")
+        return path

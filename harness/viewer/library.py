@@ -1,0 +1,87 @@
+"""What a folder holds: runs, their boards, audits and tracks. Read again as it changes."""
+
+import os
+import threading
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harness.audit.report import Report
+from harness.board.results import Damage, Results, read_results
+from harness.errors import InputError
+from harness.records.reader import read_stored
+from harness.viewer.folder import Folder
+
+if TYPE_CHECKING:
+    from markupsafe import Markup
+
+AUDIT_FILE = "audit.json"
+# A reading is reused for this many times as long as it took: a small folder is always current.
+_REUSE = 30
+_WORST_FIRST = ("leak", "inconclusive", "clean")
+
+
+@dataclass(frozen=True)
+class Audits:
+    reports: dict[str, Report]
+    damaged: list[Damage]
+
+
+class Reading:
+    """The folder at one moment. Each part is worked out when a page first needs it."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._boards: dict[str, Markup] = {}
+        began = time.monotonic()
+        try:
+            self.results = read_results(folder.root)
+        except InputError:
+            self.results = Results(folder.root)
+        now = time.monotonic()
+        self.good_until = now + _REUSE * (now - began)
+
+    def boards(self, by: str) -> "Markup":
+        from markupsafe import Markup
+
+        from harness.board.build import build_report
+        from harness.board.html import render_body
+
+        if by not in self._boards:
+            report = build_report(self.results, by="score" if by == "score" else "success")
+            self._boards[by] = Markup(render_body(report))
+        return self._boards[by]
+
+    @cached_property
+    def audits(self) -> Audits:
+        reports, damaged = {}, []
+        for path, below, files in os.walk(self._folder.root):
+            is_leaf = AUDIT_FILE in files or "run.json" in files
+            below[:] = [] if is_leaf else [name for name in below if not name.startswith(".")]
+            if AUDIT_FILE in files:
+                at = str(Path(path).relative_to(self._folder.root))
+                try:
+                    reports[at] = read_audit(self._folder, at)
+                except InputError as error:
+                    damaged.append(Damage(at, str(error).removeprefix(f"{path}{os.sep}")))
+        order = sorted(reports, key=lambda at: (_WORST_FIRST.index(reports[at].verdict), at))
+        return Audits({at: reports[at] for at in order}, sorted(damaged))
+
+
+class Library:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._reading: Reading | None = None
+        self._lock = threading.Lock()
+
+    def read(self, *, afresh: bool = False) -> Reading:
+        with self._lock:
+            if afresh or not self._reading or time.monotonic() > self._reading.good_until:
+                self._reading = Reading(self._folder)
+            return self._reading
+
+
+def read_audit(folder: Folder, at: str) -> Report:
+    return read_stored(folder.file(at, AUDIT_FILE), Report)

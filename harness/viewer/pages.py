@@ -1,0 +1,204 @@
+"""The viewer's pages. Each reads files, and so runs in a thread."""
+
+import asyncio
+import json
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import takewhile
+from operator import eq
+from typing import Any
+from urllib.parse import parse_qsl
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from harness.errors import InputError
+from harness.recording.rules import MAX_FILE_BYTES
+from harness.records.reader import read_stored
+from harness.suite.folder import RULING_FILE, Ruling
+from harness.viewer import recordings
+from harness.viewer.folder import Folder
+from harness.viewer.guard import POLICY
+from harness.viewer.library import AUDIT_FILE, Library, Reading, read_audit
+from harness.viewer.render import page
+from harness.viewer.runlist import list_runs
+from harness.viewer.step import raw_lines, read_frame, read_step
+from harness.viewer.timeline import Timeline, read_timeline
+
+LOG_BYTES = 64 * 1024
+_MAX_LOOSE = 200
+
+
+class Pages:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._library = Library(folder)
+        self._indexed = lru_cache(8)(lambda at, _state: read_timeline(folder, at))
+
+    def routes(self) -> list[web.RouteDef]:
+        pages = {
+            "/": self._first,
+            "/runs": self._runs,
+            "/boards": self._boards,
+            "/board.css": self._board_style,
+            "/run": self._run,
+            "/step": self._step,
+            "/raw": self._raw,
+            "/log": self._log,
+            "/frame": self._frame,
+            "/audits": self._audits,
+            "/audit": self._audit,
+            "/evidence": self._evidence,
+            "/tracks": self._tracks,
+            "/check": lambda _: self._page("check", most=MAX_FILE_BYTES),
+        }
+        return [
+            *(web.get(path, self._threaded(answer)) for path, answer in pages.items()),
+            web.post("/check", recordings.check_upload),
+            web.get("/example", recordings.check_built_in),
+        ]
+
+    def _threaded(self, answer: Callable[[web.Request], web.Response]) -> Handler:
+        async def handle(request: web.Request) -> web.Response:
+            try:
+                return await asyncio.to_thread(answer, request)
+            except (InputError, OSError) as error:
+                return self._page("problem", 404, cause=str(error))
+
+        return handle
+
+    def _page(self, name: str, status: int = 200, /, **values: Any) -> web.Response:
+        return page(f"{name}.html", status, folder=self._folder.root, **values)
+
+    def _read(self, request: web.Request) -> Reading:
+        # A browser says this when its user reloads the page.
+        is_reload = request.headers.get("Cache-Control") in ("max-age=0", "no-cache")
+        return self._library.read(afresh=is_reload)
+
+    def _first(self, request: web.Request) -> web.Response:
+        if (self._folder.root / "run.json").exists():
+            return self._run(request)
+        if (self._folder.root / AUDIT_FILE).exists():
+            return self._audit(request)
+        reading = self._read(request)
+        has_only_audits = not reading.results.entries and reading.audits.reports
+        return self._list_audits(reading) if has_only_audits else self._list_runs(reading, request)
+
+    def _runs(self, request: web.Request) -> web.Response:
+        return self._list_runs(self._read(request), request)
+
+    def _list_runs(self, reading: Reading, request: web.Request) -> web.Response:
+        results = reading.results
+        return self._page("runs", runs=list_runs(results, request.query), results=results)
+
+    def _boards(self, request: web.Request) -> web.Response:
+        reading, by = self._read(request), request.query.get("by")
+        by = "score" if by == "score" else "success"
+        boards = reading.boards(by) if reading.results.entries else None
+        response = self._page("boards", boards=boards, by=by, results=reading.results)
+        # A board places the marks of its plots with style attributes.
+        response.headers["Content-Security-Policy"] = f"{POLICY}; style-src-attr 'unsafe-inline'"
+        return response
+
+    def _board_style(self, _: web.Request) -> web.Response:
+        from harness.board.html import STYLE
+
+        return web.Response(text=STYLE, content_type="text/css")
+
+    def _timeline(self, request: web.Request) -> Timeline:
+        at = _at(request)
+        with os.scandir(self._folder.inside(at)) as files:
+            stats = [each.stat(follow_symlinks=False) for each in files]
+        return self._indexed(at, frozenset((each.st_size, each.st_mtime_ns) for each in stats))
+
+    def _run(self, request: web.Request) -> web.Response:
+        at, timeline = _at(request), self._timeline(request)
+        run, damage, ruling, logs = timeline.run, list(timeline.damage), None, {}
+        for path in sorted([*run.folder.glob("*.log"), *run.folder.glob(RULING_FILE)]):
+            try:
+                if self._folder.file(path).name == RULING_FILE:
+                    ruling = read_stored(path, Ruling)
+                    continue
+                with path.open("rb") as file:
+                    skipped = file.seek(max(0, path.stat().st_size - LOG_BYTES))
+                    logs[path.name] = file.read(LOG_BYTES).decode(errors="replace"), skipped
+            except (InputError, OSError) as error:
+                damage.append(str(error).removeprefix(f"{run.folder}/"))
+        loose = [(log, json.loads(place.line())) for log, place in timeline.loose[:_MAX_LOOSE]]
+        return self._page(
+            "run",
+            at=at,
+            run=run,
+            ruling=ruling,
+            outline=timeline.outline(),
+            damage=damage,
+            logs=logs,
+            loose=loose,
+        )
+
+    def _step(self, request: web.Request) -> web.Response:
+        timeline = self._timeline(request)
+        number = _number(request, len(timeline.steps))
+        detail = read_step(self._folder, timeline, number)
+        return self._page("step", at=_at(request), number=number, run=timeline.run, **vars(detail))
+
+    def _raw(self, request: web.Request) -> web.Response:
+        steps = self._timeline(request).steps
+        return _text(raw_lines(steps[_number(request, len(steps))]))
+
+    def _log(self, request: web.Request) -> web.Response:
+        run = self._folder.file(_at(request), "run.json").parent
+        name = request.query.get("name", "")
+        if name not in (path.name for path in run.glob("*.log")):
+            raise InputError(f"The run has no log {name!r:.100}")
+        return _text(self._folder.file(run, name).read_bytes())
+
+    def _frame(self, request: web.Request) -> web.Response:
+        run, name = self._folder.inside(_at(request)), request.query.get("name", "")
+        return web.Response(body=read_frame(self._folder, run, name), content_type="image/png")
+
+    def _audits(self, request: web.Request) -> web.Response:
+        return self._list_audits(self._read(request))
+
+    def _list_audits(self, reading: Reading) -> web.Response:
+        return self._page("audits", audits=reading.audits)
+
+    def _audit(self, request: web.Request) -> web.Response:
+        at = _at(request)
+        report = read_audit(self._folder, at)
+        shared = [len(list(takewhile(bool, map(eq, *leak.values)))) for leak in report.leaks]
+        return self._page("audit", at=at, report=report, shared=shared)
+
+    def _evidence(self, request: web.Request) -> web.Response:
+        at, name = _at(request), request.query.get("name", "")
+        for leak in read_audit(self._folder, at).leaks:
+            if name == leak.picture:
+                image = self._folder.file(at, name).read_bytes()
+                return web.Response(body=image, content_type="image/png")
+            if name in leak.transcripts:
+                return _text(self._folder.file(at, name).read_bytes())
+        raise InputError(f"The audit has no evidence {name!r:.100}")
+
+    def _tracks(self, request: web.Request) -> web.Response:
+        from harness.viewer.tracks import review_tracks
+
+        results = self._read(request).results
+        return self._page("tracks", reviews=review_tracks(results), results=results)
+
+
+def _at(request: web.Request) -> str:
+    """The path of a run or an audit. A folder's name need not be UTF-8."""
+    query = dict(parse_qsl(request.rel_url.raw_query_string, errors="surrogateescape"))
+    return query.get("at", ".")
+
+
+def _number(request: web.Request, count: int) -> int:
+    asked = request.query.get("n", "")[:12]
+    if not asked.isdecimal() or int(asked) >= count:
+        raise InputError(f"The run has no step {asked!r}")
+    return int(asked)
+
+
+def _text(data: bytes) -> web.Response:
+    return web.Response(body=data, content_type="text/plain", charset="utf-8")

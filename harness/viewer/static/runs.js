@@ -1,0 +1,2 @@
+const filters = document.querySelector(".filters");
+filters?.addEventListener("change", ({ target }) => target.type !== "search" && filters.submit());

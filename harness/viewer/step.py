@@ -1,0 +1,170 @@
+"""One step of a run, read from its places: the call, the reply and what stayed on the host."""
+
+import json
+import struct
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from harness.errors import InputError
+from harness.records.frames import Frames
+from harness.records.transcript import Received, Sent, parse_entry
+from harness.viewer.folder import Folder
+from harness.viewer.prompt import Exchange, read_exchange
+from harness.viewer.timeline import Place, Step, Timeline, parse_call
+
+_PNG = b"\x89PNG\r\n\x1a\n"
+_SAID_ELSEWHERE = {"actionId", "party", "game", "tool", "status", "truth", "revealed", "withheld"}
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`fault` says why it cannot be shown."""
+
+    name: str
+    width: int = 0
+    height: int = 0
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Where a call aimed, on the frame that the caller had. `box` is that of a clicked ref."""
+
+    tool: str
+    points: list[Point]
+    box: list[float] | None = None
+
+
+@dataclass
+class Knowledge:
+    """`truth` is as of step `since`; `changed` names its fields that this step changed."""
+
+    status: dict[str, Any] = field(default_factory=dict)
+    truth: dict[str, Any] = field(default_factory=dict)
+    changed: set[str] = field(default_factory=set)
+    since: int | None = None
+    revealed: list[Any] = field(default_factory=list)
+    withheld: list[Any] = field(default_factory=list)
+    notes: list[tuple[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Detail:
+    step: Step
+    line: str | None
+    call: tuple[str, dict[str, Any]] | None
+    message: dict[str, Any]
+    earlier: dict[str, Any]
+    before: Picture | None
+    after: Picture | None
+    mark: Mark | None
+    exchange: Exchange | None
+    host: Knowledge
+
+
+def read_step(folder: Folder, timeline: Timeline, number: int) -> Detail:
+    step = timeline.steps[number]
+    received = parse_entry(json.loads(step.call.line())) if step.call else None
+    line = received.text if isinstance(received, Received) else None
+    call = parse_call(line) if line else None
+    message = _message(step.message)
+    earlier = _message(timeline.steps[step.before].message if step.before is not None else None)
+    asked = _logged(timeline, step.asked, "model")
+    return Detail(
+        step=step,
+        line=line,
+        call=call,
+        message=message,
+        earlier=earlier,
+        before=_picture(folder, timeline, earlier),
+        after=_picture(folder, timeline, message),
+        mark=_mark(*call, earlier.get("observation", {})) if call else None,
+        exchange=read_exchange(asked[-1]) if asked else None,
+        host=_knowledge(timeline, number),
+    )
+
+
+def raw_lines(step: Step) -> bytes:
+    places = [step.call, step.message, *(place for _, place in step.logs)]
+    return b"".join(place.line() for place in places if place)
+
+
+def read_frame(folder: Folder, run: Path, name: str) -> bytes:
+    frames = Frames(run)
+    folder.file(frames.path(name))
+    return frames.get(name)
+
+
+def _message(place: Place | None) -> dict[str, Any]:
+    sent = parse_entry(json.loads(place.line())) if place else None
+    return sent.message if isinstance(sent, Sent) else {}
+
+
+def _logged(timeline: Timeline, number: int | None, log: str) -> list[dict[str, Any]]:
+    logs = [] if number is None else timeline.steps[number].logs
+    return [json.loads(place.line()) for name, place in logs if name == log]
+
+
+def _picture(folder: Folder, timeline: Timeline, message: dict[str, Any]) -> Picture | None:
+    if "screenshot" not in (observation := message.get("observation", {})):
+        return None
+    name = str(observation["screenshot"])
+    try:
+        image = read_frame(folder, timeline.run.folder, name)
+    except InputError as error:
+        return Picture(name, fault=str(error).removeprefix(f"{timeline.run.folder}/"))
+    if not image.startswith(_PNG) or len(image) < 24:
+        return Picture(name, fault="The frame is not a PNG image")
+    return Picture(name, *struct.unpack(">II", image[16:24]))
+
+
+def _point(value: object) -> Point | None:
+    match value:
+        case {"x": int(x) | float(x), "y": int(y) | float(y)} if abs(x) < 1e6 and abs(y) < 1e6:
+            return float(x), float(y)
+    return None
+
+
+def _mark(tool: str, args: dict[str, Any], seen: dict[str, Any]) -> Mark | None:
+    path, nodes = args.get("path"), seen.get("dom")
+    if points := list(filter(None, map(_point, path[:1000] if isinstance(path, list) else [args]))):
+        return Mark(tool, points)
+    for node in nodes if isinstance(nodes, list) and "ref" in args else ():
+        match node:
+            case {"ref": ref, "box": [int(x), int(y), int(w), int(h)]} if ref == args["ref"]:
+                return Mark(tool, [(x + w / 2, y + h / 2)], [x, y, w, h])
+    return None
+
+
+def _truth(entries: list[dict[str, Any]]) -> dict[str, Any] | None:
+    for entry in entries:
+        if "truth" in entry:
+            truth = entry["truth"]
+            return truth if isinstance(truth, dict) else {"truth": truth}
+    return None
+
+
+def _knowledge(timeline: Timeline, number: int) -> Knowledge:
+    step, host = timeline.steps[number], Knowledge()
+    own, earlier = _logged(timeline, number, "truth"), _logged(timeline, step.known, "truth")
+    now, then = _truth(own), _truth(earlier)
+    if now is None:
+        host.truth, host.since = then or {}, step.known
+    else:
+        host.truth = now
+        host.changed = {key for key in now if then is not None and now[key] != then.get(key)}
+    holders = earlier if now is None else own
+    host.revealed = [entry["revealed"] for entry in holders if "revealed" in entry]
+    for entry in [*earlier, *own]:
+        if isinstance(entry.get("status"), dict):
+            host.status = entry["status"]
+    for entry in own:
+        withheld = entry.get("withheld", [])
+        host.withheld += withheld if isinstance(withheld, list) else [withheld]
+        host.notes += [(key, value) for key, value in entry.items() if key not in _SAID_ELSEWHERE]
+    others = [(log, place) for log, place in step.logs if log not in ("truth", "model")]
+    host.notes += [(log, json.loads(place.line())) for log, place in others]
+    return host
