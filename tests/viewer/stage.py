@@ -1,0 +1,65 @@
+"""Records played in this process through the real broker, and a viewer on them."""
+
+import json
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+
+from harness.errors import FogboxError
+from harness.records.model import AgentHeader
+from harness.runner import workbench
+from harness.runner.episode import Episode
+from harness.runner.host import create_record
+from harness.runner.plan import Contest
+from harness.viewer.address import Address
+from harness.viewer.folder import Folder
+from harness.viewer.pages import Pages
+from harness.viewer.server import serving
+from tests.manifest.edit import manifest_with
+from tests.models.stage import Canvas
+
+MARKUP = "<img src=x onerror=\"window.ran=1\"></pre></script><b id='planted'>\x1b[2J"
+WIN = {"tool": "press", "args": {"key": "w"}}
+STOP = {"tool": "stop"}
+
+
+def call(tool, **args):
+    return {"tool": tool, "args": args}
+
+
+def canvas(track="pure-vision", games=1, **changes):
+    return Contest(Canvas(), manifest_with(track, **changes), {}, games)
+
+
+class Script:
+    def __init__(self, calls):
+        self._lines = (each if isinstance(each, str) else json.dumps(each) for each in calls)
+
+    async def read_line(self, max_bytes):
+        line = next(self._lines, None)
+        return line and line.encode()
+
+    async def write(self, data):
+        pass
+
+
+async def record(out, contest, calls, *, name="run", agent="script", seed=1, host=None):
+    player = AgentHeader(name=agent, source="test", hash="", scaffold="custom program")
+    writer = create_record(out, contest.header(player, seed), contest, name)
+    episode, services = Episode(contest, writer), []
+    async with AsyncExitStack() as cleanup:
+        cleanup.callback(writer.close)
+        if "exec" in contest.manifest.tools:
+            start = partial(host.start_sandbox, episode, cleanup, "workbench", workbench.PROGRAM)
+            services.append(workbench.Workbench(start))
+        try:
+            await episode.play(await contest.open(None), Script(calls), services)
+        except FogboxError as error:
+            return episode.finish(error)
+        return episode.finish()
+
+
+@asynccontextmanager
+async def viewing(folder):
+    address = Address.open()
+    async with serving(address, Pages(Folder.open(folder)).routes()):
+        yield address.url
