@@ -92,6 +92,21 @@ async def test_a_faulty_agent_loses_and_only_the_user_hears_why(each_host, tmp_p
     assert (run.folder / "agent.log").stat().st_size < 1200
 
 
+STUCK = {
+    "did not read": f"from fcntl import *\nfcntl(0, F_SETPIPE_SZ, 16384)\nwhile 1: print({CALL})",
+    "limit of 64 processes": "import os, time\nwhile True:\n try: os.fork()\n except OSError: time.sleep(1)",  # noqa: E501
+}
+
+
+@pytest.mark.parametrize("cause", STUCK)
+async def test_a_stuck_agent_is_not_given_its_whole_budget(each_host, tmp_path, monkeypatch, cause):
+    for module in ("channel", "lifecycle"):
+        monkeypatch.setattr(f"harness.isolation.{module}.STUCK_SECONDS", 0.5)
+    run = await play(each_host, tmp_path, STUCK[cause], budgets={"steps": 100_000})
+    assert run.status == "agent_error"
+    assert cause in run.result.cause and "The program" in run.result.cause
+
+
 async def test_a_slow_agent_runs_out_of_seconds(host, tmp_path):
     source = f"{SDK}import time\ng = next(games())\nwhile not g.over:\n time.sleep(0.5); g.call('wait', ticks=1)"  # noqa: E501
     run = await play(host, tmp_path, source, games=2, budgets={"seconds": 3})
