@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urldefrag, urlsplit
 
@@ -22,10 +23,18 @@ _ADOPT = "function (adapter) { this.adopt(adapter) }"
 # How long game time waits for a request. A server may hold one open for ever.
 _FILE_PATIENCE, _SERVER_PATIENCE = 20.0, 2.0
 _MAX_PAGES_AT_ONCE = 20
+_BARE_OBJECT = re.compile(r"(?:\s|//.*|/\*[\s\S]*?\*/)*+\{")
 
 
 class _LeftPageError(Exception):
     """The call cannot go on, because the game has moved to another of its pages."""
+
+
+def _as_expression(source: str) -> str:
+    """A script that begins with a brace would be read as a block."""
+    if not _BARE_OBJECT.match(source):
+        return source
+    return f"({source.rstrip().removesuffix(';')}\n)"
 
 
 class Session:
@@ -145,7 +154,7 @@ class Session:
         )
         self._handle = session["result"]["objectId"]
         await self.run("arrive")
-        source = {"expression": self._game.adapter}
+        source = {"expression": _as_expression(self._game.adapter)}
         adapter = await self.tab.send("Runtime.evaluate", source)
         if details := adapter.get("exceptionDetails"):
             text = details.get("exception", {}).get("description", details["text"]).split("\n")[0]

@@ -53,6 +53,22 @@ async def test_every_method_may_be_async(play):
     assert await game.status() == Status(score=1.5)
 
 
+async def test_a_bare_object_may_await_timers_while_the_game_stands_still(play):
+    game = await play(
+        "<script>let beats = 0; setInterval(() => beats++, 10)</script>",
+        adapter="""/* no brackets */ {
+          async truth() {
+            await new Promise((go) => setTimeout(go, 30));
+            await new Promise(requestAnimationFrame);
+            return beats },
+          async status() { await new Promise((go) => setTimeout(go)); return {done: beats > 30} },
+        };""",
+    )
+    assert [await game.truth(), await game.do(Wait(ticks=6))] == [1, 11]
+    assert await game.do(Wait(ticks=600)) == 31
+    assert (await game.status()).done
+
+
 async def test_ready_may_wait_for_reset(play):
     game = await play(
         adapter="""({reset() { setTimeout(() => log.push(1), 100) }, ready: () => log.length,
@@ -72,7 +88,7 @@ async def test_truth_is_evaluated_only_for_insight(play):
 @pytest.mark.parametrize(
     ("adapter", "cause"),
     [
-        ("{truth() {},\n status() {}}", "one expression"),
+        ("truth() {},\n status() {}", "one expression"),
         ("({truth() {}})", "status must be a function"),
         ("({truth() {}, status: () => ({}), reset() { nope }})", r"reset\(\) threw ReferenceError"),
         ("({truth() {}, status: () => true})", r"status\(\) must give"),

@@ -6,6 +6,8 @@ const MAX_JSON_LENGTH = 16 * 1024 * 1024;
 const MAX_OUTPUT_LENGTH = 1024 * 1024;
 // A `ready()` that is still false after this much game time is taken to be waiting for `reset`.
 const TICKS_BEFORE_RESET = 1800;
+// A `status()` that awaits a timer is asked again after that timer, so its calls would multiply.
+const MAX_OPEN_SAMPLES = 4;
 
 class Fault extends Error {}
 
@@ -40,16 +42,34 @@ function checkAdapter(adapter) {
   }
 }
 
+/** Timers and frames that are asked for from now on come in real time, until this is undone. */
+function lendRealTime() {
+  const [lastOfGame, began] = [world.lastId, native.now()];
+  const pump = native.setInterval(() => {
+    for (const [id, timer] of [...world.timers]) {
+      if (id <= lastOfGame || native.now() - began < timer.delay) continue;
+      if (!timer.repeats) world.timers.delete(id);
+      timer.callback();
+    }
+    for (const [id, callback] of [...(frame.callbacks ?? [])]) {
+      if (id > lastOfGame && frame.callbacks.delete(id)) callback(world.now);
+    }
+  }, 1);
+  return () => native.clearTimeout(pump);
+}
+
 /** Await work while game time stands still. What it loads reaches it directly. */
 async function outsideTime(work, complaint) {
   let timer;
   const impatience = new native.Promise((_, reject) => {
     timer = native.setTimeout(() => reject(new Fault(complaint)), ADAPTER_PATIENCE);
   });
+  const takeBack = stepped ? lendRealTime() : null;
   world.unheld++;
   try {
     return await native.Promise.race([work(), impatience]);
   } finally {
+    takeBack?.();
     world.unheld--;
     native.clearTimeout(timer);
   }
@@ -74,6 +94,7 @@ function createSession() {
   const stepper = (stepped ? createStepper : createRealStepper)(ask);
   let ending = null;
   let sampling = null;
+  let openSamples = 0;
 
   async function invoke(name, ...args) {
     try {
@@ -84,7 +105,7 @@ function createSession() {
   }
 
   function query(name) {
-    const complaint = `${name}() never answered; only ready() and reset() may wait for game time`;
+    const complaint = `${name}() never answered; only ready() and reset() may wait for the game to move`;
     return adapter[name] && outsideTime(() => invoke(name), complaint);
   }
 
@@ -94,12 +115,13 @@ function createSession() {
 
   // In the middle of a move the state may be half built. A fault that lasts is met by `read`.
   function sample() {
-    if (ending) return;
+    if (ending || openSamples >= MAX_OPEN_SAMPLES) return;
     world.unheld++;
     try {
       const status = adapter.status();
-      if (status?.then) sampling = status.then(latch, () => {});
-      else latch(status);
+      if (!status?.then) return latch(status);
+      openSamples++;
+      sampling = status.then(latch, () => {}).then(() => openSamples--);
     } catch {
     } finally {
       world.unheld--;
