@@ -7,6 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from harness.audit.report import Report as AuditReport
+from harness.audit.report import Verdict
 from harness.errors import InputError
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.model import Manifest, Misfit
@@ -15,7 +17,6 @@ from harness.records.reader import read_stored
 from harness.suite import folder as stored
 from harness.suite.identity import Entrant, Identity, Task, audit_key, identify
 
-_RUN_PARTS = {"run.json", "transcript.jsonl", "truth.jsonl"}
 _SEVERITY = ("inconclusive", "clean", "leak")
 
 
@@ -25,7 +26,7 @@ class Damage(NamedTuple):
 
 
 class Audited(NamedTuple):
-    verdict: stored.Verdict
+    verdict: Verdict
     folder: str
 
 
@@ -114,11 +115,11 @@ class _Reader:
         return results
 
     def _visit(self, folder: str, below: list[str], files: list[str]) -> None:
-        if stored.VERDICT_FILE in files or "audit.json" in files:
+        if stored.AUDIT_FILE in files:
             # An audit's own runs are not results.
             below.clear()
-            self._add_audit(Path(folder), files)
-        elif not _RUN_PARTS.isdisjoint(files):
+            self._add_audit(Path(folder))
+        elif not stored.RUN_PARTS.isdisjoint(files):
             below.clear()
             self._add_run(folder, files)
         elif stored.SUITE_FILE in files:
@@ -127,12 +128,9 @@ class _Reader:
 
     def _add_run(self, folder: str, files: list[str]) -> None:
         file = read_stored(f"{folder}{os.sep}run.json", RunFile)
-        ruling = None
-        if stored.RULING_FILE in files:
-            ruling = read_stored(Path(folder, stored.RULING_FILE), stored.Ruling)
-        header, result, status = file.header, file.result, stored.ruled_status(file, ruling)
-        if status == "completed" and not 1 <= len(result.games) <= header.games:
-            raise InputError("it is completed, but its games do not add up")
+        ruling = stored.read_ruling(Path(folder)) if stored.RULING_FILE in files else None
+        header, result, status = file.header, file.result, (ruling or file.result).status
+        stored.check_adds_up(folder, file)
         success, score = _outcome(file, status)
         entry = self._entry(header)
         attempt = Attempt(
@@ -158,18 +156,19 @@ class _Reader:
             entry.planned = entry.planned | seeds if entry.planned else seeds
             entry.audit = cell.audit
 
-    def _add_audit(self, folder: Path, files: list[str]) -> None:
-        if stored.VERDICT_FILE not in files:
-            return
-        found = read_stored(folder / stored.VERDICT_FILE, stored.VerdictFile)
-        known = self._results.audits.get(found.key)
+    def _add_audit(self, folder: Path) -> None:
+        found = read_stored(folder / stored.AUDIT_FILE, AuditReport)
+        key = audit_key(found.game, found.build_hash, found.params, found.fingerprint)
+        known = self._results.audits.get(key)
         if not known or _SEVERITY.index(found.verdict) > _SEVERITY.index(known.verdict):
-            self._results.audits[found.key] = Audited(found.verdict, self._relative(str(folder)))
+            self._results.audits[key] = Audited(found.verdict, self._relative(str(folder)))
 
     def _entry(self, header: Header) -> Entry:
         identity = identify(header)
         if not (entry := self._results.entries.get(identity)):
-            entry = self._results.entries[identity] = Entry(*identity, header, audit_key(header))
+            game = header.game
+            audit = audit_key(game.name, game.build_hash, game.params, header.fingerprint)
+            entry = self._results.entries[identity] = Entry(*identity, header, audit)
         entry.latest = max(entry.latest, header.started_at)
         return entry
 

@@ -31,7 +31,8 @@ def wilson(successes: float, count: int) -> Interval:
 
 def resampled(games: Sequence[Sequence[float]]) -> Interval:
     """For the mean of the games' means, with seeds resampled within each game."""
-    mean = sum(sum(game) / len(game) for game in games) / len(games)
+    game_means = [sum(game) / len(game) for game in games]
+    mean = sum(game_means) / len(games)
     means = np.full(RESAMPLES, mean)
     strata = [game for game in games if len(game) > 1]
     for position, game in enumerate(strata):
@@ -40,11 +41,13 @@ def resampled(games: Sequence[Sequence[float]]) -> Interval:
         # One seed shows no spread, so such games are taken as draws from one, which errs wide.
         means += _deviations(tuple(sorted(lone)))[_shuffle(-1)] * len(lone) / len(games)
     # A percentile interval is too narrow for few runs, and empty if all were lost. So each end
-    # allows for one more run, of random weight, at that end of the scale.
+    # allows for one more run, of random weight, at that end of the scale and in the game where
+    # it would tell most.
     runs = len(games) ** 2 / sum(1 / len(game) for game in games)
     share = runs / (runs + _extra_weight())
-    low = np.partition(means * share, _TAIL)[_TAIL]
-    high = 1 - np.partition((1 - means) * share, _TAIL)[_TAIL]
+    means = mean + (means - mean) * share
+    low = np.partition(means - (1 - share) * max(game_means), _TAIL)[_TAIL]
+    high = -np.partition(-means - (1 - share) * (1 - min(game_means)), _TAIL)[_TAIL]
     return max(0.0, min(mean, float(low))), min(1.0, max(mean, float(high)))
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from harness.errors import InputError
 from harness.records.model import Header, RunFile, RunStatus, Stored
 from harness.records.reader import read_stored
 from harness.seeds import derive
@@ -12,10 +13,9 @@ from harness.suite.identity import digest
 
 SUITE_FILE = "suite.json"
 RULING_FILE = "ruling.json"
-VERDICT_FILE = "verdict.json"
+AUDIT_FILE = "audit.json"
 MAX_SEEDS = 100_000
-
-Verdict = Literal["clean", "leak", "inconclusive"]
+RUN_PARTS = frozenset({"run.json", "transcript.jsonl", "truth.jsonl"})
 
 
 class Cell(Stored):
@@ -49,12 +49,6 @@ class Ruling(Stored):
     cause: str
 
 
-class VerdictFile(Stored):
-    format: Literal[1] = 1
-    key: str
-    verdict: Verdict
-
-
 def read_suite(folder: Path) -> SuiteFile:
     return read_stored(folder / SUITE_FILE, SuiteFile)
 
@@ -67,9 +61,15 @@ def manifest_path(folder: Path, fingerprint: str) -> Path:
     return folder / "tracks" / f"{fingerprint}.json"
 
 
-def ruled_status(file: RunFile, ruling: Ruling | None) -> RunStatus:
-    return ruling.status if ruling else file.result.status
+def read_ruling(run: Path) -> Ruling | None:
+    path = run / RULING_FILE
+    return read_stored(path, Ruling) if path.exists() else None
 
 
 def is_result(status: RunStatus) -> bool:
     return status in ("completed", "agent_error")
+
+
+def check_adds_up(folder: str | Path, file: RunFile) -> None:
+    if file.result.status == "completed" and not 1 <= len(file.result.games) <= file.header.games:
+        raise InputError(f"{folder}: damaged (it is completed, but its games do not add up)")

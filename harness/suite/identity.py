@@ -59,9 +59,8 @@ def conditions(header: Header) -> dict[str, JsonValue]:
     return {"games_per_run": header.games} if header.games != 1 else {}
 
 
-def audit_key(header: Header) -> str:
-    game = header.game
-    return digest([game.name, game.build_hash, game.params, header.fingerprint])[:24]
+def audit_key(game: str, build_hash: str, params: Mapping[str, JsonValue], fingerprint: str) -> str:
+    return digest([game, build_hash, dict(params), fingerprint])[:24]
 
 
 def digest(value: object) -> str:

@@ -1,0 +1,95 @@
+"""`fogbox eval`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from harness.cli import options
+from harness.cli.output import ExitStatus, note, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from harness.suite.schedule import Summary
+
+
+def register(app: typer.Typer) -> None:
+    app.command("eval")(evaluate)
+
+
+def evaluate(
+    suite: Annotated[Path, typer.Argument(help="A YAML file of games, tracks, agents and seeds.")],
+    out: Annotated[Path, typer.Option(help="The results folder.")] = Path("results"),
+    workers: Annotated[
+        int | None, typer.Option(help="Runs at once. By default two for each core.")
+    ] = None,
+    processes: Annotated[
+        int | None, typer.Option(help="Processes that share them. By default one for four runs.")
+    ] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster, or `auto`.")
+    ] = None,
+    backend: options.Backend = None,
+    audit: Annotated[bool, typer.Option(help="Audit the games that have no verdict yet.")] = True,
+    allow_unsafe: Annotated[
+        bool, typer.Option("--allow-unsafe", help="Run tracks with high findings, unranked.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the suite and list what is left to play.")
+    ] = False,
+    json: options.Json = False,
+) -> None:
+    """Run a suite of games, tracks, agents and seeds. The same command resumes."""
+    from harness.suite import evaluate as api
+    from harness.suite.progress import shown_progress
+
+    try:
+        with shown_progress() as on_progress:
+            summary = api.evaluate(
+                suite,
+                out,
+                workers=workers,
+                processes=processes,
+                backend=backend,
+                ray=ray,
+                audit=audit,
+                allow_unsafe=allow_unsafe,
+                dry_run=dry_run,
+                on_progress=on_progress,
+            )
+    except KeyboardInterrupt:
+        note("Stopped. The same command goes on from here.")
+        raise
+    for cause in summary.damaged:
+        note(f"set aside: {cause}")
+    for name, cause in summary.failures.items():
+        note(f"no result for {name}: {cause}")
+    if json:
+        print_json(vars(summary))
+    else:
+        _describe(summary, out, dry_run)
+    if summary.failures:
+        raise typer.Exit(ExitStatus.NO_VERDICT)
+
+
+def _describe(summary: "Summary", out: Path, dry_run: bool) -> None:
+    from shlex import quote
+
+    left = summary.runs - summary.completed
+    if dry_run:
+        print_table(list(summary.cells[0]), [[_cell(v) for v in c.values()] for c in summary.cells])
+        audits = summary.audits - summary.audited
+        say(f"Would play {left:,} of {summary.runs:,} runs, and {audits:,} audits.")
+        return
+    say(
+        f"{summary.completed:,} of {summary.runs:,} runs have a result ({summary.played:,} new): "
+        f"{summary.agent_errors:,} agent errors, {summary.tokens:,} tokens."
+    )
+    if summary.failures:
+        say("The same command tries the rest again.")
+    say(f"See them with: fogbox board {quote(str(out))}")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        return ", ".join(f"{name}={each}" for name, each in value.items())
+    return "" if value is None else value

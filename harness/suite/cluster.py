@@ -1,0 +1,182 @@
+"""The pool on a Ray cluster, whose machines share no disk with this one."""
+
+import asyncio
+import shutil
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import structlog
+
+from harness.errors import FogboxError, InfraError, require_extra
+from harness.runner.host import create_record
+from harness.suite.cargo import Cargo, archive, deliver, extract
+from harness.suite.expand import Suite
+from harness.suite.work import Job, Outcome, Worker
+
+RUNS_FOR_A_CPU = 2
+_START_SECONDS = 120
+_CLOSE_SECONDS = 30
+
+log = structlog.get_logger()
+
+
+class RemoteWorker:
+    """A Ray actor: the same `Worker`, in a scratch folder."""
+
+    def __init__(self) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="fogbox-worker-")
+        self._running: set[asyncio.Task[Outcome]] = set()
+        self._worker: Worker
+
+    async def start(self, cargo: Cargo, backend: str | None) -> FogboxError | None:
+        try:
+            self._worker = Worker(cargo.unpack(Path(self._scratch.name)), backend, may_change=False)
+            await self._worker.start()
+        except FogboxError as error:
+            return error
+        return None
+
+    async def perform(self, job: Job, record: bytes | None) -> tuple[Outcome, bytes | None]:
+        with tempfile.TemporaryDirectory(dir=self._scratch.name) as scratch:
+            folder = Path(scratch, job.folder.name)
+            if record:
+                extract(record, folder)
+            task = asyncio.create_task(self._worker.perform(replace(job, folder=folder)))
+            self._running.add(task)
+            task.add_done_callback(self._running.discard)
+            outcome = await task
+            return outcome, await asyncio.to_thread(archive, folder) if folder.exists() else None
+
+    async def close(self) -> None:
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+        with self._scratch:
+            if hasattr(self, "_worker"):
+                await self._worker.close()
+
+
+@dataclass(eq=False)
+class _Seat:
+    actor: Any
+    load: int = 0
+
+
+class RayPool:
+    """An actor for each CPU. One that is lost is asked for again, and joins if there is room."""
+
+    def __init__(self, suite: Suite, backend: str | None, address: str, workers: int | None):
+        self.size = workers or 0
+        self._ray = require_extra("ray", "ray")
+        self._suite = suite
+        self._backend = backend
+        self._address = address
+        self._connected_here = False
+        self._cargo: Any = None
+        self._actors: list[Any] = []
+        self._seats: list[_Seat] = []
+        self._hiring: set[asyncio.Task[None]] = set()
+        self._refusal: FogboxError | None = None
+        self._changed = asyncio.Condition()
+
+    async def start(self) -> None:
+        ray = self._ray
+        if not ray.is_initialized():
+            if self._address == "local":
+                raise InfraError("Fogbox starts no Ray cluster; give the address of one")
+            try:
+                ray.init(address=self._address, logging_level="error", log_to_driver=False)
+            except (ConnectionError, ValueError, RuntimeError) as error:
+                raise InfraError(f"Cannot reach Ray at {self._address}: {error}") from None
+            self._connected_here = True
+        self._cargo = ray.put(Cargo.pack(self._suite, with_games=True))
+        cpus = max(1, int(ray.cluster_resources().get("CPU", 0)))
+        self.size = self.size or cpus * RUNS_FOR_A_CPU
+        for _ in range(min(cpus, self.size)):
+            self._hire()
+        (await self._take_seat()).load -= 1
+
+    async def perform(self, job: Job) -> Outcome:
+        seat = await self._take_seat()
+        try:
+            if job.kind == "play":
+                # So that the attempt is on record here even if its machine is never heard of again.
+                plan = self._suite.pairings[job.pairing].plan
+                header = plan.contest.header(plan.agent, job.seed)
+                create_record(job.folder.parent, header, plan.contest, job.folder.name).close()
+            record = archive(job.folder) if job.kind == "judge" else None
+            outcome: Outcome
+            outcome, packed = await seat.actor.perform.remote(job, record)
+            if packed:
+                await asyncio.to_thread(deliver, packed, job.folder)
+            elif job.kind == "play" and outcome.hopeless:
+                shutil.rmtree(job.folder)
+            return outcome
+        except self._ray.exceptions.RayError as error:
+            if seat in self._seats:
+                self._seats.remove(seat)
+                self._dismiss(seat.actor)
+                self._hire()
+            return Outcome("infra_error", f"Its Ray worker was lost: {error!s:.300}")
+        except OSError as error:
+            return Outcome("infra_error", str(error))
+        finally:
+            seat.load -= 1
+            async with self._changed:
+                self._changed.notify_all()
+
+    async def close(self) -> None:
+        for task in self._hiring:
+            task.cancel()
+        closing = (seat.actor.close.remote() for seat in self._seats)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*closing, return_exceptions=True), _CLOSE_SECONDS)
+        for actor in list(self._actors):
+            self._dismiss(actor)
+        if self._connected_here:
+            self._ray.shutdown()
+
+    def _hire(self) -> None:
+        remote = self._ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(RemoteWorker)
+        self._actors.append(actor := remote.remote())
+        self._hiring.add(asyncio.create_task(self._seat(actor)))
+
+    async def _seat(self, actor: Any) -> None:
+        try:
+            refusal = await actor.start.remote(self._cargo, self._backend)
+        except self._ray.exceptions.RayError as error:
+            refusal = InfraError(f"A Ray worker could not start: {error}")
+        if refusal:
+            log.warning("a Ray worker is left out", cause=str(refusal))
+            self._refusal = refusal
+            self._dismiss(actor)
+        else:
+            self._seats.append(_Seat(actor))
+        self._hiring.discard(asyncio.current_task())  # type: ignore[arg-type]
+        async with self._changed:
+            self._changed.notify_all()
+
+    def _dismiss(self, actor: Any) -> None:
+        self._actors.remove(actor)
+        self._ray.kill(actor)
+
+    async def _take_seat(self) -> _Seat:
+        """A lost machine's share waits for the others, and does not pile onto them."""
+        async with self._changed:
+            while True:
+                share = -(-self.size // max(1, len(self._actors)))
+                if free := [seat for seat in self._seats if seat.load < share]:
+                    seat = min(free, key=lambda seat: seat.load)
+                    seat.load += 1
+                    return seat
+                if not self._actors:
+                    raise self._refusal or InfraError("No Ray worker is left")
+                try:
+                    async with asyncio.timeout(None if self._seats else _START_SECONDS):
+                        await self._changed.wait()
+                except TimeoutError:
+                    cause = f"Ray had no free CPU for a worker in {_START_SECONDS} s"
+                    raise self._refusal or InfraError(cause) from None

@@ -1,0 +1,143 @@
+"""The default pool: this process, or several where one could not keep the cores busy."""
+
+import asyncio
+import itertools
+import os
+import pickle
+import socket
+import sys
+from contextlib import suppress
+from typing import Any
+
+import psutil
+
+from harness.errors import FogboxError, InfraError
+from harness.suite.cargo import Cargo
+from harness.suite.expand import Suite
+from harness.suite.work import Job, Outcome, Pool, Worker
+
+_BYTES_FOR_A_RUN = 2**30
+_RUNS_FOR_A_PROCESS = 4
+_EXIT_SECONDS = 30
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def local_pool(
+    suite: Suite, backend: str | None, lock: int, workers: int | None, processes: int | None
+) -> Pool:
+    # More runs than cores, so that one's sandbox and page start while another plays.
+    affordable = psutil.virtual_memory().available // _BYTES_FOR_A_RUN
+    workers = workers or max(1, min(2 * cores(), affordable))
+    processes = min(workers, processes or min(cores(), workers // _RUNS_FOR_A_PROCESS))
+    if processes <= 1:
+        return _ThisProcess(suite, backend, workers)
+    cargo = Cargo.pack(suite, with_games=False)
+    return _Processes([_Child(cargo, backend, lock) for _ in range(processes)], workers)
+
+
+class _ThisProcess(Worker):
+    def __init__(self, suite: Suite, backend: str | None, size: int) -> None:
+        super().__init__(suite, backend)
+        self.size = size
+
+
+class _Processes:
+    def __init__(self, children: list["_Child"], size: int) -> None:
+        self.size = size
+        self._children = children
+
+    async def start(self) -> None:
+        starts = (child.start() for child in self._children)
+        for error in filter(None, await asyncio.gather(*starts, return_exceptions=True)):
+            raise error
+
+    async def perform(self, job: Job) -> Outcome:
+        return await min(self._children, key=lambda child: child.load).perform(job)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(child.close() for child in self._children))
+
+
+class _Child:
+    """A worker process, started again if it dies. It ends when its socket closes."""
+
+    def __init__(self, cargo: Cargo, backend: str | None, lock: int) -> None:
+        self.load = 0
+        self._greeting = (cargo, backend)
+        self._lock = lock
+        self._numbers = itertools.count()
+        self._waiting: dict[int, asyncio.Future[Outcome]] = {}
+        self._starting = asyncio.Lock()
+        self._writer: asyncio.StreamWriter | None = None
+        self._process: asyncio.subprocess.Process | None = None
+        self._listening: asyncio.Task[None] | None = None
+
+    async def start(self) -> None:
+        async with self._starting:
+            if self._listening and not self._listening.done():
+                return
+            await self.close()
+            ours, theirs = socket.socketpair()
+            with theirs:
+                # In a session of its own, so that Ctrl-C reaches it only as a closed socket.
+                self._process = await asyncio.create_subprocess_exec(
+                    *(sys.executable, "-P", "-m", "harness.suite.child"),
+                    stdin=theirs,
+                    stdout=2,
+                    pass_fds=[self._lock],
+                    start_new_session=True,
+                )
+            reader, self._writer = await asyncio.open_connection(sock=ours)
+            send(self._writer, self._greeting)
+            answer = await receive(reader)
+            if answer != "ready":
+                raise answer or InfraError("A worker process could not start")
+            self._listening = asyncio.create_task(self._listen(reader))
+
+    async def perform(self, job: Job) -> Outcome:
+        self.load += 1
+        try:
+            await self.start()
+            number = next(self._numbers)
+            self._waiting[number] = answer = asyncio.get_running_loop().create_future()
+            send(self._writer, (number, job))
+            return await answer
+        except (FogboxError, OSError) as error:
+            return Outcome("infra_error", str(error))
+        finally:
+            self.load -= 1
+
+    async def close(self) -> None:
+        if self._writer:
+            self._writer.close()
+        if self._process:
+            try:
+                await asyncio.wait_for(self._process.wait(), _EXIT_SECONDS)
+            except TimeoutError:
+                self._process.kill()
+
+    async def _listen(self, reader: asyncio.StreamReader) -> None:
+        while message := await receive(reader):
+            self._answer(*message)
+        for number in list(self._waiting):
+            self._answer(number, Outcome("infra_error", "Its worker process died"))
+
+    def _answer(self, number: int, outcome: Outcome) -> None:
+        if not (future := self._waiting.pop(number)).done():
+            future.set_result(outcome)
+
+
+def send(writer: asyncio.StreamWriter | None, message: object) -> None:
+    if writer:
+        data = pickle.dumps(message)
+        writer.write(len(data).to_bytes(8) + data)
+
+
+async def receive(reader: asyncio.StreamReader) -> Any:
+    """None once the other end has gone."""
+    with suppress(asyncio.IncompleteReadError, ConnectionError):
+        return pickle.loads(await reader.readexactly(int.from_bytes(await reader.readexactly(8))))
+    return None

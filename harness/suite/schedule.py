@@ -1,0 +1,170 @@
+"""Hands a suite's jobs to a pool, and decides what is tried again."""
+
+import asyncio
+import shutil
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from harness.audit.report import Report
+from harness.errors import InfraError, InputError
+from harness.records.reader import open_run, read_stored
+from harness.suite import folder as stored
+from harness.suite.expand import Suite
+from harness.suite.store import CellState
+from harness.suite.work import UNPLAYED, Job, Outcome, Pool
+
+ATTEMPTS = 3
+# After this many seeds in a row without a result, the rest of their cell waits for a later command.
+FAILURES_IN_A_ROW = 3
+PAUSE_SECONDS = 0.5
+_LEAST_FREE_BYTES = 2**20
+
+
+@dataclass
+class Summary:
+    """Counts are for the whole suite, earlier commands included, but for `played` and `retries`.
+
+    `completed` counts the runs that have a result, which an agent's error is.
+    """
+
+    out: str
+    runs: int
+    completed: int
+    agent_errors: int
+    tokens: int
+    audits: int
+    audited: int
+    played: int = 0
+    retries: int = 0
+    failures: dict[str, str] = field(default_factory=dict)
+    damaged: list[str] = field(default_factory=list)
+    cells: list[dict[str, object]] = field(default_factory=list)
+
+
+class Schedule:
+    def __init__(self, suite: Suite, states: list[CellState], out: Path, audit: bool) -> None:
+        self._suite = suite
+        self._states = states
+        self._out = out
+        self._streaks: Counter[int] = Counter()
+        wanted = {each.audit: number for number, each in enumerate(suite.pairings) if audit}
+        self._audits = {key: n for key, n in wanted.items() if not self._is_audited(key)}
+        self.summary = Summary(
+            out=str(out),
+            runs=len(states) * suite.seeds,
+            completed=sum(sum(state.done) for state in states),
+            agent_errors=sum(state.agent_errors for state in states),
+            tokens=sum(state.tokens for state in states),
+            audits=len(wanted),
+            audited=len(wanted) - len(self._audits),
+            damaged=[cause for state in states for cause in state.damaged],
+        )
+
+    @property
+    def jobs_left(self) -> int:
+        return self.summary.runs - self.summary.completed + len(self._audits)
+
+    async def run(self, pool: Pool, on_progress: Callable[[Summary], None]) -> None:
+        steps = self._steps(pool)
+
+        async def work() -> None:
+            for step in steps:
+                await step()
+                on_progress(self.summary)
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(min(pool.size, self.jobs_left)):
+                    group.create_task(work())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    def _steps(self, pool: Pool) -> Iterator[Callable[[], Awaitable[None]]]:
+        # Seed by seed, so that a suite that is cut short has treated all agents alike.
+        for index in range(self._suite.seeds):
+            for number, state in enumerate(self._states):
+                if not state.done[index] and self._streaks[number] < FAILURES_IN_A_ROW:
+                    yield partial(self._settle, pool, number, index)
+        for key, number in self._audits.items():
+            yield partial(self._audit, pool, key, number)
+
+    async def _settle(self, pool: Pool, number: int, index: int) -> None:
+        """Every attempt begins anew, and none begins while an earlier one could yet be a loss."""
+        state, summary = self._states[number], self.summary
+        seed = stored.root_seed(state.seed_source, index)
+        for attempt in range(ATTEMPTS):
+            await asyncio.sleep(attempt**2 * PAUSE_SECONDS)
+            if index not in state.unjudged:
+                state.last_attempt[index] = state.last_attempt.get(index, 0) + 1
+                outcome = await self._play(
+                    pool, Job("play", number, state.attempt_folder(index), seed)
+                )
+                summary.tokens += outcome.tokens
+                summary.retries += attempt > 0
+                if outcome.unjudged:
+                    state.unjudged.add(index)
+            if index in state.unjudged:
+                outcome = await pool.perform(Job("judge", number, state.attempt_folder(index)))
+                if (state.attempt_folder(index) / stored.RULING_FILE).exists():
+                    state.unjudged.discard(index)
+            if stored.is_result(outcome.status):
+                state.done[index] = True
+                del state.last_attempt[index]
+                self._streaks[number] = 0
+                summary.completed += 1
+                summary.played += 1
+                summary.agent_errors += outcome.status == "agent_error"
+                return
+            self._check_disk()
+            if outcome.hopeless:
+                break
+        self._streaks[number] += FAILURES_IN_A_ROW if outcome.hopeless else 1
+        header = self._suite.pairings[number].header
+        name = f"{header.agent.name} on {header.game.name} ({header.track})"
+        summary.failures[name] = outcome.cause or "no cause is known"
+
+    async def _play(self, pool: Pool, job: Job) -> Outcome:
+        outcome = await pool.perform(job)
+        if outcome.status == "infra_error":
+            # A worker may die after it wrote a result, which then stands.
+            with suppress(InputError):
+                result = open_run(job.folder).result
+                if result.status != "unfinished" and not stored.read_ruling(job.folder):
+                    return Outcome(
+                        result.status,
+                        result.cause,
+                        result.tokens,
+                        result.page_fault,
+                        outcome.hopeless,
+                    )
+        return outcome
+
+    async def _audit(self, pool: Pool, key: str, number: int) -> None:
+        folder = self._out / "audits" / key
+        for _ in range(ATTEMPTS - 1):
+            shutil.rmtree(folder, ignore_errors=True)
+            outcome = await pool.perform(Job("audit", number, folder))
+            if outcome.status == "completed":
+                self.summary.audited += 1
+                return
+            self._check_disk()
+        header = self._suite.pairings[number].header
+        name = f"the audit of {header.game.name} ({header.track})"
+        self.summary.failures[name] = outcome.cause or "no cause is known"
+
+    def _is_audited(self, key: str) -> bool:
+        try:
+            report = read_stored(self._out / "audits" / key / stored.AUDIT_FILE, Report)
+        except InputError:
+            return False
+        return not report.reason.startswith(UNPLAYED)
+
+    def _check_disk(self) -> None:
+        if shutil.disk_usage(self._out).free < _LEAST_FREE_BYTES:
+            raise InfraError(
+                f"The disk of {self._out} is full. Make room, and run the same command"
+            )

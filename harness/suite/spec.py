@@ -1,0 +1,48 @@
+"""The format of a suite file."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, JsonValue
+
+from harness.runner.plan import MAX_GAMES
+from harness.suite.folder import MAX_SEEDS
+from harness.yamlfile import StrictModel
+
+
+def _listed(key: str | None = None) -> BeforeValidator:
+    """One item may stand for a list of one, and a bare name for `{key: name}`."""
+
+    def convert(value: Any) -> Any:
+        items = value if isinstance(value, list) else [value]
+        items = [str(item) if type(item) is int else item for item in items]
+        return [{key: item} if key and isinstance(item, str) else item for item in items]
+
+    return BeforeValidator(convert)
+
+
+Name = Annotated[str, Field(min_length=1, max_length=4000, pattern=r"^[^\x00]*$")]
+
+
+class RunSettings(StrictModel):
+    """Given for the whole suite, or for one agent, which wins."""
+
+    games_per_run: int | None = Field(None, ge=1, le=MAX_GAMES)
+    model: str | None = Field(None, pattern=r"^[^/\s]+/\S+$")
+    model_settings: dict[str, JsonValue] = {}
+
+
+class GameSpec(StrictModel):
+    game: Name
+    params: dict[str, JsonValue] = {}
+
+
+class AgentSpec(RunSettings):
+    agent: Name
+    name: str | None = Field(None, min_length=1, max_length=100)
+
+
+class SuiteSpec(RunSettings):
+    games: Annotated[list[GameSpec], _listed("game")] = Field(min_length=1)
+    tracks: Annotated[list[Name], _listed()] = Field(min_length=1)
+    agents: Annotated[list[AgentSpec], _listed("agent")] = Field(min_length=1)
+    seeds: int = Field(ge=1, le=MAX_SEEDS)

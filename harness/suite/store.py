@@ -1,0 +1,152 @@
+"""Opens a results folder for `eval`, enters a suite in it, and finds what is left to do."""
+
+import fcntl
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import structlog
+
+from harness.errors import InputError
+from harness.records.reader import open_run
+from harness.records.writer import write_atomically
+from harness.suite import folder as stored
+from harness.suite.expand import Pairing, Suite
+from harness.suite.identity import digest, identify
+
+_LOCK = ".lock"
+_HARMLESS = {_LOCK, f".{stored.SUITE_FILE}.partial", "lost+found", ".DS_Store", ".gitkeep"}
+_ATTEMPT = re.compile(r"([0-9]+)-([0-9]+)")
+
+log = structlog.get_logger()
+
+
+@dataclass
+class CellState:
+    """A byte for each seed, and more only for those whose attempts failed."""
+
+    folder: Path
+    seed_source: str
+    done: bytearray
+    last_attempt: dict[int, int] = field(default_factory=dict)
+    unjudged: set[int] = field(default_factory=set)
+    agent_errors: int = 0
+    tokens: int = 0
+    damaged: list[str] = field(default_factory=list)
+
+    def attempt_folder(self, index: int) -> Path:
+        return self.folder / f"{index:05}-{self.last_attempt[index]}"
+
+
+def read_or_begin(out: Path) -> stored.SuiteFile:
+    """Changes nothing, and refuses a folder that is neither empty nor a results folder."""
+    if (out / stored.SUITE_FILE).exists():
+        try:
+            return stored.read_suite(out)
+        except InputError as error:
+            raise InputError(f"Cannot use {out} as a results folder. {error}") from None
+    if out.exists() and (not out.is_dir() or {path.name for path in out.iterdir()} - _HARMLESS):
+        # Another command may have begun it this very moment.
+        if (out / stored.SUITE_FILE).exists():
+            return read_or_begin(out)
+        raise InputError(f"{out} is not a results folder, and not empty; choose another --out")
+    return stored.SuiteFile(kind="fogbox-results", seed_key=secrets.token_hex(32), cells=[])
+
+
+@contextmanager
+def locked(out: Path) -> Iterator[int]:
+    """Gives the descriptor: workers inherit it, so the lock lasts while any can write."""
+    read_or_begin(out)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(out / _LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise InputError(f"Cannot write results into {out}: {error.strerror}") from None
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            log.info("waiting for another command that is using the folder", folder=str(out))
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
+    """The state of each pairing. Cells of earlier suites stay as long as they have a result."""
+    file = read_or_begin(out)
+    earlier = {identify(cell.header): cell for cell in file.cells}
+    cells = []
+    for pairing in suite.pairings:
+        header, identity = pairing.header, identify(pairing.header)
+        words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in _names(pairing))
+        known = earlier.pop(identity, None)
+        name = known.folder if known else "_".join([*words, digest(identity)[:12]])
+        cells.append(
+            stored.Cell(folder=name, header=header, seeds=suite.seeds, audit=pairing.audit)
+        )
+    if write:
+        kept = [cell for cell in earlier.values() if any(_scan(out, file, cell).done)]
+        _save(out, file.model_copy(update={"cells": [*kept, *cells]}), suite)
+    return [_scan(out, file, cell) for cell in cells]
+
+
+def _names(pairing: Pairing) -> tuple[str, str, str]:
+    return pairing.header.game.name, pairing.header.track, pairing.header.agent.name
+
+
+def _save(out: Path, file: stored.SuiteFile, suite: Suite) -> None:
+    # The key gives every seed, so it is private from the first byte and on disk before any run.
+    partial = out / f".{stored.SUITE_FILE}.partial"
+    partial.touch(0o600)
+    with partial.open("w", encoding="utf-8") as stream:
+        stream.write(file.model_dump_json(indent=1) + "\n")
+        stream.flush()
+        os.fsync(stream.fileno())
+    partial.replace(out / stored.SUITE_FILE)
+    manifests = {each.header.fingerprint: each.plan.contest.manifest for each in suite.pairings}
+    for fingerprint, manifest in manifests.items():
+        path = stored.manifest_path(out, fingerprint)
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, manifest.model_dump_json())
+    for name in ("runs", "audits"):
+        (out / name).mkdir(0o700, exist_ok=True)
+
+
+def _scan(out: Path, file: stored.SuiteFile, cell: stored.Cell) -> CellState:
+    state = CellState(out / "runs" / cell.folder, file.seed_source(cell), bytearray(cell.seeds))
+    names = os.listdir(state.folder) if state.folder.is_dir() else []  # noqa: PTH208
+    found = (match for name in names if (match := _ATTEMPT.fullmatch(name)))
+    for index, attempt in sorted((int(match[1]), int(match[2])) for match in found):
+        if index < cell.seeds and not state.done[index]:
+            state.last_attempt[index] = attempt
+            state.unjudged.discard(index)
+            try:
+                _note_attempt(state, index, cell)
+            except InputError as error:
+                state.damaged.append(str(error))
+    return state
+
+
+def _note_attempt(state: CellState, index: int, cell: stored.Cell) -> None:
+    folder = state.attempt_folder(index)
+    if not any((folder / name).exists() for name in stored.RUN_PARTS):
+        return
+    run, ruling = open_run(folder), stored.read_ruling(folder)
+    seed = str(stored.root_seed(state.seed_source, index))
+    if identify(run.header) != identify(cell.header) or run.header.seed != seed:
+        raise InputError(f"{folder}: not the run that belongs here")
+    stored.check_adds_up(folder, run.file)
+    status = (ruling or run.result).status
+    state.tokens += run.result.tokens
+    if stored.is_result(status):
+        state.done[index] = True
+        state.agent_errors += status == "agent_error"
+        del state.last_attempt[index]
+    elif run.result.page_fault and not ruling:
+        state.unjudged.add(index)

@@ -1,0 +1,168 @@
+"""The jobs of a suite, and the one place where they are done, in any process on any machine."""
+
+import asyncio
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from harness.errors import FogboxError, InputError
+from harness.games.catalog import find_game
+from harness.games.ports import Game
+from harness.records.model import RunStatus
+from harness.records.reader import Run, open_run
+from harness.records.transcript import Received
+from harness.records.writer import write_atomically
+from harness.runner.host import Host
+from harness.suite.expand import Suite
+from harness.suite.folder import RULING_FILE, Ruling
+
+# With more games than this to audit, each gets the quick audit.
+MOST_FULL_AUDITS = 12
+# The start of the reason that an audit gives when the infrastructure failed it.
+UNPLAYED = "The game could not be played"
+
+
+@dataclass(frozen=True)
+class Job:
+    """`play` makes the record `folder`, `judge` rules on its page fault, and `audit` fills it."""
+
+    kind: Literal["play", "judge", "audit"]
+    pairing: int
+    folder: Path
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`unjudged`: a page fault awaits its ruling. `hopeless`: trying again cannot help."""
+
+    status: RunStatus
+    cause: str | None = None
+    tokens: int = 0
+    unjudged: bool = False
+    hopeless: bool = False
+
+
+class Pool(Protocol):
+    """When `perform` returns, what the job wrote is in `job.folder` on this machine."""
+
+    @property
+    def size(self) -> int:
+        """How many jobs it takes at once."""
+
+    async def start(self) -> None:
+        """Raises where no job could be done."""
+
+    async def perform(self, job: Job) -> Outcome: ...
+
+    async def close(self) -> None: ...
+
+
+class Worker:
+    """Does any number of jobs at once. `may_change` is false for its own copies of the games."""
+
+    def __init__(self, suite: Suite, backend: str | None, *, may_change: bool = True) -> None:
+        self._pairings = suite.pairings
+        self._host = Host(backend)
+        self._quick = len({each.audit for each in suite.pairings}) > MOST_FULL_AUDITS
+        # An audit plays many games at once, and times them.
+        self._auditing = asyncio.Semaphore(2 if self._quick else 1)
+        own = [game for game in suite.games if may_change and Path(game.info.source).is_absolute()]
+        self._watches = {game.info.source: _Watch(game) for game in own}
+
+    async def start(self) -> None:
+        await self._host.backend()
+
+    async def close(self) -> None:
+        await self._host.__aexit__()
+
+    async def perform(self, job: Job) -> Outcome:
+        try:
+            await self._check_game(job)
+            do = {"play": self._play, "judge": self._judge, "audit": self._audit}[job.kind]
+            return await do(job)
+        except (FogboxError, OSError) as error:
+            return Outcome("infra_error", str(error), hopeless=isinstance(error, InputError))
+
+    async def _play(self, job: Job) -> Outcome:
+        plan = self._pairings[job.pairing].plan
+        run = await self._host.run(plan, job.folder.parent, job.seed, name=job.folder.name)
+        try:
+            await self._check_game(job)
+        except InputError as error:
+            _rule(run, Ruling(status="infra_error", cause=str(error)))
+            raise
+        result = run.result
+        return Outcome(result.status, result.cause, result.tokens, unjudged=result.page_fault)
+
+    async def _judge(self, job: Job) -> Outcome:
+        from harness.replay.replay import replay
+
+        run, game = open_run(job.folder), self._pairings[job.pairing].plan.contest.game
+        if not any(isinstance(entry, Received) for entry in run.transcript()):
+            ruling = Ruling(status="infra_error", cause=f"Before any call: {run.result.cause}")
+        elif (await replay(run, self._host.chromium, game)).page_fault:
+            ruling = Ruling(status="agent_error", cause=f"Again on replay: {run.result.cause}")
+        else:
+            ruling = Ruling(status="infra_error", cause=f"Not on replay: {run.result.cause}")
+        _rule(run, ruling)
+        return Outcome(ruling.status, ruling.cause)
+
+    async def _audit(self, job: Job) -> Outcome:
+        from harness.audit.audit import audit_contest
+
+        contest = self._pairings[job.pairing].audited
+        async with self._auditing:
+            report = await audit_contest(
+                contest, self._host.chromium, job.folder, quick=self._quick
+            )
+        try:
+            await self._check_game(job)
+        except InputError:
+            shutil.rmtree(job.folder)
+            raise
+        if report.reason.startswith(UNPLAYED):
+            return Outcome("infra_error", report.reason)
+        return Outcome("completed")
+
+    async def _check_game(self, job: Job) -> None:
+        game = self._pairings[job.pairing].header.game
+        watch = self._watches.get(game.source)
+        if watch and await asyncio.to_thread(watch.was_edited):
+            raise InputError(f"{game.name} was edited while the suite ran; run the suite again")
+
+
+class _Watch:
+    """A page's files are served from disk, so an edit would pass under the old build's hash."""
+
+    def __init__(self, game: Game) -> None:
+        self._info = game.info
+        self._files = [path for path in game_files(game) if path.is_file()]
+        self._stamps: list[tuple[int, int]] | None = None
+
+    def was_edited(self) -> bool:
+        try:
+            stamps = [(found.st_ctime_ns, found.st_size) for found in map(Path.stat, self._files)]
+            if stamps != self._stamps:
+                if find_game(Path(self._info.source)).info.build_hash != self._info.build_hash:
+                    return True
+                self._stamps = stamps
+        except (InputError, FileNotFoundError):
+            return True
+        return False
+
+
+def game_files(game: Game) -> list[Path]:
+    """What is in a game's own folder, but for dotfiles and links that lead out of it."""
+    root = Path(game.info.source)
+    return [
+        path
+        for path in sorted(root.rglob("*"))
+        if not any(part.startswith(".") for part in path.relative_to(root).parts)
+        and path.resolve().is_relative_to(root)
+    ]
+
+
+def _rule(run: Run, ruling: Ruling) -> None:
+    write_atomically(run.folder / RULING_FILE, ruling.model_dump_json(indent=1) + "\n")
