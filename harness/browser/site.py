@@ -4,12 +4,15 @@ import mimetypes
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
 HOST = "game.localhost"
 ORIGIN = f"http://{HOST}"
 SPEC_FILE = "game.yaml"
+# A run, an audit and a suite. `fogbox run .` leaves them in the game's folder, seeds and all.
+_RESULTS = (("run.json", "truth.jsonl"), ("audit.json", "report.txt"), ("suite.json", "tracks"))
 
 # Python's own table, so that a type does not depend on the machine.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
@@ -68,9 +71,9 @@ class Site:
         return path if path.is_file() and self._allows(path) else None
 
     def files(self) -> Iterator[Path]:
-        """All but dotfiles, in a fixed order."""
+        """All but dotfiles and results, in a fixed order."""
         for folder, folders, names in os.walk(self.root):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            folders[:] = sorted(name for name in folders if self._allows(Path(folder, name)))
             for name in sorted(names):
                 path = Path(folder, name)
                 if path.is_file() and self._allows(path):
@@ -82,7 +85,12 @@ class Site:
             real.is_relative_to(self.root)
             and not any(part.startswith(".") for part in real.relative_to(self.root).parts)
             and _identity(real) not in self._identities
+            and not any(map(_holds_results, takewhile(self.root.__ne__, (real, *real.parents))))
         )
+
+
+def _holds_results(folder: Path) -> bool:
+    return any(all((folder / name).exists() for name in names) for names in _RESULTS)
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -33,6 +33,18 @@ def test_params_are_checked_only_where_declared(tmp_path):
             game.check_params(wrong)
 
 
+def test_results_within_the_folder_are_no_part_of_the_game(tmp_path):
+    before = load_folder(write_game(tmp_path, files={"sprites/run.json": "{}"})).info.build_hash
+    results = "runs/1/run.json runs/1/truth.jsonl runs/1/frames/a.png a/audit.json a/report.txt"
+    for name in results.split():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("the seed")
+    game = load_folder(tmp_path)
+    assert game.info.build_hash == before
+    assert [name for name in results.split() if game.site.find(name)] == []
+    assert game.site.find("sprites/run.json")
+
+
 def test_the_build_hash_follows_content_not_place(tmp_path):
     def build(name, *body, **changes):
         return load_folder(write_game(tmp_path / name, *body, **changes)).info.build_hash
