@@ -8,7 +8,7 @@ import sys
 import typer
 
 from harness.cli import commands
-from harness.cli.output import ExitStatus, fail
+from harness.cli.output import ExitStatus, fail, print_json
 from harness.errors import FogboxError, InputError
 
 
@@ -38,6 +38,13 @@ def main() -> None:
         signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         build_app()(prog_name="fogbox")
+    except SystemExit as leaving:
+        # Typer has already explained a usage error on stderr.
+        if "--json" in sys.argv and (
+            explain := getattr(leaving.__context__, "format_message", None)
+        ):
+            print_json({"error": explain()})
+        raise
     except InputError as error:
         fail(str(error), ExitStatus.BAD_INPUT)
     except (FogboxError, OSError) as error:

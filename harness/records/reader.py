@@ -100,6 +100,8 @@ class Run:
 
 def open_run(folder: str | Path) -> Run:
     folder = Path(folder)
+    if folder.name == "run.json":
+        folder = folder.parent
     try:
         return Run(folder, read_stored(folder / "run.json", RunFile))
     except InputError as error:

@@ -201,3 +201,7 @@ async def test_the_baselines_make_only_valid_calls_and_repeat_by_seed(host, tmp_
     runs = [await host.run(harness.prepare(request), tmp_path, 3) for _ in range(2)]
     assert [(r.status, r.result.games[0].refused_calls) for r in runs] == [("completed", 0)] * 2
     assert messages(runs[0])[1:] == messages(runs[1])[1:]
+
+
+def test_a_usage_error_is_json_too():
+    assert "--track" in fogbox_json("run", "maze", status=2)["error"]
