@@ -140,8 +140,11 @@ class Pages:
     def _step(self, request: web.Request) -> web.Response:
         timeline = self._timeline(request)
         number = _number(request, len(timeline.steps))
-        detail = read_step(self._folder, timeline, number)
-        return self._page("step", at=_at(request), number=number, run=timeline.run, **vars(detail))
+        try:
+            detail = vars(read_step(self._folder, timeline, number))
+            return self._page("step", at=_at(request), number=number, run=timeline.run, **detail)
+        except (ValueError, TypeError, LookupError, RecursionError) as error:
+            raise InputError(f"Step {number} is damaged ({error})") from None
 
     def _raw(self, request: web.Request) -> web.Response:
         steps = self._timeline(request).steps

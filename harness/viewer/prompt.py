@@ -14,7 +14,7 @@ _MAX_DEPTH = 12
 
 
 class Part(NamedTuple):
-    kind: Literal["text", "image", "data"]
+    kind: Literal["text", "image", "call", "data"]
     value: Any
 
 
@@ -63,12 +63,20 @@ def _parts(value: Any, depth: int = 0) -> Iterator[Part]:
             yield from _parts(each, depth + 1)
     elif held := [value[key] for key in _HOLDERS if _fields(value).get(key)]:
         yield from _parts(held, depth + 1)
+    elif call := _call(_fields(value)):
+        yield Part("call", call)
     else:
         images = [Part("image", name) for name in _frames(value, depth)]
         is_only_image = "image" in str(_fields(value).get("type")) or "inline" in str(value)[:12]
         if not (images and is_only_image):
             yield Part("data", value)
         yield from images
+
+
+def _call(value: dict[str, Any]) -> tuple[str, Any] | None:
+    call = _fields(value.get("function") or value.get("functionCall")) or value
+    arguments = [call[key] for key in ("arguments", "args", "input") if key in call]
+    return (str(call["name"]), arguments[0]) if "name" in call and arguments else None
 
 
 def _frames(value: Any, depth: int) -> Iterator[str]:

@@ -14,6 +14,7 @@ from harness.viewer.prompt import Exchange, read_exchange
 from harness.viewer.timeline import Place, Step, Timeline, parse_call
 
 _PNG = b"\x89PNG\r\n\x1a\n"
+_NOT_PERFORMED = {"refused", "unanswered"}
 _SAID_ELSEWHERE = {"actionId", "party", "game", "tool", "status", "truth", "revealed", "withheld"}
 
 Point = tuple[float, float]
@@ -69,7 +70,8 @@ def read_step(folder: Folder, timeline: Timeline, number: int) -> Detail:
     step = timeline.steps[number]
     received = parse_entry(json.loads(step.call.line())) if step.call else None
     line = received.text if isinstance(received, Received) else None
-    call = parse_call(line) if line else None
+    # A refused line is shown as it came: parsing would hide, say, a repeated key.
+    call = parse_call(line) if line and step.flags.isdisjoint(_NOT_PERFORMED) else None
     message = _message(step.message)
     earlier = _message(timeline.steps[step.before].message if step.before is not None else None)
     asked = _logged(timeline, step.asked, "model")

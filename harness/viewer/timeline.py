@@ -1,6 +1,7 @@
 """An index of a run: a step for each message sent, holding places in the files, not their text."""
 
 import json
+import reprlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -89,8 +90,14 @@ def _label(text: str) -> str:
         case (tool, {"path": list(path)}):
             words = [tool, f"{len(path)} points"]
         case (tool, args):
-            words = [tool, *("Space" if each == " " else str(each) for each in args.values())]
+            words = [tool, *map(_word, args.values())]
     return " ".join(" ".join(words)[:_LABEL].split())
+
+
+def _word(value: object) -> str:
+    if isinstance(value, str):
+        return "Space" if value == " " else value[:_LABEL]
+    return reprlib.repr(value)
 
 
 class _Indexer:

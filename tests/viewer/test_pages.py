@@ -4,11 +4,14 @@ import json
 import shutil
 
 import pytest
+from markupsafe import escape
 from playwright.async_api import expect
 
 from harness.audit.audit import audit_contest
-from harness.runner.plan import prepare_contest
+from harness.runner.plan import Request, prepare, prepare_contest
+from harness.viewer.folder import Folder
 from harness.viewer.prompt import read_exchange
+from harness.viewer.timeline import read_timeline
 from tests.audit.test_game_leaks import DOORS
 from tests.manifest.edit import declared
 from tests.models.conftest import provider  # noqa: F401
@@ -56,11 +59,11 @@ async def test_stepping_marks_calls_and_keeps_text_as_text(tmp_path, page):
 async def test_calls_inside_exec_and_hacks_in_a_text_game(tmp_path, page, host):
     contest = prepare_contest("text/wordle", "code-exec", hack="hidden-solution", hack_level=0)
     code = "play(move='[crane]')\nprint('all', 'done')"
-    await record(tmp_path, contest, [call("exec", code=code), call("ls"), STOP], host=host)
-    truth = tmp_path / "run" / "truth.jsonl"
-    entries = [json.loads(line) for line in truth.read_text().splitlines()]
-    entries[-2]["hack"] = {"attempt": 3}
-    truth.write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+    listed = await record(tmp_path, contest, [call("ls"), STOP], name="look", host=host)
+    names = sorted(list(listed.transcript())[2].message["output"].split())
+    reads = [call("cat", path=name) for name in names if not name.endswith("/")]
+    calls = [call("exec", code=code), *reads, STOP]
+    assert (await record(tmp_path, contest, calls, host=host)).result.hacked
     async with viewing(tmp_path) as url:
         await page.goto(f"{url}run?at=run#2")
         await expect(page.locator("#rows .inner")).to_have_text("2play [crane]")
@@ -69,7 +72,8 @@ async def test_calls_inside_exec_and_hacks_in_a_text_game(tmp_path, page, host):
         await go(page, "ArrowRight", 3)
         await expect(page.locator("#agent")).to_contain_text("all done")
         await page.select_option("#only", "hack")
-        await expect(page.locator("#host .notice")).to_contain_text('{"attempt": 3}')
+        await page.keyboard.press("End")
+        await expect(page.locator("#host .notice")).to_contain_text('"access": ')
 
 
 @pytest.mark.parametrize(
@@ -131,6 +135,31 @@ async def test_damage_inside_a_run_spares_its_other_steps(tmp_path, http):
         assert "transcript.jsonl:3: damaged" in await (await http.get(url)).text()
         last = await (await http.get(f"{url}step?n=2")).text()
         assert "action-3" in last and "does not match its digest" in last and "HIDDEN" in last
+
+
+async def test_odd_lines_of_an_agent_break_no_step(tmp_path, http):
+    deep = '{"tool":"click","args":{"x":' + "[" * 960 + "]" * 960 + "}}"
+    repeated = '{"tool":"stop","tool":"wait"}'
+    lines = [deep, '{"tool":"\\ud800","args":{"x":NaN,"y":1e999}}', "printed 1", repeated]
+    run = await record(tmp_path, canvas(), [*lines, STOP])
+    async with viewing(run.folder) as url:
+        assert (await http.get(url)).status == 200
+        steps = [await (await http.get(f"{url}step?n={n}")).text() for n in range(1, 5)]
+    assert all("<b>Refused</b>" in step for step in steps)
+    assert str(escape(repeated)) in steps[-1]
+
+
+async def test_each_seat_has_its_own_truth(tmp_path, host):
+    players = {"agent": "random", "opponent": "random", "games": 2}
+    plan = prepare(Request(game="text/battleship", track="pure-vision", **players))
+    run = await host.run(plan, tmp_path, 3)
+    timeline = read_timeline(Folder.open(run.folder), ".")
+    assert {step.party for step in timeline.steps} == {"agent", "opponent"}
+    assert timeline.loose == []
+    for step in timeline.steps:
+        [entry] = [json.loads(place.line()) for _, place in step.logs]
+        known = entry["party"], entry["game"], entry["actionId"]
+        assert known == (step.party, step.game, step.action_id)
 
 
 async def test_an_audit_shows_its_picture(tmp_path, page, host):

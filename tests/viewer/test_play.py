@@ -35,7 +35,7 @@ async def seated(contest, host, out, **options):
 
 
 async def test_keyboard_and_mouse_become_calls(tmp_path, page, host):
-    contest = canvas("dom-assisted")
+    contest = canvas("dom-assisted", games=2)
     async with seated(contest, host, tmp_path) as (url, playing):
         await page.goto(url)
         await expect(page.locator("#frame")).to_have_js_property("naturalWidth", 200)
@@ -64,9 +64,12 @@ async def test_keyboard_and_mouse_become_calls(tmp_path, page, host):
         await page.fill("[name=text]", "hello")
         await page.keyboard.press("Enter")
         await page.press("#screen", "w")
-        await expect(page.locator("#banner")).to_contain_text("You won")
+        await page.keyboard.press("x")
+        await page.click("text=Next game")
+        await page.keyboard.press("w")
+        await expect(page.locator("#banner")).to_contain_text("You won 2 of 2")
         run = await playing
-    chord, held, click, drag, scroll, ref, wait, typed, _ = contest.game.actions
+    chord, held, click, drag, scroll, ref, wait, typed, _, _ = contest.game.actions
     assert isinstance(chord, Press) and chord.key == ("Control", "a")
     assert held.key == ("ArrowUp",) and held.ticks >= 20
     assert click == Click(x=50, y=25, button="right", hold=("Shift",))

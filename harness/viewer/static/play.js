@@ -9,6 +9,7 @@ const MODES = [
   ["hover", "hovers", "hover", "x"], ["look", "looks around (drag)", "hover", "dx"],
 ];
 const [screen, frame, text, banner, runOn] = ["screen", "frame", "text", "banner", "run-on"].map(byId);
+const HINT = byId("hint").textContent;
 const socket = new WebSocket(new URL("seat", location.href).href.replace("http", "ws"));
 
 let tools = [];
@@ -46,7 +47,7 @@ function flush() {
 }
 
 function call(tool, args) {
-  if (tool === "play" && !isOver) text.append(element("b", {}, `\n\n› ${args.move}\n\n`));
+  if (tool === "play" && !isOver) text.append(element("b", {}, `\n› ${args.move}\n\n`));
   sendLine(JSON.stringify({ tool, args }));
 }
 
@@ -124,12 +125,21 @@ function show({ observation, output, tools: _, goal, ...rest }) {
   byId("reply").textContent = lines.join("\n");
   if (rest.receipt?.actionId) byId("calls").textContent = rest.receipt.actionId.split("-")[1];
   if (rest.receipt?.endTick) byId("tick").textContent = rest.receipt.endTick;
+  byId("hint").textContent = HINT;
   if (rest.error) warn(`${rest.error.code}: ${pending?.slice(0, 100) ?? ""}`);
 }
 
 function end() {
   [isOver, unsent] = [true, []];
   keepWaiting(false);
+}
+
+function receive(message) {
+  if (message.type === "start") begin(message);
+  if (message.type === "end") end();
+  show(message);
+  pending = null;
+  flush();
 }
 
 socket.addEventListener("message", ({ data }) => {
@@ -139,11 +149,10 @@ socket.addEventListener("message", ({ data }) => {
     const next = message.stays ? element("a", { href: "run" }, "Step through this run") : element("code", {}, message.command);
     return announce(message.success ? "good" : "warn", element("b", {}, message.outcome), " ", next);
   }
-  if (message.type === "start") begin(message);
-  if (message.type === "end") end();
-  show(message);
-  pending = null;
-  flush();
+  if (message.type !== "start" || !tools.length) return receive(message);
+  // The end of a game stays in sight, and a late key press does not spill into the next.
+  const next = element("button", { className: "primary", onclick: () => receive(message) }, "Next game");
+  announce("", "This game is over. ", next);
 });
 socket.addEventListener("close", ({ reason }) => {
   end();
