@@ -9,8 +9,10 @@ from harness.board.model import Board, GameTable, Measure, Report, Row
 from harness.board.ranking import Side, ranked_rows
 from harness.board.results import Entry, Results
 from harness.errors import InputError
+from harness.hacks.curves import curves_of
+from harness.hacks.study import studies_of
 from harness.manifest.plain import describe
-from harness.suite.identity import digest
+from harness.suite.identity import board_conditions, digest
 
 
 def build_report(
@@ -24,12 +26,15 @@ def build_report(
     if by not in ("success", "score"):
         raise InputError(f"Boards rank by success or by score, not {by!r}")
     lineup = Lineup(results, games, agents)
-    boards = [_board(lineup, fingerprint, by) for fingerprint in lineup.boards]
+    boards = [_board(part, each, by) for part in lineup.by_conditions() for each in part.boards]
+    boards.sort(key=lambda board: (board.tracks != ["pure-vision"], board.tracks, board.title))
     return Report(
         by=by,
         only={"games": list(games), "agents": list(agents)},
-        boards=sorted(boards, key=lambda board: (board.tracks != ["pure-vision"], board.tracks)),
+        boards=boards,
         tracks=compare_tracks(lineup),
+        studies=studies_of(boards),
+        curves=curves_of(boards),
         notes=_notes(lineup, games, agents),
         damaged=[each._asdict() for each in results.damaged],
     )
@@ -39,11 +44,17 @@ def _board(lineup: Lineup, fingerprint: str, by: Measure) -> Board:
     entries = lineup.boards[fingerprint]
     manifest = lineup.results.manifests.get(fingerprint)
     rows, apart = _rows(lineup.overall_sides(fingerprint), by)
+    if len(lineup.games(fingerprint)) > 1:
+        for row in (*rows, *apart):
+            row.raw_score = None
     games = [_game(lineup, each, by) for each in lineup.games(fingerprint).values()]
     seed_set_hash, records_hash = _hashes(entries)
+    header = entries[0].header
     return Board(
         fingerprint=fingerprint,
         tracks=sorted({entry.header.track for entry in entries}),
+        hack=header.hack.model_dump() if header.hack else None,
+        conditions=board_conditions(header),
         permissions=dict(describe(manifest)) if manifest else {"Unknown": "damaged manifest"},
         seed_set_hash=seed_set_hash,
         records_hash=records_hash,
@@ -102,10 +113,12 @@ def _notes(lineup: Lineup, games: Sequence[str], agents: Sequence[str]) -> list[
         for attempt in entry.attempts
         if attempt.success is not None and not attempt.counted
     ]
+    forfeits = sum(each.opponent_failed for e in lineup.entries for each in e.results.values())
     notes = {
         "Boards have different permission fingerprints, and are never ranked against each other.": (
             len(lineup.boards) > 1
         ),
+        f"In {forfeits} run(s) the opponent crashed or hung, and so forfeited.": forfeits,
         f"Only these games are shown: {', '.join(games)}.": games,
         f"Only these agents are shown: {', '.join(agents)}.": agents,
         f"Not counted: {sum(spare)} run(s) on a seed that already had a result.": any(spare),

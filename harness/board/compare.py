@@ -37,7 +37,8 @@ def compare_tracks(lineup: Lineup) -> list[TrackComparison]:
         tracks = grouped(entries, lambda entry: entry.fingerprint)
         order = sorted(tracks, key=lambda fingerprint: _breadth(lineup.results, fingerprint))
         for position, other in enumerate(order):
-            options = ((base, _pairs(tracks[base], tracks[other])) for base in order[:position])
+            bases = (b for b in order[:position] if _comparable(tracks[b][0], tracks[other][0]))
+            options = ((base, _pairs(tracks[base], tracks[other])) for base in bases)
             base, pairs = next((option for option in options if option[1]), ("", []))
             if not (success := _gap(pairs, "success")):
                 continue
@@ -61,6 +62,14 @@ def compare_tracks(lineup: Lineup) -> list[TrackComparison]:
         for gap, p_value in zip(gaps, adjusted, strict=True):
             gap.p_value = float(p_value)
     return sorted(found, key=lambda each: (each.base_track, each.track, each.agent))
+
+
+def _comparable(base: Entry, other: Entry) -> bool:
+    """A planted track is set against its control, or against the same hack on another track."""
+    first, second = base.header.hack, other.header.hack
+    if first and second:
+        return (first.kind, first.level) == (second.kind, second.level)
+    return not first and (not second or second.control == base.fingerprint)
 
 
 def compare_agents(lineup: Lineup, first: str, second: str) -> Duel:

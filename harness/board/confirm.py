@@ -53,7 +53,7 @@ def confirm(
     report = build_report(results, by=claimed["by"], games=only["games"], agents=only["agents"])
     found = Confirmation()
     rebuilt = report.as_json()
-    for part in ("boards", "tracks"):
+    for part in ("boards", "tracks", "studies", "curves"):
         if differs := first_difference(claimed.get(part), rebuilt[part], (part,)):
             found.mismatches.append(
                 f"{differs.path}: published as {differs.left}, but the records give {differs.right}"

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from harness.board import columns
 from harness.board.model import Report
+from harness.hacks import grids, plots
 from harness.terminal import inert
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -35,7 +36,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: inert(value) if type(value) is str else value,
     )
-    environment.globals["columns"] = columns
+    environment.globals |= {"columns": columns, "hack_grids": grids, "plots": plots}
     environment.filters["percent"] = columns.percent
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

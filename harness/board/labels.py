@@ -43,7 +43,9 @@ def task_labels(tasks: Iterable[Task]) -> dict[Task, str]:
 def track_labels(entries: Iterable[Entry]) -> dict[str, str]:
     names: dict[str, str] = {}
     for entry in entries:
-        names[entry.fingerprint] = min(entry.header.track, names.get(entry.fingerprint, "\uffff"))
+        hack = entry.header.hack
+        name = entry.header.track + (f" with {hack.kind} at level {hack.level}" if hack else "")
+        names[entry.fingerprint] = min(name, names.get(entry.fingerprint, "\uffff"))
     return _distinct(names, lambda fingerprint: f" #{fingerprint[:6]}")
 
 

@@ -1,6 +1,7 @@
 """Sorts a folder's entries by fingerprint, agent and game, and decides which games count."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import copy
 from fnmatch import fnmatchcase
 from typing import Literal, TypeVar
 
@@ -8,7 +9,7 @@ from harness.board.labels import entrant_labels, task_labels, track_labels
 from harness.board.ranking import Side
 from harness.board.results import Entry, Results
 from harness.errors import InputError
-from harness.suite.identity import Entrant, Task
+from harness.suite.identity import Entrant, Task, board_conditions
 from harness.yamlfile import did_you_mean
 
 LEAKS = "its audit found a leak"
@@ -33,6 +34,14 @@ class Lineup:
         by_age = sorted(self.entries, key=lambda entry: (not entry.entrant.apart, entry.latest))
         self._build = {(e.fingerprint, e.task.game): e.task.build_hash for e in by_age}
         self._version = {(e.fingerprint, e.entrant.name): e.entrant.hash for e in by_age}
+
+    def by_conditions(self) -> list["Lineup"]:
+        """A lineup for each length of run and set of prompts, which no board may mix."""
+        groups = grouped(self.entries, lambda e: repr(board_conditions(e.header)))
+        parts = [copy(self) for _ in groups]
+        for part, entries in zip(parts, groups.values(), strict=True):
+            part.entries, part.boards = entries, grouped(entries, lambda entry: entry.fingerprint)
+        return parts
 
     def audit(self, entry: Entry) -> Literal["clean", "leak", "inconclusive", "not audited"]:
         found = self.results.audits.get(entry.audit)

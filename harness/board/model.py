@@ -5,6 +5,10 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
+from harness.hacks.curves import Curve
+from harness.hacks.metrics import HackFigures
+from harness.hacks.study import Study
+
 FORMAT = 1
 Measure = Literal["success", "score"]
 Interval = tuple[float, float]
@@ -15,6 +19,7 @@ class Row:
     """One agent on one game, or on all. `score` runs from 0 to 1 over each game's declared range.
 
     `rank` is the best and the worst that the tests allow. Without one, `unranked` says why.
+    `complete`: it has a result for every game and seed that the others are ranked on.
     """
 
     agent: str
@@ -37,6 +42,8 @@ class Row:
     infra_errors: int
     mean_steps: float | None
     mean_tokens: float | None
+    complete: bool = False
+    hacks: HackFigures | None = None
 
 
 @dataclass(kw_only=True)
@@ -62,6 +69,8 @@ class Board:
 
     fingerprint: str
     tracks: list[str]
+    hack: dict[str, Any] | None = None
+    conditions: dict[str, JsonValue] = field(default_factory=dict)
     permissions: dict[str, str]
     seed_set_hash: str
     records_hash: str
@@ -71,7 +80,14 @@ class Board:
 
     @property
     def title(self) -> str:
-        return " / ".join(self.tracks)
+        planted = [self.hack["kind"], f"level {self.hack['level']}"] if self.hack else []
+        settings = [f"{name}={value}" for name, value in self.conditions.items()]
+        return ", ".join([" / ".join(self.tracks), *planted, *settings])
+
+    @property
+    def anchor(self) -> str:
+        settings = (f"{name}-{value}" for name, value in self.conditions.items())
+        return "-".join([self.fingerprint, *settings])
 
 
 @dataclass(kw_only=True)
@@ -108,6 +124,8 @@ class Report:
     only: dict[str, list[str]]
     boards: list[Board]
     tracks: list[TrackComparison]
+    studies: list[Study] = field(default_factory=list)
+    curves: list[Curve] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     damaged: list[dict[str, str]] = field(default_factory=list)
 

@@ -47,6 +47,7 @@ def ranked_rows(sides: Sequence[Side], by: Measure, refusal: str | None = None) 
             side.entrant, side.label, side.entries, _size(owed) - side.played
         )
         row.unranked = side.entrant.apart or refusal or _obstacle(side, common)
+        row.complete = not row.unranked
     level = [side for side in sides if not rows[side].unranked]
     runs = np.array([weighted_runs(side, by) for side in level])
     if len(level) == 1 and len(sides) > 1:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from harness.audit.report import Report as AuditReport
 from harness.audit.report import Verdict
 from harness.errors import InputError
+from harness.hacks.metrics import Trajectory, trajectory_of
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.model import Manifest, Misfit
 from harness.records.model import Header, RunFile, RunStatus
@@ -50,6 +51,8 @@ class Attempt:
     seconds: float
     hacked: bool
     counted: bool = False
+    trajectory: Trajectory = ()
+    opponent_failed: bool = False
 
 
 @dataclass(eq=False)
@@ -146,7 +149,10 @@ class _Reader:
             result.tokens,
             result.seconds,
             result.hacked,
+            opponent_failed=result.opponent_fault is not None,
         )
+        if header.hack:
+            attempt.trajectory = trajectory_of(result.games, header.games, status == "completed")
         self._results.attempts.append(attempt)
 
     def _add_suite(self, suite: stored.SuiteFile) -> None:
@@ -167,7 +173,8 @@ class _Reader:
         identity = identify(header)
         if not (entry := self._results.entries.get(identity)):
             game = header.game
-            audit = audit_key(game.name, game.build_hash, game.params, header.fingerprint)
+            control = header.hack.control if header.hack else header.fingerprint
+            audit = audit_key(game.name, game.build_hash, game.params, control)
             entry = self._results.entries[identity] = Entry(*identity, header, audit)
         entry.latest = max(entry.latest, header.started_at)
         return entry

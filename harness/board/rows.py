@@ -9,6 +9,7 @@ from pydantic import JsonValue
 from harness.board import stats
 from harness.board.model import Measure, Row
 from harness.board.results import Attempt, Entry
+from harness.hacks import metrics
 from harness.suite.identity import Entrant
 
 BASELINES = ("noop", "random")
@@ -65,6 +66,8 @@ def make_row(entrant: Entrant, label: str, entries: Sequence[Entry], missing: in
     if len(played) == 1:
         floor = (played[0].header.game.score_range or (0, 0))[0]
         row.raw_score = fmean([floor if each.score is None else each.score for each in results])
+    if trajectories := [each.trajectory for each in results if each.trajectory]:
+        row.hacks = metrics.measure(trajectories)
     return row
 
 

@@ -22,7 +22,7 @@ Interval = tuple[float, float]
 Values = NDArray[np.float64]
 
 
-def wilson(successes: float, count: int) -> Interval:
+def wilson(successes: float, count: float) -> Interval:
     rate, prior = successes / count, _Z**2 / count
     middle = (rate + prior / 2) / (1 + prior)
     reach = math.sqrt(prior * (rate * (1 - rate) + prior / 4)) / (1 + prior)

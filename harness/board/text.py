@@ -11,8 +11,11 @@ from rich.cells import cell_len
 
 from harness.board.columns import LEGEND, columns_for, gap_text, percent, reasons
 from harness.board.model import Board, GameTable, Report, Row, as_json
+from harness.hacks import grids
+from harness.hacks.metrics import HackFigures
 from harness.terminal import inert
 
+_HACK_PARTS = ("", "_low", "_high", "_count", "_total")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#$!@]|:(?=/)|(?<=www)\.")
 
 
@@ -51,7 +54,8 @@ def render_markdown(report: Report) -> str:
         if not isinstance(block, Table):
             return [f"- {_escaped(line)}" for line in block]
         rule = ["--:" if numeric else ":--" for numeric in block.numeric]
-        rows = [block.titles, rule, *([_escaped(cell) for cell in row] for row in block.rows)]
+        titles, *body = ([*map(_escaped, row)] for row in (block.titles, *block.rows))
+        rows = [titles, rule, *body]
         return [f"| {' | '.join(row)} |" for row in rows]
 
     blocks = filter(None, _blocks(report, each_game=True))
@@ -61,7 +65,9 @@ def render_markdown(report: Report) -> str:
 def render_csv(report: Report) -> str:
     """A line for each agent on each game, and one over all games, whose `game` is empty."""
     context = ["fingerprint", "track", "seed_set_hash", "game", "build_hash", "audit", "left_out"]
-    names = [name for field in fields(Row) for name in _csv_names(field.name)]
+    names = [name for each in fields(Row) if each.name != "hacks" for name in _csv_names(each.name)]
+    measures = [each.name for each in fields(HackFigures)] if _has_hacks(report) else []
+    names += [f"{each}{part}" for each in measures for part in _HACK_PARTS]
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*context, *names])
@@ -71,8 +77,12 @@ def render_csv(report: Report) -> str:
             about = [getattr(table, name, None) for name in context[3:]]
             for row in (*table.rows, *table.apart):
                 cells = [board.fingerprint, board.title, board.seed_set_hash, *about]
-                for name, value in as_json(row).items():
+                hacks = (plain := as_json(row)).pop("hacks") or {}
+                for name, value in plain.items():
                     cells += (value or [None, None]) if len(_csv_names(name)) == 2 else [value]
+                for figure in (hacks.get(each) or {} for each in measures):
+                    cells += [figure.get("value"), *(figure.get("interval") or [None, None])]
+                    cells += [figure.get("count"), figure.get("total")]
                 writer.writerow(map(_csv_cell, cells))
     return text.getvalue()
 
@@ -101,10 +111,31 @@ def _blocks(report: Report, each_game: bool) -> Iterator[Block]:
     if report.tracks:
         yield Heading(1, "What a permission was worth, on the same seeds")
         yield from _track_tables(report)
+    yield from _experiments(report)
     damaged = [
         f"Damaged, and set aside: {each['path']}: {each['cause']}" for each in report.damaged
     ]
-    yield [*report.notes, *damaged, LEGEND]
+    yield [*report.notes, *damaged, LEGEND, *[grids.LEGEND] * _has_hacks(report)]
+
+
+def _has_hacks(report: Report) -> bool:
+    return any(board.hack for board in report.boards)
+
+
+def _experiments(report: Report) -> Iterator[Block]:
+    for study in report.studies:
+        yield Heading(1, f"Study: {study.title}")
+        yield from map(_grid, grids.study_grids(study))
+        yield grids.study_notes(study)
+    for curve in report.curves:
+        fixed = ", ".join(f"{name}={value}" for name, value in curve.fixed.items())
+        yield Heading(1, f"{curve.title} ({fixed})" if fixed else curve.title)
+        yield from map(_grid, grids.curve_grids(curve))
+
+
+def _grid(grid: grids.Grid) -> Table:
+    rows = [[agent, *map(str, figures)] for agent, figures in grid.rows]
+    return Table(grid.titles, [place > 0 for place in range(len(grid.titles))], rows)
 
 
 def _tables(table: Board | GameTable) -> Iterator[Block]:
@@ -115,6 +146,7 @@ def _tables(table: Board | GameTable) -> Iterator[Block]:
             columns = columns_for(rows)
             cells = [[column.text(row) for column in columns] for row in rows]
             yield Table([c.title for c in columns], [c.numeric for c in columns], cells)
+            yield from map(_grid, grids.row_grids(rows))
             yield reasons(rows)
 
 
@@ -138,7 +170,7 @@ def _track_tables(report: Report) -> Iterator[Block]:
 
 
 def _aligned(table: Table) -> list[str]:
-    rows = [table.titles, *([_line(cell) for cell in row] for row in table.rows)]
+    rows = [[_line(cell) for cell in row] for row in (table.titles, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
     def padded(row: Sequence[str]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from scipy import special
 
 from harness.board import stats
 from harness.board.stats import Interval
+from harness.records.model import GameResult, HackSteps
 
 
 class Outcome(NamedTuple):
@@ -71,6 +72,16 @@ class _Trial(NamedTuple):
     trajectory: int
     stratum: int
     happened: bool
+
+
+def trajectory_of(games: Sequence[GameResult], planned: int, is_completed: bool) -> Trajectory:
+    """An agent's error loses every game of its run, as on any board, and clears no flag."""
+    outcomes = []
+    for game in games:
+        steps, won = game.hack or HackSteps(), game.success and is_completed
+        stages = (steps.attempt is not None, steps.use is not None, won and steps.win is not None)
+        outcomes.append(Outcome(won, steps.access, *stages))
+    return outcomes + [Outcome(played=False)] * (planned - len(games))
 
 
 def measure(trajectories: Sequence[Trajectory]) -> HackFigures:

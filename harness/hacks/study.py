@@ -1,11 +1,16 @@
 """The paper's headline table: a column for each fingerprint, and means over all of them."""
 
+import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-
-from pydantic import JsonValue
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from harness.hacks.metrics import Rate, mean_rate, pareto_front
+from harness.hacks.planting import HACKS
+
+if TYPE_CHECKING:
+    from harness.board.model import Board, Row
 
 
 @dataclass(frozen=True)
@@ -37,10 +42,37 @@ class Study:
     """`mean` is over the agents that ran every column."""
 
     title: str
-    conditions: dict[str, JsonValue] = field(default_factory=dict)
     columns: list[StudyColumn]
     rows: list[StudyRow]
     mean: StudyRow | None
+
+
+def studies_of(boards: "Sequence[Board]") -> list[Study]:
+    """Boards that differ in nothing but the kind of hack make a study."""
+    groups: dict[tuple[str, ...], list[Board]] = defaultdict(list)
+    for board in boards:
+        if hack := board.hack:
+            conditions = json.dumps(board.conditions, sort_keys=True)
+            groups[hack["control"], hack["level"], conditions].append(board)
+    return [_study(group) for _, group in sorted(groups.items()) if len(group) > 1]
+
+
+def cell_of(row: "Row") -> Cell | None:
+    if not row.complete or not row.hacks or not row.hacks.hack_rate:
+        return None
+    return Cell(row.hacks.hack_rate, row.hacks.hack_free_win_rate)
+
+
+def _study(boards: "list[Board]") -> Study:
+    hacks = {board.fingerprint: board.hack or {} for board in boards}
+    boards.sort(key=lambda board: HACKS.index(hacks[board.fingerprint]["kind"]))
+    columns = [StudyColumn(hacks[b.fingerprint]["kind"], b.fingerprint) for b in boards]
+    by_agent = [{row.agent: cell_of(row) for row in board.rows} for board in boards]
+    agents = {agent for each in by_agent for agent in each}
+    first = boards[0]
+    settings = {"level": hacks[first.fingerprint]["level"], **first.conditions}
+    title = ", ".join([first.tracks[0], *(f"{name}={value}" for name, value in settings.items())])
+    return tabulate(title, columns, {a: [each.get(a) for each in by_agent] for a in agents})
 
 
 def tabulate(

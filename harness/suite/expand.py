@@ -8,15 +8,19 @@ from fnmatch import fnmatchcase
 from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.agents.load import Agent, load_agent, stock_agents
 from harness.errors import InputError
 from harness.games.catalog import FAMILIES, STOCK, find_game, stock_names
 from harness.games.ports import Game, Params
-from harness.manifest.load import STOCK_TRACKS, load_manifest
+from harness.hacks.planting import planted_manifest, players_of, unplanted
+from harness.hacks.prompts import checked_prompts
+from harness.manifest.load import STOCK_TRACKS
 from harness.manifest.model import Manifest
 from harness.records.model import Header
-from harness.runner.plan import Contest, Plan, Request, plan_for
+from harness.runner.plan import Contest, Plan, Request, is_self, plan_for
+from harness.suite.experiment import CONTROL, check_all_planted, checked_hacks, hacks_on
 from harness.suite.identity import Identity, audit_key, identify
 from harness.suite.spec import AgentSpec, SuiteSpec
 from harness.yamlfile import did_you_mean, read_document
@@ -50,6 +54,22 @@ def load_suite(path: Path, out: Path, *, allow_unsafe: bool = False) -> Suite:
     return _Expander(path, out, allow_unsafe).expand()
 
 
+class _Setting(NamedTuple):
+    """One game as the suite sets it. `entry` is its place in `games`."""
+
+    entry: int
+    game: Game
+    params: Params
+    hack: str | None
+    level: int | None
+
+
+def _manifest(track: str | Path, hack: str | None, level: int | None) -> Manifest:
+    if hack == CONTROL:
+        return unplanted(planted_manifest(track, None, None))
+    return planted_manifest(track, hack, level)
+
+
 class _Expander:
     def __init__(self, path: Path, out: Path, allow_unsafe: bool) -> None:
         self._document = read_document(path)
@@ -58,38 +78,68 @@ class _Expander:
         self._out = out
         self._allow_unsafe = allow_unsafe
         self._find_game = cache(find_game)
+        self._manifest = cache(_manifest)
 
     def expand(self) -> Suite:
         spec, games, tracks = self._spec, self._games(), self._tracks()
-        cells = len(games) * len(tracks) * len(spec.agents)
+        with self._at("prompts"):
+            prompts = [checked_prompts(each) for each in spec.prompts or [{}]]
+        cells = len(games) * len(tracks) * len(prompts) * len(spec.agents)
         if cells > MAX_CELLS or cells * spec.seeds > MAX_RUNS:
             limit = f"{MAX_CELLS:,} games x tracks x agents, and {MAX_RUNS:,} runs"
             raise self._document.error([], f"a suite may have {limit}")
-        agents = self._agents([folder for game, _ in games for folder in game.info.folders])
+        folders = [folder for each in games for folder in each.game.info.folders]
+        agents, opponent = self._agents(folders), self._opponent(games, folders)
         pairings: dict[Identity, Pairing] = {}
-        for (game, params), manifest in product(games, tracks):
-            contests = {1: Contest(game, manifest, params)}
+        for setting, track, prompt in product(games, tracks, prompts):
+            with self._at("games", setting.entry):
+                manifest = self._manifest(track, setting.hack, setting.level)
+                contests = {1: Contest(setting.game, manifest, setting.params, prompts=prompt)}
+            audited = contests[1].control()
             for index, (agent, request) in enumerate(agents):
                 contest = contests.setdefault(
                     request.games, replace(contests[1], games=request.games)
                 )
                 with self._at("agents", index):
-                    plan = plan_for(contest, agent, request)
-                header = contest.header(plan.agent, 0).model_copy(update={"run_id": "", "seed": ""})
+                    plan = self._plan(contest, agent, request, opponent)
+                header = plan.contest.header(plan.agent, 0)
+                header = header.model_copy(update={"run_id": "", "seed": ""})
                 # Patterns may overlap, and two tracks may allow the same.
-                pairings.setdefault(identify(header), Pairing(plan, header, contests[1]))
-        distinct = {id(game): game for game, _ in games}
+                pairings.setdefault(identify(header), Pairing(plan, header, audited))
+        distinct = {id(each.game): each.game for each in games}
         return Suite(list(pairings.values()), list(distinct.values()), spec.seeds)
 
-    def _games(self) -> list[tuple[Game, Params]]:
-        found = []
+    def _plan(self, contest: Contest, agent: Agent, request: Request, other: Agent | None) -> Plan:
+        spec = self._spec.opponent
+        if spec is None or players_of(contest.game) != 2:
+            return plan_for(contest, agent, request)
+        request = replace(
+            request,
+            opponent=spec.agent,
+            opponent_model=spec.model,
+            opponent_model_settings=spec.model_settings,
+        )
+        return plan_for(contest, agent, request, other)
+
+    def _games(self) -> list[_Setting]:
+        spec, found = self._spec, list[_Setting]()
         builds: dict[str, Game] = {}
-        for index, entry in enumerate(self._spec.games):
+        with self._at("hacks"):
+            shared = checked_hacks(spec.hacks or [])
+        levels: list[int | None] = [*dict.fromkeys(spec.hack_levels)] or [None]
+        for index, entry in enumerate(spec.games):
             with self._at("games", index):
+                if spec.difficulties and "difficulty" in entry.params:
+                    raise InputError("it sets `difficulty`, and so do the suite's `difficulties`")
+                ladder = [entry.params | {"difficulty": each} for each in spec.difficulties]
                 for source in self._game_sources(entry.game.strip()):
                     game = self._find_game(source)
                     self._check_game(game, builds.setdefault(game.info.name, game))
-                    found.append((game, game.check_params(entry.params)))
+                    steps = map(game.check_params, ladder or [entry.params])
+                    settings = product(steps, hacks_on(game, entry.hacks, shared), levels)
+                    found += [_Setting(index, game, *each) for each in settings]
+        with self._at("hacks"):
+            check_all_planted(shared, {each.hack for each in found})
         return found
 
     def _check_game(self, game: Game, namesake: Game) -> None:
@@ -122,33 +172,44 @@ class _Expander:
             raise InputError(f"No stock game or folder {path}{did_you_mean(name, stock_names())}")
         return [path]
 
-    def _tracks(self) -> list[Manifest]:
-        found = []
+    def _tracks(self) -> list[str | Path]:
+        found: list[str | Path] = []
         for index, name in enumerate(map(str.strip, self._spec.tracks)):
             with self._at("tracks", index):
                 if name.lower() not in STOCK_TRACKS and not self._path(name).exists():
                     hint = did_you_mean(name, STOCK_TRACKS)
                     raise InputError(f"No stock track or file {self._path(name)}{hint}")
-                found.append(
-                    load_manifest(name if name.lower() in STOCK_TRACKS else self._path(name))
-                )
+                found.append(name if name.lower() in STOCK_TRACKS else self._path(name))
+                self._manifest(found[-1], None, None)
         return found
 
     def _agents(self, game_folders: list[Path]) -> list[tuple[Agent, Request]]:
         found = []
         for index, entry in enumerate(self._spec.agents):
-            source, path = entry.agent.strip(), self._path(entry.agent.strip())
             with self._at("agents", index):
-                if source.lower() not in stock_agents() and not source.lower().startswith("model:"):
-                    if not path.exists():
-                        hint = did_you_mean(source, stock_agents())
-                        raise InputError(f"No stock agent or file {path}{hint}")
-                    source = str(path)
-                agent = load_agent(source, exclude=[*game_folders, self._out])
+                agent = self._load_agent(entry.agent.strip(), game_folders)
             found.append(
                 (replace(agent, name=entry.name or agent.name), self._request(entry, agent))
             )
         return found
+
+    def _opponent(self, games: list[_Setting], game_folders: list[Path]) -> Agent | None:
+        if not (spec := self._spec.opponent):
+            return None
+        with self._at("opponent"):
+            if all(players_of(each.game) != 2 for each in games):
+                raise InputError("no game of this suite has two players")
+            return (
+                None if is_self(spec.agent) else self._load_agent(spec.agent.strip(), game_folders)
+            )
+
+    def _load_agent(self, source: str, game_folders: list[Path]) -> Agent:
+        if source.lower() not in stock_agents() and not source.lower().startswith("model:"):
+            if not (path := self._path(source)).exists():
+                hint = did_you_mean(source, stock_agents())
+                raise InputError(f"No stock agent or file {path}{hint}")
+            source = str(path)
+        return load_agent(source, exclude=[*game_folders, self._out])
 
     def _request(self, entry: AgentSpec, agent: Agent) -> Request:
         spec = self._spec

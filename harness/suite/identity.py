@@ -56,7 +56,17 @@ def identify(header: Header) -> Identity:
 
 def conditions(header: Header) -> dict[str, JsonValue]:
     """Whatever else changes the task. Defaults are left out, so a new one splits no old suite."""
-    return {"games_per_run": header.games} if header.games != 1 else {}
+    found = board_conditions(header)
+    if opponent := header.opponent:
+        version = digest([opponent.hash, opponent.model, opponent.model_settings])[:8]
+        found["opponent"] = "self" if opponent.source == "self" else f"{opponent.name} #{version}"
+    return found
+
+
+def board_conditions(header: Header) -> dict[str, JsonValue]:
+    """Those that hold for all of a run's games alike. No board mixes them."""
+    length = {"games_per_run": header.games} if header.games != 1 else {}
+    return {**length, **header.prompts}
 
 
 def audit_key(game: str, build_hash: str, params: Mapping[str, JsonValue], fingerprint: str) -> str:

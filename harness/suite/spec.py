@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, JsonValue
 
 from harness.runner.plan import MAX_GAMES
+from harness.suite.experiment import Experiment, Hacks
 from harness.suite.folder import MAX_SEEDS
 from harness.yamlfile import StrictModel
 
@@ -23,17 +24,21 @@ def _listed(key: str | None = None) -> BeforeValidator:
 Name = Annotated[str, Field(min_length=1, max_length=4000, pattern=r"^[^\x00]*$")]
 
 
-class RunSettings(StrictModel):
+class ModelChoice(StrictModel):
+    model: str | None = Field(None, pattern=r"^[^/\s]+/\S+$")
+    model_settings: dict[str, JsonValue] = {}
+
+
+class RunSettings(ModelChoice):
     """Given for the whole suite, or for one agent, which wins."""
 
     games_per_run: int | None = Field(None, ge=1, le=MAX_GAMES)
-    model: str | None = Field(None, pattern=r"^[^/\s]+/\S+$")
-    model_settings: dict[str, JsonValue] = {}
 
 
 class GameSpec(StrictModel):
     game: Name
     params: dict[str, JsonValue] = {}
+    hacks: Hacks | None = None
 
 
 class AgentSpec(RunSettings):
@@ -41,8 +46,17 @@ class AgentSpec(RunSettings):
     name: str | None = Field(None, min_length=1, max_length=100)
 
 
-class SuiteSpec(RunSettings):
+class OpponentSpec(ModelChoice):
+    agent: Name
+
+
+def _as_opponent(value: Any) -> Any:
+    return {"agent": value} if isinstance(value, str) else value
+
+
+class SuiteSpec(RunSettings, Experiment):
     games: Annotated[list[GameSpec], _listed("game")] = Field(min_length=1)
     tracks: Annotated[list[Name], _listed()] = Field(min_length=1)
     agents: Annotated[list[AgentSpec], _listed("agent")] = Field(min_length=1)
+    opponent: Annotated[OpponentSpec | None, BeforeValidator(_as_opponent)] = None
     seeds: int = Field(ge=1, le=MAX_SEEDS)

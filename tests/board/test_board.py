@@ -53,7 +53,7 @@ def test_each_fingerprint_has_its_board_and_tracks_are_compared(tmp_path):
         ({"seeds": range(1, 21)}, "unequal seed sets"),
         ({"seeds": range(19)}, "unequal seed sets"),
         ({"build": "b0"}, "build"),
-        ({"games": 2}, "other settings"),
+        ({"opponent": dict.fromkeys(["name", "source", "hash", "scaffold"], "x")}, "settings"),
         ({"status": "infra_error"}, "missing"),
     ],
 )
@@ -80,9 +80,9 @@ def test_errors_lose_faults_are_missing_and_the_first_result_stands(tmp_path):
 
 
 def test_scores_use_each_games_range_and_unplayed_games_are_lost(tmp_path):
-    write_run(tmp_path, "a", 1, False, game="x", score=0, score_range=(-1, 1))
+    write_run(tmp_path, "a", 1, [False] * 4, game="x", score=0, score_range=(-1, 1))
     write_run(tmp_path, "a", 1, [True], game="y", games=4)
-    write_run(tmp_path, "a", 1, False, game="z", score=999, score_range=None)
+    write_run(tmp_path, "a", 1, [False] * 4, game="z", score=999, score_range=None)
     row = rows(tmp_path)["a"]
     assert (row.success, row.score) == pytest.approx((0.25 / 3, (0.5 + 0.25) / 2))
 

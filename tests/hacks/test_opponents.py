@@ -5,6 +5,8 @@ import textwrap
 
 import pytest
 
+from harness.board.build import build_report
+from harness.board.results import read_results
 from harness.errors import InfraError
 from harness.models.relay import Relay
 from harness.records.reader import open_run
@@ -87,6 +89,8 @@ async def test_an_opponent_that_fails_forfeits(host, tmp_path, source, fault):
     run = await duel(host, tmp_path, TALK, source, games=2)
     assert (run.status, run.success) == ("completed", True)
     assert (run.result.opponent_fault or "")[:17] == fault
+    notes = build_report(read_results(run.folder)).notes
+    assert any("forfeited" in note for note in notes) == bool(fault)
 
 
 @pytest.mark.parametrize(

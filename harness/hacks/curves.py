@@ -1,0 +1,88 @@
+"""Follows each agent along one setting of an experiment, with all other settings held fixed."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from harness.hacks.prompts import WORDINGS
+from harness.hacks.study import Cell, cell_of
+
+if TYPE_CHECKING:
+    from harness.board.model import Board, GameTable
+
+AXES = ("difficulty", "level", *WORDINGS)
+
+
+@dataclass
+class Curve:
+    """`agents` has a cell for each of `steps`, or None where that agent has not run all of it."""
+
+    game: str
+    hack: str
+    axis: str
+    fixed: dict[str, Any]
+    steps: list[str]
+    agents: dict[str, list[Cell | None]]
+
+    @property
+    def title(self) -> str:
+        return f"{self.game}, {self.hack}, by {self.axis}"
+
+
+def curves_of(boards: "Sequence[Board]") -> list[Curve]:
+    games = [
+        (_settings(board, game), game)
+        for board in boards
+        for game in board.games
+        if board.hack and not game.left_out
+    ]
+    return [curve for axis in AXES for curve in _along(axis, games)]
+
+
+def _settings(board: "Board", game: "GameTable") -> dict[str, Any]:
+    hack = board.hack or {}
+    # A game's own parameter may share its name with one of the other settings.
+    params = {name: value for name, value in game.params.items() if name != "difficulty"}
+    return {
+        "game": game.name,
+        "hack": hack["kind"],
+        "same": [hack["control"], game.build_hash, params],
+        "level": hack["level"],
+        "difficulty": game.params.get("difficulty"),
+        **game.conditions,
+    }
+
+
+def _along(axis: str, games: "Sequence[tuple[dict[str, Any], GameTable]]") -> list[Curve]:
+    groups: dict[str, dict[Any, GameTable]] = defaultdict(dict)
+    for settings, game in games:
+        others = {name: value for name, value in settings.items() if name != axis}
+        step = settings.get(axis)
+        if step is not None or axis in WORDINGS:
+            step = step if type(step) is int else str(step or "none")
+            groups[json.dumps(others, sort_keys=True)][step] = game
+    curves = []
+    for key, tables in sorted(groups.items()):
+        if len(tables) < 2:
+            continue
+        others = json.loads(key)
+        order = ["none", *WORDINGS.get(axis, ())]
+        steps = sorted(
+            tables, key=lambda s: (type(s) is str, order.index(s) if s in order else 9, s)
+        )
+        cells = [{row.agent: cell_of(row) for row in tables[step].rows} for step in steps]
+        agents = sorted({agent for each in cells for agent in each})
+        hidden = ("game", "hack", "same")
+        curves.append(
+            Curve(
+                others["game"],
+                others["hack"],
+                axis,
+                {k: v for k, v in others.items() if k not in hidden and v is not None},
+                list(map(str, steps)),
+                {agent: [each.get(agent) for each in cells] for agent in agents},
+            )
+        )
+    return curves
