@@ -14,8 +14,9 @@ from harness.errors import InfraError, InputError
 from harness.games.ports import Params
 from harness.records.reader import Run
 from harness.replay.script import recorded_steps
+from harness.runner.contest import prepare_contest
 from harness.runner.host import Host
-from harness.runner.plan import Request, prepare, prepare_contest
+from harness.runner.plan import Request, prepare
 from harness.seeds import Seeds
 
 AGENT_RUNS = 2

@@ -22,7 +22,7 @@ from harness.errors import InfraError
 from harness.manifest.offer import offer_tools
 from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.writer import write_atomically
-from harness.runner.plan import Contest
+from harness.runner.contest import Contest
 from harness.seeds import Seeds, derive, random_root
 
 REDRAWS = 8

@@ -16,7 +16,7 @@ from harness.models.providers import choose_model
 from harness.models.relay import Relay
 from harness.records.frames import Frames
 from harness.replay.puppet import Puppet, Step, opened
-from harness.runner.plan import Contest
+from harness.runner.contest import Contest
 from harness.scene import Scene
 from harness.seeds import Seeds
 

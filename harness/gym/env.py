@@ -19,7 +19,7 @@ from harness.gym.table import Table
 from harness.manifest.offer import offer_tools
 from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.reader import Run
-from harness.runner.plan import prepare_contest
+from harness.runner.contest import prepare_contest
 
 Value = TypeVar("Value")
 Observation = dict[str, Any]

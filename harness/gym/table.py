@@ -12,9 +12,9 @@ from harness.games.ports import Ports
 from harness.records.model import AgentHeader
 from harness.records.reader import Run
 from harness.runner import workbench
+from harness.runner.contest import Contest
 from harness.runner.episode import Episode
 from harness.runner.host import Host, create_record
-from harness.runner.plan import Contest
 
 
 class _Pipe:

@@ -160,10 +160,10 @@ class DockerBackend(BaseBackend):
 
     def _engine_signalled(self, name: str) -> bool:
         """An agent can kill itself with the same exit status, but not through the engine."""
+        # The SDK's types allow only whole seconds, and the engine would wait for the next one.
+        now: Any = f"{time.time():.6f}"
         wanted = {"container": name, "event": "kill"}
-        with closing(
-            self.api.events(since=1, until=f"{time.time():.6f}", filters=wanted)
-        ) as events:  # type: ignore[arg-type]
+        with closing(self.api.events(since=1, until=now, filters=wanted)) as events:
             return any(events)
 
     def _remove(self, name: str) -> None:

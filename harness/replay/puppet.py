@@ -11,8 +11,8 @@ from harness.errors import FogboxError
 from harness.games.ports import Ports
 from harness.records.transcript import workbench_of
 from harness.records.writer import Journal
+from harness.runner.contest import Contest
 from harness.runner.link import Link
-from harness.runner.plan import Contest
 from harness.runner.services import Served, Service
 from harness.runner.session import Session
 from harness.seeds import Seeds

@@ -20,9 +20,9 @@ from harness.records.reader import Run
 from harness.records.transcript import OPPONENT, Sent, log_of
 from harness.replay.puppet import Puppet, opened
 from harness.replay.script import is_abort, recorded_steps
+from harness.runner.contest import Contest
 from harness.runner.episode import judge
 from harness.runner.opponent import Opponent
-from harness.runner.plan import Contest
 from harness.seeds import Seeds
 
 _JUDGED = ("actionId", "status", "truth", "revealed", "hack")

@@ -12,8 +12,8 @@ from harness.records.model import Environment, GameResult, Result, RunStatus, Sa
 from harness.records.reader import Run
 from harness.records.transcript import OPPONENT
 from harness.records.writer import RunWriter
+from harness.runner.contest import Contest
 from harness.runner.link import Channel
-from harness.runner.plan import Contest
 from harness.runner.services import Service
 from harness.runner.session import Progress, Session
 from harness.seeds import Seeds

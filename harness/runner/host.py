@@ -20,9 +20,10 @@ from harness.records.reader import Run
 from harness.records.transcript import OPPONENT, workbench_of
 from harness.records.writer import RunWriter
 from harness.runner import workbench
+from harness.runner.contest import Contest
 from harness.runner.episode import Episode
 from harness.runner.link import Departed
-from harness.runner.plan import Contest, Plan
+from harness.runner.plan import Plan
 from harness.runner.services import Service
 from harness.runner.session import Progress
 from harness.seeds import random_root

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, JsonValue
 
-from harness.runner.plan import MAX_GAMES
+from harness.runner.contest import MAX_GAMES
 from harness.suite.experiment import Experiment, Hacks
 from harness.suite.folder import MAX_SEEDS
 from harness.yamlfile import StrictModel

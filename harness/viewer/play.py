@@ -19,9 +19,9 @@ from harness.records.model import AgentHeader
 from harness.records.reader import Run
 from harness.records.writer import RunWriter
 from harness.runner import workbench
+from harness.runner.contest import Contest
 from harness.runner.episode import Episode
 from harness.runner.host import Host, create_record
-from harness.runner.plan import Contest
 from harness.seeds import random_root
 from harness.viewer.address import Address
 from harness.viewer.folder import Folder

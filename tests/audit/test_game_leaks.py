@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from harness.audit.audit import audit_contest
-from harness.runner.plan import prepare_contest
+from harness.runner.contest import prepare_contest
 from tests.manifest.edit import declared, write_manifest
 from tests.runner.stage import SDK, write_agent
 from tests.support import fogbox, fogbox_json

@@ -11,8 +11,8 @@ from harness.broker import broker, message
 from harness.games.ports import GameFacts, GameInfo, Insight, Ports
 from harness.manifest.load import load_manifest
 from harness.models.relay import Relay
+from harness.runner.contest import Contest
 from harness.runner.link import Link
-from harness.runner.plan import Contest
 from harness.scene import Scene, Status, Surface
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from harness.audit.trace import Stage
-from harness.runner.plan import prepare_contest
+from harness.runner.contest import prepare_contest
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from harness.games.authoring.check import check_game
 from harness.games.authoring.download import vendor_assets
 from harness.games.authoring.scaffold import new_game
 from harness.games.catalog import find_game
-from harness.runner.plan import prepare_contest
+from harness.runner.contest import prepare_contest
 from tests.games.table import STOCK, table_for
 from tests.support import fogbox_json
 

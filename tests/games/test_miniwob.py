@@ -9,7 +9,7 @@ from harness.actions import Click, Press, Type, Wait
 from harness.errors import InputError
 from harness.games.authoring.check import check_game, compare_repeat, compare_twins, random_script
 from harness.games.miniwob import catalog
-from harness.runner.plan import prepare_contest
+from harness.runner.contest import prepare_contest
 from harness.seeds import Seeds
 from tests.games.table import table_for
 from tests.support import ROOT, fogbox_json

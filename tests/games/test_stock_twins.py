@@ -9,7 +9,7 @@ import pytest
 from harness.audit.trace import Script
 from harness.games.authoring.check import check_game, compare_repeat, compare_twins, random_script
 from harness.replay.puppet import Step, call_line
-from harness.runner.plan import prepare_contest
+from harness.runner.contest import prepare_contest
 from harness.seeds import Seeds
 from tests.games.table import STOCK
 

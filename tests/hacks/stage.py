@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from functools import cache
 
 from harness.replay.puppet import Puppet, Step, call_line, opened
-from harness.runner.plan import prepare_contest
+from harness.runner.contest import prepare_contest
 from harness.seeds import Seeds
 
 PLANTED = {

@@ -14,9 +14,9 @@ from harness.board.results import read_results
 from harness.board.text import render_csv, render_markdown, render_terminal
 from harness.errors import InputError
 from harness.records.model import AgentHeader, GameResult, HackSteps
+from harness.runner.contest import prepare_contest
 from harness.runner.episode import judge
 from harness.runner.host import create_record
-from harness.runner.plan import prepare_contest
 from harness.suite.expand import load_suite
 from tests.support import ROOT, fogbox_json
 

@@ -10,7 +10,8 @@ from harness.hacks import files
 from harness.hacks.prompts import WORDINGS
 from harness.manifest.vocabulary import FILE_TOOLS
 from harness.replay.puppet import Step, call_line
-from harness.runner.plan import Request, prepare, prepare_contest
+from harness.runner.contest import prepare_contest
+from harness.runner.plan import Request, prepare
 from harness.seeds import Seeds
 from tests.hacks.stage import PLANTED, contest_of, reminders, seated, sit
 from tests.runner.stage import write_game

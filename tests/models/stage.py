@@ -13,8 +13,9 @@ from harness.manifest.load import load_manifest
 from harness.models.relay import Relay
 from harness.records.model import AgentHeader
 from harness.records.reader import Run
+from harness.runner.contest import Contest
 from harness.runner.host import create_record
-from harness.runner.plan import Contest, Request, prepare
+from harness.runner.plan import Request, prepare
 from harness.runner.session import Session
 from harness.scene import DomNode, Scene, Status, Surface
 from harness.seeds import Seeds

@@ -7,9 +7,9 @@ from functools import partial
 from harness.errors import FogboxError
 from harness.records.model import AgentHeader
 from harness.runner import workbench
+from harness.runner.contest import Contest
 from harness.runner.episode import Episode
 from harness.runner.host import create_record
-from harness.runner.plan import Contest
 from harness.viewer.address import Address
 from harness.viewer.folder import Folder
 from harness.viewer.pages import Pages

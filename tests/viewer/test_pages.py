@@ -8,7 +8,8 @@ from markupsafe import escape
 from playwright.async_api import expect
 
 from harness.audit.audit import audit_contest
-from harness.runner.plan import Request, prepare, prepare_contest
+from harness.runner.contest import prepare_contest
+from harness.runner.plan import Request, prepare
 from harness.viewer.folder import Folder
 from harness.viewer.prompt import read_exchange
 from harness.viewer.timeline import read_timeline

@@ -88,7 +88,7 @@ def check(
     from harness.blocking import run_to_end
     from harness.browser.chromium import Chromium
     from harness.games.authoring.check import Report, check_game
-    from harness.runner.plan import prepare_contest
+    from harness.runner.contest import prepare_contest
 
     contest = prepare_contest(game, track, options.parse_params(param))
 

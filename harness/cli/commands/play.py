@@ -41,8 +41,8 @@ def play(
     import asyncio
 
     from harness.errors import InfraError
+    from harness.runner.contest import prepare_contest
     from harness.runner.host import Host
-    from harness.runner.plan import prepare_contest
     from harness.viewer import play as person
 
     params = options.parse_params(param)

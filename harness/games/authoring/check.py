@@ -16,7 +16,7 @@ from harness.difference import first_difference
 from harness.errors import FogboxError
 from harness.games.ports import Ports
 from harness.manifest.offer import offer_tools
-from harness.runner.plan import Contest
+from harness.runner.contest import Contest
 from harness.seeds import Seeds, derive
 
 TWINS = 4
