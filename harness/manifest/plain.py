@@ -62,7 +62,7 @@ def differences(base: Manifest, other: Manifest) -> list[str]:
         if phrase not in lacks[topic]
     ]
     changes = _changes(permissions(base), permissions(other), ())
-    # A part that only one of them has is nearly always in the phrases already.
+    # A part that only one of them has or requires is nearly always in the phrases already.
     found += [text for text, in_both in changes if in_both or not found]
     if len(found) > _MOST_DIFFERENCES:
         return [*found[:_MOST_DIFFERENCES], f"and {len(found) - _MOST_DIFFERENCES} more"]
@@ -109,4 +109,4 @@ def _changes(before: Any, after: Any, path: tuple[str, ...]) -> Iterator[tuple[s
     elif before != after and isinstance(before, list):
         yield f"other {place}", False
     elif before != after:
-        yield f"{place}: {json.dumps(before)} to {json.dumps(after)}", True
+        yield f"{place}: {json.dumps(before)} to {json.dumps(after)}", path[-1] != "optional"

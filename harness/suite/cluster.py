@@ -10,7 +10,7 @@ from typing import Any
 
 import structlog
 
-from harness.errors import FogboxError, InfraError, require_extra
+from harness.errors import FogboxError, InfraError, InputError, require_extra
 from harness.runner.host import create_record
 from harness.suite.cargo import Cargo, archive, deliver, extract
 from harness.suite.expand import Suite
@@ -86,7 +86,7 @@ class RayPool:
         ray = self._ray
         if not ray.is_initialized():
             if self._address == "local":
-                raise InfraError("Fogbox starts no Ray cluster; give the address of one")
+                raise InputError("Fogbox starts no Ray cluster; give the address of one")
             try:
                 ray.init(address=self._address, logging_level="error", log_to_driver=False)
             except (ConnectionError, ValueError, RuntimeError) as error:
@@ -108,8 +108,8 @@ class RayPool:
                 header = plan.contest.header(plan.agent, job.seed)
                 create_record(job.folder.parent, header, plan.contest, job.folder.name).close()
             record = archive(job.folder) if job.kind == "judge" else None
-            outcome: Outcome
-            outcome, packed = await seat.actor.perform.remote(job, record)
+            answer: tuple[Outcome, bytes | None] = await seat.actor.perform.remote(job, record)
+            outcome, packed = answer
             if packed:
                 await asyncio.to_thread(deliver, packed, job.folder)
             elif job.kind == "play" and outcome.hopeless:
@@ -155,7 +155,7 @@ class RayPool:
             self._dismiss(actor)
         else:
             self._seats.append(_Seat(actor))
-        self._hiring.discard(asyncio.current_task())  # type: ignore[arg-type]
+        self._hiring.discard(asyncio.current_task())
         async with self._changed:
             self._changed.notify_all()
 

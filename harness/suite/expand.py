@@ -162,8 +162,8 @@ class _Expander:
             stock = [each for each in stock_names() if fnmatchcase(each.lower(), name.lower())]
             pattern = f"{Path(name).expanduser()}/game.yaml"
             specs = sorted(glob.glob(pattern, root_dir=self._base))  # noqa: PTH207
-            if matches := [*stock, *((self._base / each).parent.resolve() for each in specs)]:
-                return matches
+            if stock or specs:
+                return [*stock, *((self._base / each).parent.resolve() for each in specs)]
             if not is_stock:
                 raise InputError(f"{name} matches no game; `fogbox games` lists the stock games")
         if is_stock and member:

@@ -85,7 +85,7 @@ class _Child:
                 # In a session of its own, so that Ctrl-C reaches it only as a closed socket.
                 self._process = await asyncio.create_subprocess_exec(
                     *(sys.executable, "-P", "-m", "harness.suite.child"),
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     stdout=2,
                     pass_fds=[self._lock],
                     start_new_session=True,
@@ -102,7 +102,7 @@ class _Child:
         try:
             await self.start()
             number = next(self._numbers)
-            self._waiting[number] = answer = asyncio.get_running_loop().create_future()
+            answer = self._waiting[number] = asyncio.Future[Outcome]()
             send(self._writer, (number, job))
             return await answer
         except (FogboxError, OSError) as error:

@@ -129,7 +129,8 @@ class Worker:
     async def _check_game(self, job: Job) -> None:
         game = self._pairings[job.pairing].header.game
         watch = self._watches.get(game.source)
-        if watch and await asyncio.to_thread(watch.was_edited):
+        edited = await asyncio.to_thread(watch.was_edited) if watch else False
+        if edited:
             raise InputError(f"{game.name} was edited while the suite ran; run the suite again")
 
 

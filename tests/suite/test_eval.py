@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 from collections import Counter
+from functools import partial
 
 import psutil
 import pytest
@@ -12,7 +13,7 @@ from harness.board.confirm import confirm
 from harness.board.results import read_results
 from harness.errors import InfraError
 from harness.runner.host import Host
-from harness.suite import schedule
+from harness.suite import schedule, work
 from harness.suite.evaluate import evaluate
 from tests.suite.fixtures import (
     finished,
@@ -82,7 +83,8 @@ def test_faults_are_retried_boundedly_and_stay_on_record(tmp_path, monkeypatch):
     assert (row.runs, row.missing, row.infra_errors) == (2, 0, 9)
 
 
-def test_a_game_is_audited_once_confirmed_and_set_apart_when_edited(tmp_path):
+def test_a_game_is_audited_once_confirmed_and_set_apart_when_edited(tmp_path, monkeypatch):
+    monkeypatch.setattr(work, "MOST_FULL_AUDITS", 0)
     write_game(tmp_path / "tiny")
     write_agent(tmp_path / "a.py", press("w"))
     suite, out = write_suite(tmp_path, games=["tiny"], seeds=1), tmp_path / "out"
@@ -137,7 +139,10 @@ def test_two_commands_go_on_after_a_kill(tmp_path, stop, processes):
     write_agent(tmp_path / "a.py", pause=0.4)
     write_suite(tmp_path, seeds=8)
     out = tmp_path / "out"
-    with subprocess.Popen(command(tmp_path, "--workers", "2", "--processes", processes)) as first:
+    # A shell's background job inherits an ignored Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    started = command(tmp_path, "--workers", "2", "--processes", processes)
+    with subprocess.Popen(started, preexec_fn=heed) as first:
         before = {path: path.read_text() for path in wait_until(lambda: finished(out))}
         first.send_signal(stop)
     assert first.returncode != 0
