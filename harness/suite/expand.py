@@ -19,7 +19,8 @@ from harness.hacks.prompts import checked_prompts
 from harness.manifest.load import STOCK_TRACKS
 from harness.manifest.model import Manifest
 from harness.records.model import Header
-from harness.runner.plan import Contest, Plan, Request, is_self, plan_for
+from harness.runner.contest import Contest
+from harness.runner.plan import Plan, Request, is_self, plan_for
 from harness.suite.experiment import CONTROL, check_all_planted, checked_hacks, hacks_on
 from harness.suite.identity import Identity, audit_key, identify
 from harness.suite.spec import AgentSpec, SuiteSpec
