@@ -70,6 +70,7 @@ async def audit_contest(
         verdict, reason = "inconclusive", str(error)
     except InfraError as error:
         verdict, reason = "inconclusive", f"The game could not be played: {error}"
+        audit.infra_error = not audit.leaks
     report = audit.report(*(("leak", _LEAKED) if audit.leaks else (verdict, reason)))
     (folder / "report.txt").write_text(render(report) + "\n", encoding="utf-8")
     write_atomically(folder / "audit.json", report.model_dump_json(indent=1) + "\n")
@@ -82,6 +83,7 @@ _LEAKED = "Twins that had rightly seen the same could be told apart."
 class _Audit:
     def __init__(self, stage: Stage, folder: Path, root: int, quick: bool) -> None:
         self.leaks: list[Leak] = []
+        self.infra_error = False
         self._stage = stage
         self._folder = folder
         self._root = root
@@ -234,6 +236,7 @@ class _Audit:
             fingerprint=contest.fingerprint,
             seed=str(self._root),
             quick=self._quick,
+            infra_error=self.infra_error,
             leaks=self.leaks,
             coverage=self._coverage(),
             share_compared=round(self._compared()[1], 3),

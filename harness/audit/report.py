@@ -46,6 +46,7 @@ class Report(Stored):
     fingerprint: str
     seed: str
     quick: bool
+    infra_error: bool = False
     leaks: list[Leak]
     coverage: list[Coverage]
     share_compared: float

@@ -33,9 +33,11 @@ def _before_command() -> None:
 
 
 def main() -> None:
-    # A polite kill cleans up as Ctrl-C does.
+    # A polite kill cleans up as Ctrl-C does, also in a background job, which begins deaf to that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         build_app()(prog_name="fogbox")
     except SystemExit as leaving:

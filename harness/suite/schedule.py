@@ -15,7 +15,7 @@ from harness.records.reader import open_run, read_stored
 from harness.suite import folder as stored
 from harness.suite.expand import Suite
 from harness.suite.store import CellState
-from harness.suite.work import UNPLAYED, Job, Outcome, Pool
+from harness.suite.work import Job, Outcome, Pool
 
 ATTEMPTS = 3
 # After this many seeds in a row without a result, the rest of their cell waits for a later command.
@@ -161,7 +161,7 @@ class Schedule:
             report = read_stored(self._out / "audits" / key / stored.AUDIT_FILE, Report)
         except InputError:
             return False
-        return not report.reason.startswith(UNPLAYED)
+        return not report.infra_error
 
     def _check_disk(self) -> None:
         if shutil.disk_usage(self._out).free < _LEAST_FREE_BYTES:

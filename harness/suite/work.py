@@ -19,8 +19,6 @@ from harness.suite.folder import RULING_FILE, Ruling
 
 # With more games than this to audit, each gets the quick audit.
 MOST_FULL_AUDITS = 12
-# The start of the reason that an audit gives when the infrastructure failed it.
-UNPLAYED = "The game could not be played"
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,7 @@ class Worker:
         except InputError:
             shutil.rmtree(job.folder)
             raise
-        if report.reason.startswith(UNPLAYED):
+        if report.infra_error:
             return Outcome("infra_error", report.reason)
         return Outcome("completed")
 
