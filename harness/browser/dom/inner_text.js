@@ -42,8 +42,11 @@
       const point = element.ownerSVGElement.createSVGPoint();
       point.x = box.x + box.width / 2;
       point.y = box.y + box.height / 2;
-      const index = element.getCharNumAtPosition(point.matrixTransform(matrix.inverse()));
-      if (index >= 0) turn = turn.rotate(element.getRotationOfChar(index));
+      // Letters are numbered through the whole <text>, which may hold several paths and spans.
+      const text = element.closest("text") ?? element;
+      const index = text.getCharNumAtPosition(point.matrixTransform(matrix.inverse()));
+      const isLetter = index >= 0 && index < text.getNumberOfChars();
+      if (isLetter) turn = turn.rotate(text.getRotationOfChar(index));
     }
     return [turn.a, turn.b, turn.c, turn.d];
   }

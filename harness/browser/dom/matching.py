@@ -26,6 +26,8 @@ _WRONG_PIXEL = 0.45
 _CLOSE_RMS = 0.3
 _MOST_TOUCHED = 0.85
 _STRAY_INK = 0.1
+# What a fit may leave unexplained, against the variance of the stencil.
+_SLACK, _BLURRED_SLACK = 0.8, 0.18
 _NUDGES = [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)]
 
 
@@ -44,6 +46,8 @@ class Placed:
     soft: bool
     # In perspective each letter may be off in its own way.
     receding: bool
+    # A blurred stencil is near to any smudge, so it must fit far better.
+    blurred: bool
 
 
 @dataclass(frozen=True)
@@ -111,7 +115,8 @@ def match(pixels: Pixels, placed: Sequence[Placed]) -> list[Match]:
         )
         soft = np.array([one.soft for one in placed])[line[rows]]
         soft |= (table[rows, 2].astype(int) & COLOURED) > 0
-        _judge(pixels, samples, soft, whole, rows, lenient=False)
+        slack = np.array([_BLURRED_SLACK if one.blurred else _SLACK for one in placed])[line[rows]]
+        _judge(pixels, samples, soft, slack, whole, rows, lenient=False)
 
         # Layout rounds in ways that cannot all be foreseen, so look again a pixel around.
         apart = np.array([one.receding for one in placed])[line[rows]]
@@ -121,7 +126,7 @@ def match(pixels: Pixels, placed: Sequence[Placed]) -> list[Match]:
         if again.any():
             samples = samples.only(again)
             whole.nudges[rows[again]] = _best_nudges(pixels, samples, words[again])
-            _judge(pixels, samples, soft[again], whole, rows[again], lenient=True)
+            _judge(pixels, samples, soft[again], slack[again], whole, rows[again], lenient=True)
     ends = np.cumsum(lengths).tolist()
     return [
         Match(whole.grades[a:b], whole.merit[a:b], whole.colours[a:b], whole.nudges[a:b])
@@ -158,6 +163,7 @@ def _judge(
     pixels: Pixels,
     samples: _Samples,
     soft: NDArray[np.bool_],
+    slack: Floats,
     into: Match,
     rows: Ints,
     *,
@@ -184,7 +190,7 @@ def _judge(
         & (touched <= _MOST_TOUCHED)
         & (missing <= soft * _STRAY_INK * samples.mean * samples.counts)
         & (squared <= _CLOSE_RMS**2 * samples.counts)
-        & (squared <= 0.8 * samples.variance)
+        & (squared <= slack * samples.variance)
     )
     into.grades[rows] = close.astype(np.int8) + (close & exact)
     strength = (contrast**2).mean(axis=0) / 255**2

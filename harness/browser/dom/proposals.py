@@ -10,6 +10,8 @@ from typing import NamedTuple
 from harness.browser.dom.planes import Rect, Warp
 
 SMALLEST_EM = 5.5
+# A canvas leaves out ligatures only where letters are spaced.
+_UNJOINED = 0.0001
 TEXT_STYLES = (
     "font-family",
     "font-size",
@@ -17,6 +19,8 @@ TEXT_STYLES = (
     "font-style",
     "font-stretch",
     "font-variant-caps",
+    "font-variant-ligatures",
+    "font-kerning",
     "letter-spacing",
     "text-rendering",
     "direction",
@@ -54,6 +58,7 @@ class Pen(NamedTuple):
     caps: str
     spacing: float
     rendering: str
+    kerning: str
     decoration: str
     fill: bool = True
     stroke: float = 0
@@ -70,14 +75,16 @@ class Look:
 
 def look_of(style: Mapping[str, str], scale: float, clips_background: bool) -> Look | None:
     """None for text that cannot put legible ink on the screen."""
+    is_unjoined = bool(re.search("none|no-common", style["font-variant-ligatures"]))
     pen = Pen(
         style["font-family"],
         _pixels(style["font-size"]) * scale,
         f"{style['font-style']} {style['font-weight']}",
         style["font-stretch"],
         style["font-variant-caps"],
-        _pixels(style["letter-spacing"]) * scale,
+        _pixels(style["letter-spacing"]) * scale or _UNJOINED * is_unjoined,
         style["text-rendering"],
+        "none" if style["font-kerning"] == "none" else "normal",
         style["-webkit-text-decorations-in-effect"],
     )
     if style["visibility"] != "visible" or pen.spacing < -0.25 * pen.size:
@@ -112,7 +119,8 @@ class Sketch(NamedTuple):
     # For editable text, the columns of pixels that a caret covers.
     carets: tuple[int, ...] | None
     smear: tuple[float, float] = (0, 0)
-    # What to change if the line is not as long as the pen makes it: figures, size or weight.
+    # What to change if the line is not as long as the pen makes it: figures, size, weight
+    # or place.
     fit: str = ""
     # By a sixteenth of an em, which can still be read.
     blur: bool = False
@@ -159,9 +167,10 @@ class Proposal:
                     for smear in (0.5, 0), (0, 0.5), (0.5, 0.5):
                         yield sketch._replace(smear=smear)
         # A canvas knows no `font-size-adjust` or font features, and a snapshot no `::first-line`.
+        # Ruby text lies in the middle of a box as wide as its base.
         pen = self.look.pens[0]
         sketch = Sketch(self.text, pen, rect, self.warp, window, natural, carets)
-        for fit in "figures", "size", "weight":
+        for fit in "figures", "size", "weight", "place":
             yield sketch._replace(fit=fit)
         if self.veiled:
             yield sketch._replace(blur=True)

@@ -24,9 +24,9 @@
   const widthOf = (text) => pad.measureText(override && text ? override + text : text).width;
 
   function take(next) {
-    const key = String(next.slice(0, 7));
-    const [families, size, slantAndWeight, stretch, caps, spacing, rendering, decoration, fill, stroke,
-      shadows] = next;
+    const key = String(next.slice(0, 8));
+    const [families, size, slantAndWeight, stretch, caps, spacing, rendering, kerning, decoration, fill,
+      stroke, shadows] = next;
     pen = { given: next, size, spacing, decoration, fill, stroke, shadows, key };
     if (key === penKey) return;
     penKey = key;
@@ -37,7 +37,7 @@
     pad.fontStretch = STRETCHES[stretch] ?? "normal";
     pad.fontVariantCaps = caps;
     pad.letterSpacing = `${spacing}px`;
-    pad.fontKerning = "normal";
+    pad.fontKerning = kerning;
     pad.textRendering = rendering === "geometricprecision" ? "geometricPrecision" : "optimizeLegibility";
   }
 
@@ -312,8 +312,11 @@
       if (warp || Math.abs(rect[2] - layOut(text).width) < 0.3) return;
       if (fit === "weight") take(given.with(2, "normal 700"));
       const ratio = rect[2] / layOut(text).width;
-      if (!(ratio > 0.4 && ratio < 3)) return;
-      if (fit !== "figures") take(pen.given.with(1, pen.size * ratio));
+      if (fit === "place") {
+        if (ratio < 1 || text.includes(" ")) return;
+        rect = [rect[0] + (rect[2] - rect[2] / ratio) / 2, rect[1], rect[2] / ratio, rect[3]];
+      } else if (!(ratio > 0.4 && ratio < 3)) return;
+      else if (fit !== "figures") take(pen.given.with(1, pen.size * ratio));
     }
     const { words, width, spaces } = fit === "figures" ? layOutFigures(text, rect[2]) : layOut(text);
     const { fontBoundingBoxAscent: ascent, fontBoundingBoxDescent: descent } = pad.measureText("");

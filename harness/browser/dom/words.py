@@ -102,7 +102,7 @@ class WordReader:
                 self._readings[key] = self._earlier[key]
             elif crop.size and np.ptp(crop, axis=(1, 2)).max() >= FAINTEST_INK / 2:
                 receding = any((sketch.warp or ())[4:])
-                fresh[key] = sketch, Placed(stencil, (x, y), proposal.moved, receding)
+                fresh[key] = sketch, Placed(stencil, (x, y), proposal.moved, receding, sketch.blur)
         if fresh:
             size = pixels.shape[2], pixels.shape[1]
             matches = match(pixels, [placed for _, placed in fresh.values()])

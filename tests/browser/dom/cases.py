@@ -170,6 +170,9 @@ SHOWN = {
     "with a filter shadow": styled("color:#c00;filter:drop-shadow(2px 2px 1px #000)"),
     "fading out": styled("width:140px;mask:linear-gradient(90deg,#000,#0000)"),
     "ruby": "<ruby>base<rt>@</rt></ruby>",
+    "ruby over a long base": "<ruby>a much longer base<rt>@</rt></ruby>",
+    "not kerned": '<p style="font:20px serif;font-kerning:none">AVATAR To @</p>',
+    "no ligatures": '<p style="font:20px DejaVu Sans;font-variant-ligatures:none">ffi@</p>',
     "under scan lines": under(
         cover("background:repeating-linear-gradient(#0002 0 1px,#0000 0 2px)")
     ),
@@ -204,6 +207,10 @@ SHOWN = {
     "svg rotated": svg('<text transform="translate(50 100) rotate(-60)">@</text>'),
     "svg on a path": svg(
         '<path id=p d="M10 90Q60 0 150 90" fill=none /><text><textPath href=#p>@</textPath></text>'
+    ),
+    "svg on a path, after other text": svg(
+        '<path id=p d="M10 90Q60 0 150 90" fill=none />'
+        "<text y=15>the first letters<textPath href=#p>@</textPath></text>"
     ),
     "svg outline": svg("<text y=50 font-size=36 fill=none stroke=blue>@</text>"),
     "svg reused": svg("<defs><text id=t>@</text></defs><use href=#t x=20 y=40 />"),
@@ -331,6 +338,7 @@ ILLEGIBLE = {
     "squashed": styled("scale:1 .1"),
     "piled up": styled("letter-spacing:-.62em"),
     "blurred": styled("filter:blur(4px)"),
+    "blurred, with a hard edge": '<p style="filter:blur(5px);font:16px serif">@ Amok k</p>',
     "blurred shadow": styled("color:transparent;text-shadow:0 0 9px #000"),
     "under frosted glass": under(cover("backdrop-filter:blur(5px)")),
     "struck out thickly": styled("text-decoration:line-through 18px"),
