@@ -17,6 +17,8 @@ from harness.browser.dom.reading import Box, Word, mirrored
 
 # Gaps, in ems: a wider one is a space, and a still wider one ends the phrase.
 _SPACE, _BREAK = 0.14, 0.95
+# Table cells lie this many pixels apart, however large their letters.
+_CELL_GAP = 2.5
 _OTHER_COLOUR = 110
 
 T = TypeVar("T")
@@ -44,7 +46,7 @@ def phrases_of(
     for chain in chains:
         for near in _split(chain, lambda a, b: not _follows(a, b)):
             # Letters that touch are one word, however the page divides or colours them.
-            spelt = _split(near, lambda a, b: _gap(a, b) > _SPACE)
+            spelt = _split(near, lambda a, b: _gap(a, b) > min(_SPACE, _CELL_GAP / max(a.em, b.em)))
             yield from _alike([_Spelt(parts, pixels, enclosure) for parts in spelt])
 
 

@@ -92,3 +92,9 @@ async def test_a_glyph_must_tell_its_letter(new_game, font, text, expected):
 async def test_text_over_hidden_text_is_kept(stage):
     page = HIDDEN["covered by a near twin"].replace("@", WORD)
     assert listed(await show(stage, page)) == [("text", "QUARTZ88")]
+
+
+async def test_large_words_in_neighbouring_cells_stay_apart(view_of):
+    page = '<table rules=all style="font:28px sans-serif"><td>left<td>@<td>1</table>'
+    texts = " ".join(node.text for node in (await view_of("cells", page, WORD)).dom)
+    assert texts.split() == ["left", WORD, "1"]
