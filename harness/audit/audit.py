@@ -42,8 +42,20 @@ class AgentScript:
 
 @dataclass(frozen=True)
 class _Outcome:
-    script: Script
+    trial: Trial
     pairs: list[tuple[Comparison, list[Trace]]]
+
+    @property
+    def script(self) -> Script:
+        return self.trial.script
+
+    @property
+    def reached(self) -> int:
+        """The last step before its twins had all parted, or their games had ended."""
+        return max(
+            twins[0].moments[-1].step if verdict.parted_at is None else verdict.parted_at
+            for verdict, twins in self.pairs
+        )
 
 
 class _Unrepeatable(Exception):
@@ -134,6 +146,9 @@ class _Audit:
             await self._report_leaks(outcomes)
         if failures:
             raise failures[0]
+        rests = [rest for each in outcomes if (rest := each.trial.after(each.reached))]
+        if rests and self._coverage() and not self.leaks:
+            await self._play_wave([(rest, None) for rest in rests])
 
     async def _play(self, trial: Trial, given: Seeds | None, rng: random.Random) -> _Outcome:
         first = given or Seeds(self._draw(rng), self._draw(rng))
@@ -151,7 +166,7 @@ class _Audit:
             traces[-1] = await self._stage.play(trial.script, Seeds(first.seed, self._draw(rng)))
         self._timing.add(trial.script, traces + played[trial.twins :])
         pairs = [(compare(*pair), list(pair)) for pair in combinations(traces, 2)]
-        return _Outcome(trial.script, pairs)
+        return _Outcome(trial, pairs)
 
     def _check_repeat(self, script: Script, plays: list[Trace]) -> None:
         moments = zip(plays[0].moments, plays[1].moments, strict=False)

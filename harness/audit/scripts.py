@@ -12,6 +12,8 @@ from harness.replay.puppet import Step, call_line
 from harness.runner.services import Served
 
 IDLE_TICKS = 30 * TICKS_PER_SECOND
+_RESUMED = ", resumed"
+_CLICKS = ({}, {"button": "right"}, {}, {"count": 2}, {}, {"button": "middle"})
 _REFUSED = (
     b"not json",
     b"\xff",
@@ -30,11 +32,21 @@ _REFUSED = (
 
 @dataclass(frozen=True)
 class Trial:
-    """Twins share one `seed`, and each is compared with every other. `control` replays one."""
+    """Twins share one `seed`, and each is compared with every other. `control` replays one.
+
+    Up to `resumes` times, what is left of the script when they part goes on with new twins.
+    """
 
     script: Script
     twins: int = 2
     control: bool = False
+    resumes: int = 0
+
+    def after(self, step: int) -> "Trial | None":
+        name, left = self.script.name.removesuffix(_RESUMED), self.script.steps[step:]
+        if not (left and step and self.resumes):
+            return None
+        return Trial(Script(name + _RESUMED, left), resumes=self.resumes - 1)
 
 
 def plan_trials(
@@ -45,7 +57,8 @@ def plan_trials(
         Trial(_tour(caller, rng, number), twins=3 if quick else 6, control=number == 1)
         for number in range(1, 2 if quick else 5)
     ]
-    alone = [Trial(_alone(caller, tool, quick)) for tool in caller.tools if tool != "wait"]
+    tools = [tool for tool in caller.tools if tool != "wait"]
+    alone = [Trial(_alone(caller, tool, quick), resumes=0 if quick else 4) for tool in tools]
     errors = [Trial(script) for script in _error_paths(caller, budgets)]
     mixes = [Trial(_mix(caller, rng, n), control=n == 1) for n in range(1, 2 if quick else 4)]
     idle = [Trial(_idle(caller, budgets, 30 if quick else 120))]
@@ -72,9 +85,9 @@ def _alone(caller: Caller, tool: str, quick: bool) -> Script:
         steps = [caller.step(tool, key=key) for key in caller.keys()[: 11 if quick else None]]
     else:
         repeats = {"click": 24, "hover": 24, "play": 24, "stop": 1, "model": 2, "exec": 2}
-        steps = [
-            caller.step(tool) for _ in range(math.ceil(repeats.get(tool, 4) / (1 + 2 * quick)))
-        ]
+        count = math.ceil(repeats.get(tool, 4) / (1 + 2 * quick))
+        ways = _CLICKS if tool == "click" else ({},)
+        steps = [caller.step(tool, **ways[number % len(ways)]) for number in range(count)]
     return Script(f"{tool} alone", tuple(steps))
 
 
