@@ -84,14 +84,19 @@ def read_model(path: Path, model: type[Model]) -> Model:
     return read_document(path).validate(model)
 
 
-def read_document(path: Path) -> Document:
+def read_bounded(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(max_bytes + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_BYTES} bytes")
+    if len(content) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes} bytes")
+    return content
+
+
+def read_document(path: Path) -> Document:
+    content = read_bounded(path, MAX_BYTES)
     builder = _Builder(path, content)
     try:
         data = builder.build()

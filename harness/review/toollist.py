@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.errors import InputError
+from harness.yamlfile import read_bounded
 
 MAX_BYTES = 8 * 1024 * 1024
 MAX_PARAMS = 50_000
@@ -74,13 +75,7 @@ class ListedTool:
 
 def read_tool_list(path: Path) -> list[ListedTool] | None:
     """None where the file is not JSON in the shape of a tool list."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_BYTES} bytes")
+    content = read_bounded(path, MAX_BYTES)
     try:
         data = json.loads(content, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
