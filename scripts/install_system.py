@@ -12,7 +12,13 @@ from harness.errors import FogboxError
 from harness.isolation.backends import BACKENDS, open_backend
 from harness.isolation.ports import Program
 
-FONT = Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf")
+# Latin, the metrics of Arial and Times, emoji and CJK: without them a game may be unreadable.
+FONTS = {
+    "fonts-dejavu-core": "DejaVuSans.ttf",
+    "fonts-liberation": "LiberationSans-Regular.ttf",
+    "fonts-noto-color-emoji": "NotoColorEmoji.ttf",
+    "fonts-wqy-microhei": "wqy-microhei.ttc",
+}
 
 
 def succeeds(*command: str, seconds: int = 900) -> bool:
@@ -49,7 +55,9 @@ def install_browser() -> None:
 def main() -> int:
     if not find_chromium():
         install_browser()
-    wanted = {"bubblewrap": shutil.which("bwrap"), "fonts-dejavu-core": FONT.exists()}
+    wanted = {"bubblewrap": bool(shutil.which("bwrap"))}
+    installed = {path.name for path in Path("/usr/share/fonts").rglob("*")}
+    wanted |= {package: file in installed for package, file in FONTS.items()}
     if missing := [package for package, present in wanted.items() if not present]:
         apt_install(*missing)
     for name in BACKENDS:
