@@ -13,7 +13,14 @@ from harness.runner.services import Served
 
 IDLE_TICKS = 30 * TICKS_PER_SECOND
 _RESUMED = ", resumed"
-_CLICKS = ({}, {"button": "right"}, {}, {"count": 2}, {}, {"button": "middle"})
+_CLICKS: tuple[dict[str, object], ...] = (
+    {},
+    {"button": "right"},
+    {},
+    {"count": 2},
+    {},
+    {"button": "middle"},
+)
 _REFUSED = (
     b"not json",
     b"\xff",

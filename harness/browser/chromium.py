@@ -38,7 +38,7 @@ class _Lane:
     def is_sound(self) -> bool:
         # A page that hung may have left a frame half drawn.
         hung = self.tab is not None and isinstance(self.tab.watchdog.failure, PageError)
-        return self.process is not None and self.process.browser.is_connected() and not hung
+        return self.process is not None and self.process.wire.is_open and not hung
 
 
 class Chromium:
@@ -89,7 +89,7 @@ class Chromium:
         if spare:
             with contextlib.suppress(InfraError):
                 tab = await spare
-                if lane.is_sound and tab.viewport == viewport and await tab.answers():
+                if lane.is_sound and tab.viewport == viewport and tab.is_alive:
                     return tab
                 await tab.close()
         return None

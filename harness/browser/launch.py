@@ -1,17 +1,24 @@
 """Starts one Chromium process, with its own sandbox wherever that works."""
 
+import asyncio
 import os
 import shutil
+import signal
+import socket
+import subprocess
 import sys
 import tempfile
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import structlog
 from playwright.async_api import Browser, Error, Playwright
 from playwright.async_api import TimeoutError as LaunchTimeout
 
 from harness.browser.locate import SETTING, find_chromium
+from harness.browser.wire import Wire
 from harness.errors import InfraError
 
 log = structlog.get_logger()
@@ -90,12 +97,11 @@ class Process:
     name: str
     is_sandboxed: bool
     controls_frames: bool
-    home: tempfile.TemporaryDirectory[str] | None
+    wire: Wire
+    undo: AsyncExitStack
 
     async def close(self) -> None:
-        await self.browser.close()
-        if self.home:
-            self.home.cleanup()
+        await self.undo.aclose()
 
 
 async def launch(playwright: Playwright, *, stepped: bool) -> Process:
@@ -128,8 +134,11 @@ async def _launch(
     if libraries := os.environ.get("LD_LIBRARY_PATH"):
         environment["LD_LIBRARY_PATH"] = libraries
     # The shell keeps its profile in memory.
-    home = None if is_shell else tempfile.TemporaryDirectory(prefix="fogbox-chromium-")
-    if home:
+    undo = AsyncExitStack()
+    home = None
+    if not is_shell:
+        home = tempfile.TemporaryDirectory(prefix="fogbox-chromium-", ignore_cleanup_errors=True)
+        undo.enter_context(home)
         command.append(f"--user-data-dir={home.name}")
         environment["HOME"] = home.name
     if not is_sandboxed:
@@ -140,16 +149,46 @@ async def _launch(
         command = [str(shutil.which("setpriv")), *user, *command]
         if home:
             os.chown(home.name, _NOBODY, _NOBODY)
-    browser = await playwright.chromium.launch(
-        executable_path=command[0],
-        args=command[1:],
-        ignore_default_args=True,
-        env=dict(environment),
-        handle_sigint=False,
-        timeout=60_000,
-    )
-    name = f"{'chromium-headless-shell' if is_shell else 'chromium'} {browser.version}"
-    return Process(browser, name, is_sandboxed, controls_frames, home)
+    async with undo:
+        errors = undo.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        wire = await _spawn(command, environment, errors, undo)
+        try:
+            async with wire.offered() as address:
+                browser = await playwright.chromium.connect_over_cdp(address, timeout=60_000)
+        except LaunchTimeout:
+            raise
+        except Error:
+            errors.seek(0)
+            raise Error(errors.read().decode(errors="replace") or "it exited at once") from None
+        name = f"{'chromium-headless-shell' if is_shell else 'chromium'} {browser.version}"
+        return Process(browser, name, is_sandboxed, controls_frames, wire, undo.pop_all())
+
+
+async def _spawn(
+    command: list[str], environment: dict[str, str], errors: IO[bytes], undo: AsyncExitStack
+) -> Wire:
+    ours, theirs = socket.socketpair()
+    with theirs:
+        # Chromium wants its pipe as descriptors 3 and 4. Ctrl-C must not reach it before the host.
+        process = subprocess.Popen(
+            ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "sh", *command],
+            stdin=theirs.fileno(),
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            env=environment,
+            cwd="/",
+            start_new_session=True,
+        )
+
+    async def end() -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        await asyncio.to_thread(process.wait)
+
+    undo.push_async_callback(end)
+    _, wire = await asyncio.get_running_loop().create_unix_connection(Wire, sock=ours)
+    undo.callback(wire.close)
+    return wire
 
 
 def _time_flags(stepped: bool, controls_frames: bool) -> list[str]:

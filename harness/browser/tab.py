@@ -3,15 +3,15 @@
 import asyncio
 import base64
 import contextlib
-from collections.abc import Awaitable, Callable
 from typing import Any
 
-from playwright.async_api import BrowserContext, CDPSession, Error, Page
+from playwright.async_api import BrowserContext, Error, Page
 
 from harness.browser.gateway import Gateway
 from harness.browser.launch import Process
 from harness.browser.traffic import Traffic
 from harness.browser.watchdog import SILENCE_SECONDS, Watchdog
+from harness.browser.wire import Listener, Rejected
 from harness.errors import InfraError, PageError
 
 Json = dict[str, Any]
@@ -29,17 +29,17 @@ class Tab:
         viewport: tuple[int, int],
         gateway: Gateway,
         page: Page,
-        session: CDPSession,
+        session_id: str,
     ) -> None:
         self.process = process
         self.viewport = viewport
         self.gateway = gateway
-        self.traffic = Traffic(session)
+        self._session_id = session_id
+        self.traffic = Traffic(self.on)
         self.watchdog = Watchdog(self._processor_time)
         self.game_time = 0.0
         self.is_closed = False
         self._context = page.context
-        self._session = session
         self._frame_time = 1000.0
         self._drawing = asyncio.Lock()
         page.on("crash", lambda _: self.watchdog.fail(PageError("The game's page crashed")))
@@ -58,7 +58,8 @@ class Tab:
                     context = await _new_context(process, viewport, gateway)
                     undo.push_async_callback(_close_context, context)
                     page = await context.new_page()
-                    tab = cls(process, viewport, gateway, page, await context.new_cdp_session(page))
+                    session_id = await process.wire.take_over(await context.new_cdp_session(page))
+                    tab = cls(process, viewport, gateway, page, session_id)
             except Exception as error:  # A dead driver raises no narrower class.
                 raise InfraError(f"The browser could not open a page: {error!r:.300}") from None
             undo.push_async_callback(tab.close)
@@ -73,16 +74,10 @@ class Tab:
 
     @property
     def is_alive(self) -> bool:
-        return self.watchdog.failure is None and self.process.browser.is_connected()
+        return self.watchdog.failure is None and self.process.wire.is_open
 
-    async def answers(self) -> bool:
-        """Nothing announces the death of Playwright's driver, so this asks."""
-        with contextlib.suppress(InfraError):
-            return bool(await self.send("Runtime.evaluate", {"expression": "1"}))
-        return False
-
-    def on(self, event: str, listener: Callable[[Json], Awaitable[None] | None]) -> None:
-        self._session.on(event, listener)
+    def on(self, event: str, listener: Listener) -> None:
+        self.process.wire.on(self._session_id, event, listener)
 
     async def send(self, method: str, params: Json | None = None) -> Json:
         """Calls that are started together are sent in order, without waiting for each other."""
@@ -115,14 +110,15 @@ class Tab:
             await _close_context(self._context)
             await self.gateway.close()
         finally:
+            self.process.wire.release(self._session_id)
             self.is_closed = True
 
     async def _send(self, method: str, params: Json | None) -> Json:
         try:
-            return await self._session.send(method, params)
-        except Exception as error:  # A dead driver raises no narrower class.
-            if isinstance(error, Error) and "closed" not in error.message:
-                raise PageError(f"The game's page failed: {error.message:.300}") from None
+            return await self.process.wire.call(self._session_id, method, params)
+        except Rejected as error:
+            raise PageError(f"The game's page failed: {error!s:.300}") from None
+        except ConnectionError:
             raise InfraError("The browser has gone") from None
 
     async def _begin_frame(self, options: Json) -> Json:

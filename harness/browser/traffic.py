@@ -1,11 +1,11 @@
 """Follows a page's requests: which are still under way, and which had nowhere to go."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any
 
-from playwright.async_api import CDPSession
-
 from harness.browser.site import is_own
+from harness.browser.wire import Listener
 
 MAX_NOTES = 100
 _MAX_URL = 500
@@ -14,7 +14,7 @@ _AWAITED = {"Image", "Font", "Stylesheet", "Script", "Document"}
 
 
 class Traffic:
-    def __init__(self, session: CDPSession) -> None:
+    def __init__(self, on: Callable[[str, Listener], None]) -> None:
         self.count = 0
         self.patience = 0.0
         self.is_playing = False
@@ -23,10 +23,10 @@ class Traffic:
         self.unstepped: dict[str, None] = {}
         self._pending: set[str] = set()
         self._is_quiet = asyncio.Event()
-        session.on("Network.requestWillBeSent", self._began)
-        session.on("Network.loadingFinished", self._ended)
-        session.on("Network.loadingFailed", self._ended)
-        session.on("Network.webSocketCreated", lambda event: self._note_outside(event["url"]))
+        on("Network.requestWillBeSent", self._began)
+        on("Network.loadingFinished", self._ended)
+        on("Network.loadingFailed", self._ended)
+        on("Network.webSocketCreated", lambda event: self._note_outside(event["url"]))
 
     def block(self, what: str) -> None:
         if len(self.blocked) < MAX_NOTES:
