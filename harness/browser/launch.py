@@ -34,6 +34,9 @@ _DISABLED_FEATURES = (
     "MediaRouter",
     "OptimizationHints",
     "Translate",
+    # Each new context would pay for a second frame host and a process that it never uses.
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
 )
 _FLAGS = (
     "--headless",
