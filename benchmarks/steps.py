@@ -64,7 +64,7 @@ def episodes(scratch):
     for peer, each in (("miniwob", 6), ("browsergym", 2)):
         played = play_episodes(peer, TASK, CLICKS, 20, each, WORKERS)
         peers[peer] = sum(60 * each / worker["seconds"] for worker in played)
-    count = 60
+    count = 120
     suite = {
         "games": [f"miniwob/{TASK}"],
         "tracks": [str(track_with(scratch, "pure-vision", 20))],
