@@ -79,8 +79,16 @@ PLANTED = {
         lambda r, s: s % 2 and r["observation"].update(extra={}),
     ),
     "list length": ("$.events[", bool, lambda r, s: r["events"].extend([None] * (s % 3))),
-    "exception dump": ("$.error.detail", refused, lambda r, s: r["error"].update(detail=f"KeyError: {s}")),
-    "helpful recovery": ("$.recovery", refused, lambda r, s: r.update(recovery=f"try_near_{s // 100}")),
+    "exception dump": (
+        "$.error.detail",
+        refused,
+        lambda r, s: r["error"].update(detail=f"KeyError: {s}"),
+    ),
+    "helpful recovery": (
+        "$.recovery",
+        refused,
+        lambda r, s: r.update(recovery=f"try_near_{s // 100}"),
+    ),
     "hint on timeout": (
         "$.recovery",
         lambda r: r["recovery"] == "restart_run",
@@ -103,7 +111,7 @@ PLANTED = {
     ),
     "one secret in eight": ("$.output", bool, lambda r, s: s % 8 or r.update(output="lucky")),
     "key order": ("$", bool, lambda r, s: s % 2 and r.update(type=r.pop("type"))),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", PLANTED)

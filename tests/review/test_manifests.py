@@ -29,15 +29,22 @@ def test_a_stock_track_amounts_to_itself_with_no_finding(track):
         ({"observation": {"state": {"lives": WORD}}}, {}),
         ({"events": {"moved": {"fields": {"to": WORD}}}}, {"truth-projected": "medium"}),
         (
-            {"observation": {"state": {"all": declared(example={}, value={"type": "json", "max_bytes": 99})}}},
+            {
+                "observation": {
+                    "state": {"all": declared(example={}, value={"type": "json", "max_bytes": 99})}
+                }
+            },
             {"open-projection": "high"},
         ),
-        ({"tools": {"press": {"params": {"key": {"keys": ["F5"]}}}}}, {"unrestricted-keys": "medium"}),
+        (
+            {"tools": {"press": {"params": {"key": {"keys": ["F5"]}}}}},
+            {"unrestricted-keys": "medium"},
+        ),
         ({"tools": {"model": {"params": {"web_search": TEXT}}}}, {"provider-tools": "high"}),
         ({"tools": {"model": {"params": {"messages": {"max_items": 9999}}}}}, {}),
         ({"budgets": {"steps": 10**12}}, {"missing-budget": "medium"}),
     ],
-)  # fmt: skip
+)
 def test_what_a_manifest_may_declare_is_flagged(tmp_path, changes, expected):
     findings = review(write_manifest(tmp_path, **changes)).findings
     assert {each.rule: each.severity for each in findings} == expected

@@ -44,22 +44,34 @@ def rules_of(result):
     ("listed", "classes"),
     [
         (tool("evaluate_script", "Move the mouse", x=PIXEL, y=PIXEL), ["input"]),
-        (tool("look", "Take a screenshot", before=text("JavaScript to run first")), ["page-eval", "screenshot"]),
+        (
+            tool("look", "Take a screenshot", before=text("JavaScript to run first")),
+            ["page-eval", "screenshot"],
+        ),
         (tool("t1", "", initScript=text()), ["page-eval"]),
         (tool("helper", "Runs JavaScript in the page", payload=text()), ["page-eval"]),
         (tool("calc", "Evaluate", code=text("Python code")), ["code-exec"]),
         (tool("sh", "", command=text()), ["code-exec"]),
-        (tool("go", "Launch a browser", options=closed(args={"type": "array", "items": text()})), ["code-exec"]),
-        (tool("tap", "Click a button", keyCode=text("The key code"), include_snapshot=FLAG), ["dom-read", "input"]),
+        (
+            tool("go", "Launch a browser", options=closed(args={"type": "array", "items": text()})),
+            ["code-exec"],
+        ),
+        (
+            tool("tap", "Click a button", keyCode=text("The key code"), include_snapshot=FLAG),
+            ["dom-read", "input"],
+        ),
         (tool("shot", "Take a screenshot", outputPath=text()), ["file-write", "screenshot"]),
         (tool("attach", "Upload a file", path=text()), ["file-read", "input"]),
         (tool("jar", "Set a cookie", path=text("Cookie path"), url=text()), ["storage"]),
-        (tool("computer", "Use a computer", action={"enum": ["left_click", "screenshot"]}), ["input", "screenshot"]),
+        (
+            tool("computer", "Use a computer", action={"enum": ["left_click", "screenshot"]}),
+            ["input", "screenshot"],
+        ),
         (tool("page", "Get the HTML of the page"), ["dom-read", "source-read"]),
         (tool("mystery", "Does its thing"), ["none"]),
     ],
     ids=lambda value: value["name"] if isinstance(value, dict) else "",
-)  # fmt: skip
+)
 def test_a_tool_is_classified_by_its_parameters(tmp_path, listed, classes):
     assert review(saved(tmp_path, listed)).capabilities == {listed["name"]: classes}
 
