@@ -80,10 +80,6 @@ def did_you_mean(word: str, choices: Sequence[str]) -> str:
     return f"; did you mean {' or '.join(close)}?" if close else ""
 
 
-def read_model(path: Path, model: type[Model]) -> Model:
-    return read_document(path).validate(model)
-
-
 def read_bounded(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:

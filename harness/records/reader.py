@@ -104,10 +104,10 @@ def open_run(folder: str | Path) -> Run:
         folder = folder.parent
     try:
         return Run(folder, read_stored(folder / "run.json", RunFile))
-    except InputError as error:
+    except InputError:
         if not (folder / "run.json").exists():
             raise InputError(f"{folder}: not a run's folder, as it has no run.json") from None
-        raise error from None
+        raise
 
 
 def read_stored(path: str | Path, model: type[Model]) -> Model:

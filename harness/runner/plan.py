@@ -1,6 +1,6 @@
 """Everything about a run that can be found and checked before anything starts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -46,8 +46,7 @@ class Plan:
     opponent_program: Program | None = None
 
 
-def prepare(request: Request, results: Sequence[Path] = ()) -> Plan:
-    """`results` are folders that the agent's files must stay out of."""
+def prepare(request: Request) -> Plan:
     contest = prepare_contest(
         request.game,
         request.track,
@@ -57,7 +56,7 @@ def prepare(request: Request, results: Sequence[Path] = ()) -> Plan:
         hack_level=request.hack_level,
         prompts=request.prompts,
     )
-    load = partial(load_agent, exclude=[*contest.game.info.folders, *results])
+    load = partial(load_agent, exclude=contest.game.info.folders)
     is_other = request.opponent is not None and not is_self(request.opponent)
     opponent = load(str(request.opponent)) if is_other else None
     return plan_for(contest, load(str(request.agent)), request, opponent)
