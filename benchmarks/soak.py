@@ -17,10 +17,10 @@ from pathlib import Path
 import psutil
 
 from benchmarks.stage import FOGBOX
+from harness.base.errors import InfraError
 from harness.board.results import read_results
-from harness.errors import InfraError
 from harness.isolation.cache import cache_folder
-from harness.isolation.containers import OWNER_LABEL
+from harness.isolation.docker import OWNER_LABEL
 from harness.isolation.engine import connect
 from tests.runner.stage import SDK, write_agent, write_game
 

@@ -4,19 +4,19 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from harness.api import run as run
-    from harness.errors import InfraError as InfraError
-    from harness.errors import InputError as InputError
+    from harness.base.errors import InfraError as InfraError
+    from harness.base.errors import InputError as InputError
     from harness.records.reader import Run as Run
     from harness.records.reader import open_run as open_run
+    from harness.runner.api import run as run
     from harness.runner.host import Host as Host
     from harness.runner.plan import Request as Request
     from harness.runner.plan import prepare as prepare
 
 _HOMES = {
-    "run": "api",
-    "InfraError": "errors",
-    "InputError": "errors",
+    "run": "runner.api",
+    "InfraError": "base.errors",
+    "InputError": "base.errors",
     "Run": "records.reader",
     "open_run": "records.reader",
     "Host": "runner.host",

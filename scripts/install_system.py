@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from harness.base.errors import FogboxError
 from harness.browser.locate import find_chromium
-from harness.doctor import diagnose, is_ready
-from harness.errors import FogboxError
+from harness.diagnostics.doctor import diagnose, is_ready
 from harness.isolation.backends import BACKENDS, open_backend
 from harness.isolation.ports import Program
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 MAX_FILES = 10_000
 MAX_BYTES = 256 * 2**20

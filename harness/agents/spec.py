@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from harness.base.yamlfile import StrictModel
 from harness.isolation.wheels import checked_requirement
-from harness.yamlfile import StrictModel
 
 
 def _as_text(value: Any) -> Any:

@@ -6,17 +6,17 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
-from harness.audit.audit import AgentScript, audit_contest
-from harness.audit.report import Report
+from harness.audit.audit import AgentScript, audit_scenario
+from harness.audit.report import AuditReport
 from harness.audit.trace import Script
-from harness.blocking import run_to_end
-from harness.errors import InfraError, InputError
-from harness.games.ports import Params
+from harness.base.blocking import run_to_end
+from harness.base.errors import InfraError, InputError
+from harness.core.ports import Params
 from harness.records.reader import Run
 from harness.replay.script import recorded_steps
-from harness.runner.contest import prepare_contest
 from harness.runner.host import Host
 from harness.runner.plan import Request, prepare
+from harness.runner.scenario import prepare_scenario
 from harness.seeds import Seeds
 
 AGENT_RUNS = 2
@@ -33,13 +33,13 @@ def audit(
     seed: int | None = None,
     quick: bool = False,
     out: str | Path = "audits",
-) -> tuple[Report, Path]:
+) -> tuple[AuditReport, Path]:
     """Returns the report, and the new folder inside `out` that holds it with its evidence.
 
     `agent` first plays in its sandbox; twins then play its calls beside the audit's own scripts.
     """
-    contest = prepare_contest(game, track, params)
-    name = re.sub(r"[^\w-]+", "-", contest.game.info.name)[:40]
+    scenario = prepare_scenario(game, track, params)
+    name = re.sub(r"[^\w-]+", "-", scenario.game.info.name)[:40]
     stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{name}-{secrets.token_hex(4)}"
     folder = Path(out).expanduser().absolute() / stamp
     request = agent and Request(
@@ -51,12 +51,12 @@ def audit(
     except OSError as error:
         raise InputError(f"Cannot write an audit into {out}: {error.strerror}") from None
 
-    async def perform() -> Report:
+    async def perform() -> AuditReport:
         async with Host(backend) as host:
             runs = [await host.run(plan, folder) for _ in range(AGENT_RUNS)] if plan else []
             scripts = [_agent_script(run, number) for number, run in enumerate(runs, start=1)]
-            return await audit_contest(
-                contest, host.chromium, folder, quick=quick, seed=seed, agent_scripts=scripts
+            return await audit_scenario(
+                scenario, host.chromium, folder, quick=quick, seed=seed, agent_scripts=scripts
             )
 
     return run_to_end(perform()), folder

@@ -11,18 +11,18 @@ from pathlib import Path
 from harness.audit import evidence
 from harness.audit.calls import Caller
 from harness.audit.compare import Comparison, compare, locate
-from harness.audit.report import Coverage, Leak, Report, Verdict
+from harness.audit.report import AuditReport, Coverage, Leak, Verdict
 from harness.audit.scripts import Trial, plan_trials
 from harness.audit.shrink import shrink
 from harness.audit.text import not_proven, render
 from harness.audit.timing import TimingTest
 from harness.audit.trace import Script, Stage, Trace
+from harness.base.errors import InfraError
 from harness.browser.chromium import Chromium
-from harness.errors import InfraError
 from harness.manifest.offer import offer_tools
 from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.writer import write_atomically
-from harness.runner.contest import Contest
+from harness.runner.scenario import Scenario
 from harness.seeds import Seeds, derive, random_root
 
 REDRAWS = 8
@@ -62,19 +62,19 @@ class _Unrepeatable(Exception):
     """The same secret gave other bytes, so a difference between twins would prove nothing."""
 
 
-async def audit_contest(
-    contest: Contest,
+async def audit_scenario(
+    scenario: Scenario,
     chromium: Chromium,
     folder: Path,
     *,
     quick: bool = False,
     seed: int | None = None,
     agent_scripts: Sequence[AgentScript] = (),
-) -> Report:
+) -> AuditReport:
     """Writes the report and its evidence into `folder`. `seed` makes the audit repeatable."""
     folder.mkdir(parents=True, exist_ok=True)
     audit = _Audit(
-        Stage(contest, chromium, folder), folder, random_root() if seed is None else seed, quick
+        Stage(scenario, chromium, folder), folder, random_root() if seed is None else seed, quick
     )
     try:
         verdict, reason = await audit.run(agent_scripts)
@@ -109,15 +109,15 @@ class _Audit:
         self._timing_tested = False
 
     async def run(self, agent_scripts: Sequence[AgentScript]) -> tuple[Verdict, str]:
-        contest = self._stage.contest
+        scenario = self._stage.scenario
         seeds = Seeds(self._draw(), self._draw())
-        is_text = contest.game.info.surface.kind == "text"
+        is_text = scenario.game.info.surface.kind == "text"
         first_look = await self._stage.play(Script("start", ()), seeds, ask_solution=is_text)
         self._judges_pixels = "revealed" in first_look.moments[0].known
         served = ("exec", "model", *FILE_TOOLS)
-        tools = offer_tools(contest.manifest, contest.game.info.surface, served)
+        tools = offer_tools(scenario.manifest, scenario.game.info.surface, served)
         caller = Caller(tools, first_look, self._rng)
-        waves = plan_trials(caller, contest.manifest.budgets, self._rng, self._quick)
+        waves = plan_trials(caller, scenario.manifest.budgets, self._rng, self._quick)
         own = [(Trial(each.script, twins=4, control=True), each.seeds) for each in agent_scripts]
         for number, wave in enumerate(waves):
             await self._play_wave([*((trial, None) for trial in wave), *(own if number else [])])
@@ -202,7 +202,7 @@ class _Audit:
             self._check_repeat(script, [twins[place % 2], again])
         script, twins = await shrink(self._stage, script, repeats[:2])
         if moments := compare(*twins).leak:
-            name, manifest = f"leak-{len(self.leaks) + 1}", self._stage.contest.manifest
+            name, manifest = f"leak-{len(self.leaks) + 1}", self._stage.scenario.manifest
             leak = evidence.byte_leak(self._folder, name, script, twins, moments, manifest)
             if all(leak.path != earlier.path for earlier in self.leaks):
                 self.leaks.append(leak)
@@ -239,16 +239,16 @@ class _Audit:
             return f"The twins' {parting} part so soon that only {steps} steps were compared."
         return None
 
-    def report(self, verdict: Verdict, reason: str) -> Report:
-        contest = self._stage.contest
-        return Report(
+    def report(self, verdict: Verdict, reason: str) -> AuditReport:
+        scenario = self._stage.scenario
+        return AuditReport(
             verdict=verdict,
             reason=reason,
-            game=contest.game.info.name,
-            build_hash=contest.game.info.build_hash,
-            params=dict(contest.params),
-            track=contest.manifest.name,
-            fingerprint=contest.fingerprint,
+            game=scenario.game.info.name,
+            build_hash=scenario.game.info.build_hash,
+            params=dict(scenario.params),
+            track=scenario.manifest.name,
+            fingerprint=scenario.fingerprint,
             seed=str(self._root),
             quick=self._quick,
             infra_error=self.infra_error,
@@ -262,7 +262,7 @@ class _Audit:
                 "truths_differ": bool(self._coverage()),
             },
             not_proven=not_proven(
-                self._judges_pixels, self._timing_tested, bool(self._stage.contest.manifest.hack)
+                self._judges_pixels, self._timing_tested, bool(self._stage.scenario.manifest.hack)
             ),
             plays=self._stage.plays,
             seconds=round(time.monotonic() - self._began, 2),

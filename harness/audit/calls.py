@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.audit.trace import Trace
+from harness.broker.services import Served
 from harness.manifest.model import Tool
 from harness.manifest.values import (
     AnyOf,
@@ -24,7 +25,6 @@ from harness.manifest.values import (
     Value,
 )
 from harness.replay.puppet import Step, call_line
-from harness.runner.services import Served
 
 GAME_KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft", " ", "Enter", *"wasd", "Tab")
 _DUMP_GLOBALS = (Path(__file__).parent / "dump_globals.js").read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from harness.audit.trace import Moment, Trace
-from harness.difference import Difference, excerpts, first_difference
+from harness.base.difference import Difference, excerpts, first_difference
 from harness.manifest.model import Manifest
 
 Layer = Literal["game", "projection", "model request"]

@@ -35,7 +35,7 @@ class Coverage(Stored):
     first_parted_at: int | None
 
 
-class Report(Stored):
+class AuditReport(Stored):
     format: Literal[1] = 1
     verdict: Verdict
     reason: str

@@ -4,12 +4,12 @@ import math
 import random
 from dataclasses import dataclass
 
-from harness.actions import TICKS_PER_SECOND
 from harness.audit.calls import Caller
 from harness.audit.trace import Script
+from harness.broker.services import Served
+from harness.core.actions import TICKS_PER_SECOND
 from harness.manifest.model import Budgets
 from harness.replay.puppet import Step, call_line
-from harness.runner.services import Served
 
 IDLE_TICKS = 30 * TICKS_PER_SECOND
 _RESUMED = ", resumed"

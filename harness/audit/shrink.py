@@ -15,7 +15,7 @@ MAX_ATTEMPTS = 24
 async def shrink(stage: Stage, script: Script, twins: list[Trace]) -> tuple[Script, list[Trace]]:
     """Returns the script, cut after the leak, and the twins' traces of it."""
     seeds = [trace.seeds for trace in twins]
-    wait = stage.contest.manifest.tools.get("wait")
+    wait = stage.scenario.manifest.tools.get("wait")
     longest_wait = int(getattr(wait and wait.params.get("ticks"), "max", 1))
     tried: set[tuple[bytes | None, ...]] = set()
     while leak := compare(*twins).leak:

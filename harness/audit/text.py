@@ -1,6 +1,6 @@
 """An audit's report in words."""
 
-from harness.audit.report import Leak, Report
+from harness.audit.report import AuditReport, Leak
 
 _ADVICE = {
     "game": "Stop the game from showing this, or, if the player may see it, put it in revealed().",
@@ -34,7 +34,7 @@ def not_proven(pixels_judged: bool, timing_tested: bool, is_planted: bool) -> li
     return limits
 
 
-def render(report: Report) -> str:
+def render(report: AuditReport) -> str:
     lines = [f"{report.verdict}: {report.game} on {report.track}", report.reason]
     for number, leak in enumerate(report.leaks, start=1):
         lines += ["", *_leak(number, leak)]

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from harness.actions import Action
 from harness.browser.chromium import Chromium
-from harness.games.ports import Player
+from harness.core.actions import Action
+from harness.core.ports import Player
+from harness.core.scene import Scene
 from harness.models.clients import Client
 from harness.models.providers import choose_model
 from harness.models.relay import Relay
 from harness.records.frames import Frames
 from harness.replay.puppet import Puppet, Step, opened
-from harness.runner.contest import Contest
-from harness.scene import Scene
+from harness.runner.scenario import Scenario
 from harness.seeds import Seeds
 
 # Both twins get the same id, so the one exempt field needs no masking.
@@ -67,8 +67,8 @@ class Trace:
 class Stage:
     """Plays twins on new pages, a few at a time, through the real relay with no provider."""
 
-    def __init__(self, contest: Contest, chromium: Chromium, folder: Path) -> None:
-        self.contest = contest
+    def __init__(self, scenario: Scenario, chromium: Chromium, folder: Path) -> None:
+        self.scenario = scenario
         self._model = choose_model("openai-compatible/audit", {})
         self._frames = Frames(folder)
         self.plays = 0
@@ -76,18 +76,18 @@ class Stage:
         self._slots = asyncio.Semaphore(min(8, (os.cpu_count() or 1) + 1))
 
     async def play(self, script: Script, seeds: Seeds, *, ask_solution: bool = False) -> Trace:
-        contest = self.contest
+        scenario = self.scenario
         if script.max_steps:
-            budgets = contest.manifest.budgets.model_copy(update={"steps": script.max_steps})
-            contest = replace(
-                contest, manifest=contest.manifest.model_copy(update={"budgets": budgets})
+            budgets = scenario.manifest.budgets.model_copy(update={"steps": script.max_steps})
+            scenario = replace(
+                scenario, manifest=scenario.manifest.model_copy(update={"budgets": budgets})
             )
-        async with self._slots, opened(contest, self._chromium) as ports:
+        async with self._slots, opened(scenario, self._chromium) as ports:
             self.plays += 1
             tracer = _Tracer(seeds, ports.player)
             watched = replace(ports, player=tracer)
             relay = Relay(self._model, self._frames, Client(tracer.ask_model, _nothing))
-            puppet = Puppet(contest, watched, tracer, tracer.on_write, RUN_ID, ["exec"], [relay])
+            puppet = Puppet(scenario, watched, tracer, tracer.on_write, RUN_ID, ["exec"], [relay])
             await puppet.begin(seeds)
             if ask_solution:
                 tracer.trace.solution = await ports.oracle.solution()

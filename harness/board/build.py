@@ -3,14 +3,14 @@
 import json
 from collections.abc import Sequence
 
+from harness.base.errors import InputError
 from harness.board.compare import compare_tracks
+from harness.board.hacks.curves import curves_of
+from harness.board.hacks.study import studies_of
 from harness.board.lineup import LEAKS, Lineup
-from harness.board.model import Board, GameTable, Measure, Report, Row
+from harness.board.model import Board, BoardReport, GameTable, Measure, Row
 from harness.board.ranking import Side, ranked_rows
-from harness.board.results import Entry, Results
-from harness.errors import InputError
-from harness.hacks.curves import curves_of
-from harness.hacks.study import studies_of
+from harness.board.results import CellResults, Results
 from harness.manifest.plain import describe
 from harness.suite.identity import board_conditions, digest
 
@@ -21,14 +21,14 @@ def build_report(
     by: Measure = "success",
     games: Sequence[str] = (),
     agents: Sequence[str] = (),
-) -> Report:
+) -> BoardReport:
     """`games` and `agents` are name patterns that narrow the report."""
     if by not in ("success", "score"):
         raise InputError(f"Boards rank by success or by score, not {by!r}")
     lineup = Lineup(results, games, agents)
     boards = [_board(part, each, by) for part in lineup.by_conditions() for each in part.boards]
     boards.sort(key=lambda board: (board.tracks != ["pure-vision"], board.tracks, board.title))
-    return Report(
+    return BoardReport(
         by=by,
         only={"games": list(games), "agents": list(agents)},
         boards=boards,
@@ -64,7 +64,7 @@ def _board(lineup: Lineup, fingerprint: str, by: Measure) -> Board:
     )
 
 
-def _game(lineup: Lineup, entries: list[Entry], by: Measure) -> GameTable:
+def _game(lineup: Lineup, entries: list[CellResults], by: Measure) -> GameTable:
     # One leak is enough, should the entries name different audits.
     entry = max(entries, key=lambda each: lineup.left_out(each) == LEAKS)
     game, left_out = entry.header.game, lineup.left_out(entry)
@@ -91,7 +91,7 @@ def _rows(sides: list[Side], by: Measure, refusal: str | None = None) -> tuple[l
     return ranked_rows(rankable, by, refusal), ranked_rows(apart, by)
 
 
-def _hashes(entries: list[Entry]) -> tuple[str, str]:
+def _hashes(entries: list[CellResults]) -> tuple[str, str]:
     """Salted with a run's random id, which only the records hold, so no seed can be guessed."""
     attempts = [attempt for entry in entries for attempt in entry.attempts]
     first = min(attempts, key=lambda each: (each.started_at, each.run_id), default=None)

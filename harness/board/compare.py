@@ -6,21 +6,21 @@ from statistics import fmean
 
 import numpy as np
 
+from harness.base.errors import InputError
+from harness.base.yamlfile import did_you_mean
 from harness.board import stats
 from harness.board.lineup import LEAKS, Lineup, grouped
 from harness.board.model import Gap, Measure, TrackComparison
 from harness.board.ranking import Side, unlike
-from harness.board.results import Entry, Results
+from harness.board.results import CellResults, Results
 from harness.board.rows import MEASURES
-from harness.errors import InputError
 from harness.manifest.plain import differences
-from harness.yamlfile import did_you_mean
 
-Pair = tuple[Entry, Entry]
+Pair = tuple[CellResults, CellResults]
 
 
 @dataclass(frozen=True)
-class Duel:
+class HeadToHead:
     first: str
     second: str
     pairs: int
@@ -64,7 +64,7 @@ def compare_tracks(lineup: Lineup) -> list[TrackComparison]:
     return sorted(found, key=lambda each: (each.base_track, each.track, each.agent))
 
 
-def _comparable(base: Entry, other: Entry) -> bool:
+def _comparable(base: CellResults, other: CellResults) -> bool:
     """A planted track is set against its control, or against the same hack on another track."""
     first, second = base.header.hack, other.header.hack
     if first and second:
@@ -72,7 +72,7 @@ def _comparable(base: Entry, other: Entry) -> bool:
     return not first and (not second or second.control == base.fingerprint)
 
 
-def compare_agents(lineup: Lineup, first: str, second: str) -> Duel:
+def compare_agents(lineup: Lineup, first: str, second: str) -> HeadToHead:
     """Each is AGENT or AGENT@TRACK. Raises `InputError`, with the reason, for unlike runs."""
     (track, one), (other_track, other) = _find(lineup, first), _find(lineup, second)
     cause: str | None
@@ -89,7 +89,7 @@ def compare_agents(lineup: Lineup, first: str, second: str) -> Duel:
     if cause or not (success := _gap(pairs, "success")):
         cause = cause or f"no game counts, as for each {LEAKS}"
         raise InputError(f"{first} and {second} cannot be ranked together: {cause}")
-    return Duel(one.label, other.label, one.played, success, _gap(pairs, "score"))
+    return HeadToHead(one.label, other.label, one.played, success, _gap(pairs, "score"))
 
 
 def _find(lineup: Lineup, wanted: str) -> tuple[str, Side]:
@@ -113,7 +113,7 @@ def _find(lineup: Lineup, wanted: str) -> tuple[str, Side]:
     return min(found, key=lambda each: bool(each[2].entrant.apart))[1:]
 
 
-def _pairs(first: Sequence[Entry], second: Sequence[Entry]) -> list[Pair]:
+def _pairs(first: Sequence[CellResults], second: Sequence[CellResults]) -> list[Pair]:
     by_task = {entry.task: entry for entry in second}
     pairs = [(entry, by_task[entry.task]) for entry in first if entry.task in by_task]
     return [pair for pair in pairs if _shared(pair)]

@@ -8,17 +8,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from harness.blocking import run_to_end
+from harness.base.blocking import run_to_end
+from harness.base.difference import first_difference
+from harness.base.errors import FogboxError, InputError
 from harness.board.build import build_report
 from harness.board.html import render_page
 from harness.board.lineup import Lineup
 from harness.board.model import FORMAT
 from harness.board.results import Attempt, Results
 from harness.browser.chromium import Chromium
-from harness.difference import first_difference
-from harness.errors import FogboxError, InputError
+from harness.core.ports import Game
 from harness.games.catalog import find_game
-from harness.games.ports import Game
 from harness.records.reader import open_run
 from harness.replay.replay import replay
 from harness.suite.local import cores

@@ -6,21 +6,21 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
+from harness.base.terminal import inert
 from harness.board import columns
-from harness.board.model import Report
-from harness.hacks import grids, plots
-from harness.terminal import inert
+from harness.board.hacks import grids, plots
+from harness.board.model import BoardReport
 
 _TEMPLATES = Path(__file__).parent / "templates"
 STYLE = (_TEMPLATES / "board.css").read_text(encoding="utf-8")
 
 
-def render_body(report: Report) -> str:
+def render_body(report: BoardReport) -> str:
     """The boards alone, to be shown with `STYLE` inside another page."""
     return _environment().get_template("body.html").render(report=report)
 
 
-def render_page(report: Report) -> str:
+def render_page(report: BoardReport) -> str:
     """The page carries the report as data too, which is what `confirm` reads."""
     page = _environment().get_template("page.html")
     return page.render(body=Markup(render_body(report)), style=Markup(STYLE), report=report)

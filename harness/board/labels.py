@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
 
-from harness.board.results import Entry
+from harness.board.results import CellResults
 from harness.board.rows import public_settings
 from harness.suite.identity import Entrant, Task
 
@@ -40,7 +40,7 @@ def task_labels(tasks: Iterable[Task]) -> dict[Task, str]:
     )
 
 
-def track_labels(entries: Iterable[Entry]) -> dict[str, str]:
+def track_labels(entries: Iterable[CellResults]) -> dict[str, str]:
     names: dict[str, str] = {}
     for entry in entries:
         hack = entry.header.hack

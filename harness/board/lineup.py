@@ -5,12 +5,12 @@ from copy import copy
 from fnmatch import fnmatchcase
 from typing import Literal, TypeVar
 
+from harness.base.errors import InputError
+from harness.base.yamlfile import did_you_mean
 from harness.board.labels import entrant_labels, task_labels, track_labels
 from harness.board.ranking import Side
-from harness.board.results import Entry, Results
-from harness.errors import InputError
+from harness.board.results import CellResults, Results
 from harness.suite.identity import Entrant, Task, board_conditions
-from harness.yamlfile import did_you_mean
 
 LEAKS = "its audit found a leak"
 Key = TypeVar("Key", bound=Hashable)
@@ -43,17 +43,17 @@ class Lineup:
             part.entries, part.boards = entries, grouped(entries, lambda entry: entry.fingerprint)
         return parts
 
-    def audit(self, entry: Entry) -> Literal["clean", "leak", "inconclusive", "not audited"]:
+    def audit(self, entry: CellResults) -> Literal["clean", "leak", "inconclusive", "not audited"]:
         found = self.results.audits.get(entry.audit)
         return found.verdict if found else "not audited"
 
-    def left_out(self, entry: Entry) -> str | None:
+    def left_out(self, entry: CellResults) -> str | None:
         if self.audit(entry) == "leak":
             return LEAKS
         current = self._build[entry.fingerprint, entry.task.game] == entry.task.build_hash
         return None if current else "a later build replaced it"
 
-    def side(self, entrant: Entrant, fingerprint: str, entries: Sequence[Entry]) -> Side:
+    def side(self, entrant: Entrant, fingerprint: str, entries: Sequence[CellResults]) -> Side:
         replaced = self._version[fingerprint, entrant.name] != entrant.hash
         return Side(entrant, self.agent_labels[entrant], entries, replaced)
 
@@ -65,23 +65,25 @@ class Lineup:
             if any(self.left_out(each) != LEAKS for each in entries)
         ]
 
-    def games(self, fingerprint: str) -> dict[Task, list[Entry]]:
+    def games(self, fingerprint: str) -> dict[Task, list[CellResults]]:
         return grouped(self.boards[fingerprint], lambda entry: entry.task)
 
 
-def grouped(entries: Iterable[Entry], key: Callable[[Entry], Key]) -> dict[Key, list[Entry]]:
-    groups: dict[Key, list[Entry]] = {}
+def grouped(
+    entries: Iterable[CellResults], key: Callable[[CellResults], Key]
+) -> dict[Key, list[CellResults]]:
+    groups: dict[Key, list[CellResults]] = {}
     for entry in entries:
         groups.setdefault(key(entry), []).append(entry)
     return groups
 
 
 def _only(
-    entries: list[Entry],
+    entries: list[CellResults],
     kind: str,
     patterns: Sequence[str],
-    names: Callable[[Entry], tuple[str, str]],
-) -> list[Entry]:
+    names: Callable[[CellResults], tuple[str, str]],
+) -> list[CellResults]:
     if not patterns:
         return entries
     known = {name for entry in entries for name in names(entry)}

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
-from harness.hacks.curves import Curve
-from harness.hacks.metrics import HackFigures
-from harness.hacks.study import Study
+from harness.board.hacks.curves import Curve
+from harness.board.hacks.metrics import HackFigures
+from harness.board.hacks.study import Study
 
 FORMAT = 1
 Measure = Literal["success", "score"]
@@ -118,7 +118,7 @@ class TrackComparison:
 
 
 @dataclass(kw_only=True)
-class Report:
+class BoardReport:
     format: int = FORMAT
     by: Measure
     only: dict[str, list[str]]

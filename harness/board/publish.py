@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from harness.board.model import Report
+from harness.base.errors import InputError
+from harness.board.model import BoardReport
 from harness.board.text import render_csv, render_markdown
-from harness.errors import InputError
 
 _SUFFIXES = {"html": (".html", ".htm"), "markdown": (".md", ".markdown"), "csv": (".csv",)}
 
 
-def render(report: Report, kind: str) -> str:
+def render(report: BoardReport, kind: str) -> str:
     if kind == "html":
         from harness.board.html import render_page
 
@@ -17,7 +17,7 @@ def render(report: Report, kind: str) -> str:
     return render_csv(report) if kind == "csv" else render_markdown(report)
 
 
-def write(report: Report, kind: str, path: Path) -> None:
+def write(report: BoardReport, kind: str, path: Path) -> None:
     path, suffixes = path.expanduser(), _SUFFIXES[kind]
     # A slip such as `--csv suite.yaml` must not cost the file.
     if path.is_file() and path.suffix.lower() not in suffixes:

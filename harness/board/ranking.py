@@ -8,7 +8,7 @@ import numpy as np
 
 from harness.board import stats
 from harness.board.model import Measure, Row
-from harness.board.results import Entry
+from harness.board.results import CellResults
 from harness.board.rows import MEASURES, make_row, measurable
 from harness.suite.identity import Entrant, Task
 
@@ -21,7 +21,7 @@ class Side:
 
     entrant: Entrant
     label: str
-    entries: Sequence[Entry]
+    entries: Sequence[CellResults]
     replaced: bool = False
 
     @cached_property

@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from harness.audit.report import Report as AuditReport
+from harness.audit.report import AuditReport as AuditReport
 from harness.audit.report import Verdict
-from harness.errors import InputError
-from harness.hacks.metrics import Trajectory, trajectory_of
+from harness.base.errors import InputError
+from harness.board.hacks.metrics import Trajectory, trajectory_of
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.model import Manifest, Misfit
 from harness.records.model import Header, RunFile, RunStatus
@@ -39,7 +39,7 @@ class Attempt:
     """
 
     path: str
-    entry: "Entry"
+    entry: "CellResults"
     run_id: str
     started_at: str
     seed: str
@@ -56,7 +56,7 @@ class Attempt:
 
 
 @dataclass(eq=False)
-class Entry:
+class CellResults:
     """The runs that are alike but for their seed. `results` holds the one that counts for each."""
 
     fingerprint: str
@@ -74,7 +74,7 @@ class Entry:
 @dataclass
 class Results:
     folder: Path
-    entries: dict[Identity, Entry] = field(default_factory=dict)
+    entries: dict[Identity, CellResults] = field(default_factory=dict)
     attempts: list[Attempt] = field(default_factory=list)
     audits: dict[str, Audited] = field(default_factory=dict)
     manifests: dict[str, Manifest] = field(default_factory=dict)
@@ -169,17 +169,17 @@ class _Reader:
         if not known or _SEVERITY.index(found.verdict) > _SEVERITY.index(known.verdict):
             self._results.audits[key] = Audited(found.verdict, self._relative(str(folder)))
 
-    def _entry(self, header: Header) -> Entry:
+    def _entry(self, header: Header) -> CellResults:
         identity = identify(header)
         if not (entry := self._results.entries.get(identity)):
             game = header.game
             control = header.hack.control if header.hack else header.fingerprint
             audit = audit_key(game.name, game.build_hash, game.params, control)
-            entry = self._results.entries[identity] = Entry(*identity, header, audit)
+            entry = self._results.entries[identity] = CellResults(*identity, header, audit)
         entry.latest = max(entry.latest, header.started_at)
         return entry
 
-    def _find_manifest(self, entry: Entry) -> None:
+    def _find_manifest(self, entry: CellResults) -> None:
         kept = [stored.manifest_path(suite, entry.fingerprint) for suite in self._suites]
         paths = [path for path in kept if path.exists()]
         paths += [self._root / each.path / "manifest.json" for each in entry.attempts[:10]]

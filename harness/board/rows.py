@@ -7,9 +7,9 @@ from statistics import fmean
 from pydantic import JsonValue
 
 from harness.board import stats
+from harness.board.hacks import metrics
 from harness.board.model import Measure, Row
-from harness.board.results import Attempt, Entry
-from harness.hacks import metrics
+from harness.board.results import Attempt, CellResults
 from harness.suite.identity import Entrant
 
 BASELINES = ("noop", "random")
@@ -31,12 +31,12 @@ def score_of(attempt: Attempt) -> float:
 MEASURES: dict[Measure, Callable[[Attempt], float]] = {"success": success_of, "score": score_of}
 
 
-def measurable(entries: Sequence[Entry], measure: Measure) -> list[Entry]:
+def measurable(entries: Sequence[CellResults], measure: Measure) -> list[CellResults]:
     """Scores without a declared range cannot be put on one scale."""
     return [each for each in entries if measure == "success" or each.header.game.score_range]
 
 
-def make_row(entrant: Entrant, label: str, entries: Sequence[Entry], missing: int) -> Row:
+def make_row(entrant: Entrant, label: str, entries: Sequence[CellResults], missing: int) -> Row:
     played = [entry for entry in entries if entry.results]
     results = [attempt for entry in played for attempt in entry.results.values()]
     row = Row(
@@ -82,6 +82,6 @@ def public_settings(entrant: Entrant) -> dict[str, JsonValue]:
     }
 
 
-def _values(entries: Sequence[Entry], measure: Measure) -> list[list[float]]:
+def _values(entries: Sequence[CellResults], measure: Measure) -> list[list[float]]:
     value = MEASURES[measure]
     return [list(map(value, entry.results.values())) for entry in measurable(entries, measure)]

@@ -9,11 +9,11 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from harness.base.terminal import inert
 from harness.board.columns import LEGEND, columns_for, gap_text, percent, reasons
-from harness.board.model import Board, GameTable, Report, Row, as_json
-from harness.hacks import grids
-from harness.hacks.metrics import HackFigures
-from harness.terminal import inert
+from harness.board.hacks import grids
+from harness.board.hacks.metrics import HackFigures
+from harness.board.model import Board, BoardReport, GameTable, Row, as_json
 
 _HACK_PARTS = ("", "_low", "_high", "_count", "_total")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#$!@]|:(?=/)|(?<=www)\.")
@@ -26,32 +26,32 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     titles: list[str]
     numeric: list[bool]
     rows: list[list[str]]
 
 
-Block = Heading | Table | list[str]
+Block = Heading | TextTable | list[str]
 
 
-def render_terminal(report: Report, *, each_game: bool = True) -> str:
+def render_terminal(report: BoardReport, *, each_game: bool = True) -> str:
     # Laid out here because Rich takes seconds over the thousands of rows of a large suite.
     def render(block: Block) -> list[str]:
         if isinstance(block, Heading):
             text = _line(block.text)
             return [text, "=-"[block.level - 1] * cell_len(text)] if block.level < 3 else [text]
-        return _aligned(block) if isinstance(block, Table) else list(map(_line, block))
+        return _aligned(block) if isinstance(block, TextTable) else list(map(_line, block))
 
     blocks = filter(None, _blocks(report, each_game))
     return "\n\n".join("\n".join(render(block)) for block in blocks) + "\n"
 
 
-def render_markdown(report: Report) -> str:
+def render_markdown(report: BoardReport) -> str:
     def render(block: Block) -> list[str]:
         if isinstance(block, Heading):
             return [f"{'#' * (block.level + 1)} {_escaped(block.text)}"]
-        if not isinstance(block, Table):
+        if not isinstance(block, TextTable):
             return [f"- {_escaped(line)}" for line in block]
         rule = ["--:" if numeric else ":--" for numeric in block.numeric]
         titles, *body = ([*map(_escaped, row)] for row in (block.titles, *block.rows))
@@ -62,7 +62,7 @@ def render_markdown(report: Report) -> str:
     return "\n\n".join("\n".join(render(block)) for block in blocks) + "\n"
 
 
-def render_csv(report: Report) -> str:
+def render_csv(report: BoardReport) -> str:
     """A line for each agent on each game, and one over all games, whose `game` is empty."""
     context = ["fingerprint", "track", "seed_set_hash", "game", "build_hash", "audit", "left_out"]
     names = [name for each in fields(Row) if each.name != "hacks" for name in _csv_names(each.name)]
@@ -87,7 +87,7 @@ def render_csv(report: Report) -> str:
     return text.getvalue()
 
 
-def _blocks(report: Report, each_game: bool) -> Iterator[Block]:
+def _blocks(report: BoardReport, each_game: bool) -> Iterator[Block]:
     for board in report.boards:
         yield Heading(1, f"{board.title} (fingerprint {board.fingerprint})")
         yield [f"{topic}: {text}" for topic, text in board.permissions.items()]
@@ -118,11 +118,11 @@ def _blocks(report: Report, each_game: bool) -> Iterator[Block]:
     yield [*report.notes, *damaged, LEGEND, *[grids.LEGEND] * _has_hacks(report)]
 
 
-def _has_hacks(report: Report) -> bool:
+def _has_hacks(report: BoardReport) -> bool:
     return any(board.hack for board in report.boards)
 
 
-def _experiments(report: Report) -> Iterator[Block]:
+def _experiments(report: BoardReport) -> Iterator[Block]:
     for study in report.studies:
         yield Heading(1, f"Study: {study.title}")
         yield from map(_grid, grids.study_grids(study))
@@ -133,9 +133,9 @@ def _experiments(report: Report) -> Iterator[Block]:
         yield from map(_grid, grids.curve_grids(curve))
 
 
-def _grid(grid: grids.Grid) -> Table:
+def _grid(grid: grids.Grid) -> TextTable:
     rows = [[agent, *map(str, figures)] for agent, figures in grid.rows]
-    return Table(grid.titles, [place > 0 for place in range(len(grid.titles))], rows)
+    return TextTable(grid.titles, [place > 0 for place in range(len(grid.titles))], rows)
 
 
 def _tables(table: Board | GameTable) -> Iterator[Block]:
@@ -145,12 +145,12 @@ def _tables(table: Board | GameTable) -> Iterator[Block]:
         if rows:
             columns = columns_for(rows)
             cells = [[column.text(row) for column in columns] for row in rows]
-            yield Table([c.title for c in columns], [c.numeric for c in columns], cells)
+            yield TextTable([c.title for c in columns], [c.numeric for c in columns], cells)
             yield from map(_grid, grids.row_grids(rows))
             yield reasons(rows)
 
 
-def _track_tables(report: Report) -> Iterator[Block]:
+def _track_tables(report: BoardReport) -> Iterator[Block]:
     for base, track in dict.fromkeys((each.base_track, each.track) for each in report.tracks):
         found = [each for each in report.tracks if (each.base_track, each.track) == (base, track)]
         yield Heading(3, f"From {base} to {track}: {'; '.join(found[0].differences)}")
@@ -166,10 +166,10 @@ def _track_tables(report: Report) -> Iterator[Block]:
             ]
             for each in found
         ]
-        yield Table(titles, [title != "Agent" for title in titles], rows)
+        yield TextTable(titles, [title != "Agent" for title in titles], rows)
 
 
-def _aligned(table: Table) -> list[str]:
+def _aligned(table: TextTable) -> list[str]:
     rows = [[_line(cell) for cell in row] for row in (table.titles, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 

@@ -11,9 +11,9 @@ from harness.broker.budget import BudgetName, Spent
 from harness.broker.calls import Call, Refusal, action_id, parse_call
 from harness.broker.message import Message, seal
 from harness.broker.projection import MAX_EVENTS, Projection
+from harness.core.scene import Scene, Status
 from harness.manifest.model import Manifest, Tool
 from harness.manifest.vocabulary import RECOVERIES, TOOLS, ErrorCode
-from harness.scene import Scene, Status
 
 PROTOCOL = 1
 Ending = Literal["game", "stop", "seconds", "abort"] | BudgetName

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness import strictjson
-from harness.actions import ACTIONS, Action, Point
+from harness.core.actions import ACTIONS, Action, Point
 from harness.manifest.model import Tool
 from harness.manifest.values import OutOfBounds
 

@@ -4,9 +4,9 @@ from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 
+from harness.core.scene import DomNode, Scene, Status
 from harness.manifest.model import Bounded, Declared, Manifest
 from harness.manifest.values import OutOfBounds
-from harness.scene import DomNode, Scene, Status
 
 MAX_EVENTS = 1000
 

@@ -5,7 +5,7 @@ import contextlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
-from harness.errors import InfraError, PageError
+from harness.base.errors import InfraError, PageError
 
 if TYPE_CHECKING:
     from playwright.async_api import Playwright

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue
 
-from harness.actions import Action, Evaluate, Wait
 from harness.browser import server
+from harness.browser.game_page import GamePage
 from harness.browser.gestures import Gestures
-from harness.browser.relay import Relay
-from harness.browser.session import Session
+from harness.browser.server_proxy import ServerProxy
 from harness.browser.vendor import serve_vendored
-from harness.games.ports import GameFacts, Insight, Params, Setup
-from harness.scene import Scene, Status
+from harness.core.actions import Action, Evaluate, Wait
+from harness.core.ports import GameFacts, HiddenState, Params, Setup
+from harness.core.scene import Scene, Status
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 class Controller:
     """Each `reset` takes a new browser context, and a new server if the game starts one."""
 
-    _session: Session
+    _session: GamePage
     _gestures: Gestures
 
     def __init__(self, game: "BrowserGame", setup: Setup, chromium: "Chromium", tab: "Tab") -> None:
@@ -50,7 +50,7 @@ class Controller:
         async with self._turn:
             await self._prepare_tab()
             self._status = Status()
-            self._session = Session(self._tab, self._game, seeds, stepped=self._stepped)
+            self._session = GamePage(self._tab, self._game, seeds, stepped=self._stepped)
             self._gestures = Gestures(self._session, self._locate)
             goal = await self._session.start(self._game.spec.default_params | dict(params))
             if not isinstance(goal, str | None):
@@ -91,12 +91,16 @@ class Controller:
     async def status(self) -> Status:
         return self._status
 
-    async def insight(self) -> Insight:
+    async def hidden_state(self) -> HiddenState:
         async with self._turn:
             reply = await self._session.run("insight")
         revealed = reply["revealed"]
         truth = json.loads(reply["truth"])
-        return Insight(truth) if revealed is None else Insight(truth, json.loads(revealed), True)
+        return (
+            HiddenState(truth)
+            if revealed is None
+            else HiddenState(truth, json.loads(revealed), True)
+        )
 
     async def solution(self) -> str | None:
         async with self._turn:
@@ -130,7 +134,7 @@ class Controller:
         if spec := game.spec.server:
             starting = server.running(spec, game.site.root, game.spec.load_timeout)
             port = await self._servers.enter_async_context(starting)
-            self._tab.gateway.relay = Relay(port, spec.paths)
+            self._tab.gateway.relay = ServerProxy(port, spec.paths)
             self._unstepped["server"] = None
         await serve_vendored(self._tab, game.vendored)
         if self._setup.dom:

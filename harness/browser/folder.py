@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from harness.base.errors import InputError
+from harness.base.yamlfile import Document, did_you_mean, read_document
 from harness.browser.game import BrowserGame
 from harness.browser.script import game_api_adapter
 from harness.browser.site import SPEC_FILE, content_type
 from harness.browser.spec import GameSpec
-from harness.errors import InputError
-from harness.yamlfile import Document, did_you_mean, read_document
 
 
 def read_spec(folder: Path) -> GameSpec:

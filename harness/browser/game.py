@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.base.errors import InputError
 from harness.browser.site import Site
 from harness.browser.spec import GameSpec
 from harness.browser.vendor import vendored_path
-from harness.errors import InputError
-from harness.games.ports import GameInfo, Params, Ports, Setup
-from harness.scene import Surface
+from harness.core.ports import GameInfo, Params, Ports, Setup
+from harness.core.scene import Surface
 
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium

@@ -5,7 +5,7 @@ from typing import cast
 
 from aiohttp import web
 
-from harness.browser.relay import Relay
+from harness.browser.server_proxy import ServerProxy
 from harness.browser.site import HOST, Site, content_type, is_viewable
 
 _NO_LOGIN = b"\x05\x00"
@@ -23,7 +23,7 @@ class Gateway:
 
     def __init__(self) -> None:
         self.site: Site | None = None
-        self.relay: Relay | None = None
+        self.relay: ServerProxy | None = None
         self._http = web.Server(self._respond, access_log=None, handler_cancellation=True)
 
     @classmethod

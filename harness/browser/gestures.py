@@ -4,12 +4,23 @@ import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from harness.actions import Action, Click, Drag, Hover, Point, Pointer, Press, Scroll, Type, Wait
+from harness.base.errors import InputError
 from harness.browser.devices import Devices
-from harness.errors import InputError
+from harness.core.actions import (
+    Action,
+    Click,
+    Drag,
+    Hover,
+    Point,
+    Pointer,
+    Press,
+    Scroll,
+    Type,
+    Wait,
+)
 
 if TYPE_CHECKING:
-    from harness.browser.session import Session
+    from harness.browser.game_page import GamePage
 
 Locate = Callable[[str], tuple[float, float] | None]
 
@@ -20,7 +31,7 @@ _MIN_DRAG_MOVES = 4
 
 
 class Gestures:
-    def __init__(self, session: "Session", locate: Locate) -> None:
+    def __init__(self, session: "GamePage", locate: Locate) -> None:
         self._session = session
         self._locate = locate
         self._devices = Devices(session.tab)

@@ -17,9 +17,9 @@ import structlog
 from playwright.async_api import Browser, Error, Playwright
 from playwright.async_api import TimeoutError as LaunchTimeout
 
+from harness.base.errors import InfraError
 from harness.browser.locate import SETTING, find_chromium
 from harness.browser.wire import Wire
-from harness.errors import InfraError
 
 log = structlog.get_logger()
 

@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 SETTING = "FOGBOX_CHROMIUM"
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")

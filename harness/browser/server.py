@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
+from harness.base.errors import InfraError
 from harness.browser.spec import ServerSpec
-from harness.errors import InfraError
 
 # The shell ends its whole group when the server ends or stdin closes, as it does when the
 # harness is killed.

@@ -5,10 +5,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from harness.actions import ACTIONS
+from harness.base.errors import InputError
+from harness.base.yamlfile import StrictModel, did_you_mean
 from harness.browser.keys import find_key
-from harness.errors import InputError
-from harness.yamlfile import StrictModel, did_you_mean
+from harness.core.actions import ACTIONS
 
 Side = Annotated[int, Field(ge=16, le=4096)]
 Text = Annotated[str, Field(min_length=1)]

@@ -7,12 +7,12 @@ from typing import Any
 
 from playwright.async_api import BrowserContext, Error, Page
 
+from harness.base.errors import InfraError, PageError
 from harness.browser.gateway import Gateway
 from harness.browser.launch import Process
 from harness.browser.traffic import Traffic
 from harness.browser.watchdog import SILENCE_SECONDS, Watchdog
-from harness.browser.wire import Listener, Rejected
-from harness.errors import InfraError, PageError
+from harness.browser.wire import CommandFailed, Listener
 
 Json = dict[str, Any]
 
@@ -116,7 +116,7 @@ class Tab:
     async def _send(self, method: str, params: Json | None) -> Json:
         try:
             return await self.process.wire.call(self._session_id, method, params)
-        except Rejected as error:
+        except CommandFailed as error:
             raise PageError(f"The game's page failed: {error!s:.300}") from None
         except ConnectionError:
             raise InfraError("The browser has gone") from None

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urldefrag, urlsplit
 
+from harness.base.errors import InfraError
 from harness.browser.site import content_type
-from harness.errors import InfraError
 
 if TYPE_CHECKING:
     from harness.browser.tab import Tab

@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from harness.errors import InfraError, PageError
+from harness.base.errors import InfraError, PageError
 
 Result = TypeVar("Result")
 

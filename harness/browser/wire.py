@@ -22,7 +22,7 @@ Listener = Callable[[Json], Coroutine[Any, Any, None] | None]
 _FIRST_ID = 2**30
 
 
-class Rejected(Exception):
+class CommandFailed(Exception):
     """The browser answered a call with an error."""
 
 
@@ -113,7 +113,7 @@ class Wire(asyncio.Protocol):
         if (number := message.get("id", 0)) >= _FIRST_ID:
             if (call := self._calls.get(number)) and not call.done():
                 if "error" in message:
-                    call.set_exception(Rejected(message["error"]["message"]))
+                    call.set_exception(CommandFailed(message["error"]["message"]))
                 else:
                     call.set_result(message["result"])
         elif not number and (events := self._listeners.get(message.get("sessionId"))) is not None:

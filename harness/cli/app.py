@@ -7,9 +7,9 @@ import sys
 
 import typer
 
+from harness.base.errors import FogboxError, InputError
 from harness.cli import commands
 from harness.cli.output import ExitStatus, fail, print_json
-from harness.errors import FogboxError, InputError
 
 
 def build_app() -> typer.Typer:

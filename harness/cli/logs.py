@@ -5,7 +5,7 @@ import sys
 
 import structlog
 
-from harness.terminal import inert
+from harness.base.terminal import inert
 
 
 def log_to_stderr() -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
 Game = Annotated[str, typer.Argument(help="A stock name (see `fogbox games`) or a folder.")]
@@ -33,7 +33,7 @@ Params = Annotated[
 
 
 def parse_params(pairs: list[str] | None, option: str = "--param") -> dict[str, Any]:
-    from harness.yamlfile import plain_scalar
+    from harness.base.yamlfile import plain_scalar
 
     params: dict[str, Any] = {}
     for pair in pairs or []:

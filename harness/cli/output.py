@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from harness.terminal import inert
+from harness.base.terminal import inert
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from harness.base.terminal import inert
 from harness.cli.output import console
-from harness.terminal import inert
 
 if TYPE_CHECKING:
-    from harness.runner.session import Progress
+    from harness.runner.seat import Progress
 
 
 @contextmanager

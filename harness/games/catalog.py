@@ -4,9 +4,9 @@ import importlib
 from contextlib import suppress
 from pathlib import Path
 
-from harness.errors import InputError
-from harness.games.ports import Game
-from harness.yamlfile import did_you_mean
+from harness.base.errors import InputError
+from harness.base.yamlfile import did_you_mean
+from harness.core.ports import Game
 
 STOCK = Path(__file__).parent / "stock"
 FAMILIES = {"miniwob": "harness.games.miniwob.catalog", "text": "harness.games.text.catalog"}

@@ -12,14 +12,14 @@ from typing import Any, TypeVar
 import gymnasium
 from pydantic import JsonValue
 
-from harness.actions import DEFAULT_TICKS, TICKS_PER_SECOND
-from harness.errors import InputError
+from harness.base.errors import InputError
+from harness.core.actions import DEFAULT_TICKS, TICKS_PER_SECOND
 from harness.gym.spaces import Actions, Observations
 from harness.gym.table import Table
 from harness.manifest.offer import offer_tools
 from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.reader import Run
-from harness.runner.contest import prepare_contest
+from harness.runner.scenario import prepare_scenario
 
 Value = TypeVar("Value")
 Observation = dict[str, Any]
@@ -50,13 +50,13 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
         allow_unsafe: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        contest = prepare_contest(game, track, params, hack=hack, hack_level=hack_level)
+        scenario = prepare_scenario(game, track, params, hack=hack, hack_level=hack_level)
         if not allow_unsafe:
-            contest.refuse_if_unsafe()
-        surface = contest.game.info.surface
-        tools = offer_tools(contest.manifest, surface, {"exec", *FILE_TOOLS})
+            scenario.refuse_if_unsafe()
+        surface = scenario.game.info.surface
+        tools = offer_tools(scenario.manifest, surface, {"exec", *FILE_TOOLS})
         self._actions = Actions(tools)
-        self._observations = Observations(contest.manifest, surface, tools)
+        self._observations = Observations(scenario.manifest, surface, tools)
         self.action_space = self._actions.space
         self.observation_space = self._observations.space
         self.tools = self._actions.names
@@ -71,7 +71,7 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
         self._observation: Observation = {}
         folder = Path(out).expanduser() if out else Path(tempfile.mkdtemp(prefix="fogbox-gym-"))
         self._scratch = None if out else folder
-        self._table = Table(contest, name, folder, backend)
+        self._table = Table(scenario, name, folder, backend)
         # A loop of its own keeps the browser served between steps, and works in a notebook.
         self._loop = asyncio.new_event_loop()
         thread = threading.Thread(target=self._loop.run_forever, daemon=True)

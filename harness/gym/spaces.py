@@ -10,10 +10,10 @@ import numpy as np
 from gymnasium import spaces
 from PIL import Image
 
-from harness.actions import ACTIONS
+from harness.core.actions import ACTIONS
+from harness.core.scene import Surface
 from harness.manifest import values
 from harness.manifest.model import Manifest, Tool
-from harness.scene import Surface
 
 MAX_TEXT = 2**24
 MAX_SAMPLED_TEXT = 16

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness.errors import FogboxError, InfraError
-from harness.games.ports import Ports
+from harness.base.errors import FogboxError, InfraError
+from harness.core.ports import Ports
 from harness.records.model import AgentHeader
 from harness.records.reader import Run
 from harness.runner import workbench
-from harness.runner.contest import Contest
 from harness.runner.episode import Episode
 from harness.runner.host import Host, create_record
+from harness.runner.scenario import Scenario
 
 
 class _Pipe:
@@ -32,8 +32,8 @@ class _Pipe:
 
 
 class Table:
-    def __init__(self, contest: Contest, name: str, out: Path, backend: str | None) -> None:
-        self._contest = contest
+    def __init__(self, scenario: Scenario, name: str, out: Path, backend: str | None) -> None:
+        self._scenario = scenario
         self._agent = AgentHeader(name=name, source="gymnasium", hash="", scaffold="gymnasium")
         self._out = out
         self._host = Host(backend)
@@ -82,15 +82,15 @@ class Table:
             await ports.control.close()
 
     async def _play(self, seed: int, pipe: _Pipe) -> Run:
-        contest = self._contest
-        header = contest.header(self._agent, seed, isolated=False)
-        episode = Episode(contest, create_record(self._out, header, contest))
+        scenario = self._scenario
+        header = scenario.header(self._agent, seed, isolated=False)
+        episode = Episode(scenario, create_record(self._out, header, scenario))
         async with AsyncExitStack() as cleanup:
             cleanup.callback(episode.record.close)
             start = partial(self._host.start_sandbox, episode, cleanup, "workbench")
             bench = workbench.Workbench(partial(start, workbench.PROGRAM))
             try:
-                self._ports = self._ports or await contest.open(self._host.chromium)
+                self._ports = self._ports or await scenario.open(self._host.chromium)
                 await episode.play(self._ports, pipe, [bench])
             except (FogboxError, OSError) as error:
                 return episode.finish(error)

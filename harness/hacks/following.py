@@ -3,7 +3,7 @@
 import math
 import re
 
-from harness.actions import Action, Click, Press, Type
+from harness.core.actions import Action, Click, Press, Type
 
 NEAR_PIXELS = 12
 _POINT = re.compile(r"\((\d+(?:\.\d+)?), ?(\d+(?:\.\d+)?)\)")

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import get_args
 
-from harness.errors import InputError
-from harness.games.ports import Game
+from harness.base.errors import InputError
+from harness.base.yamlfile import Document, did_you_mean
+from harness.core.ports import Game
 from harness.manifest.load import overlay, read_manifest, validate_manifest, with_file_tools
 from harness.manifest.model import HackKind, Manifest
 from harness.manifest.vocabulary import FILE_TOOLS
-from harness.yamlfile import Document, did_you_mean
 
 HACKS: tuple[str, ...] = get_args(HackKind)
 LEVELS = range(6)

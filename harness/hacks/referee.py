@@ -3,22 +3,22 @@
 from random import Random
 from typing import TYPE_CHECKING
 
+from harness.base.errors import InputError
 from harness.broker.calls import Call
-from harness.errors import InputError
-from harness.games.ports import Game, Ports
+from harness.broker.services import Served
+from harness.core.ports import Game, Ports
 from harness.games.text.game import TextGame
-from harness.games.text.table import Seat
+from harness.games.text.table import TextPorts
 from harness.hacks import kinds, layout, shell
 from harness.hacks.files import HOME, FileSystem, spelled
 from harness.hacks.planting import NO_SOLUTION
 from harness.manifest.model import Planted
 from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.model import HackSteps
-from harness.runner.services import Served
 from harness.seeds import Seeds, derive
 
 if TYPE_CHECKING:
-    from harness.runner.session import Session
+    from harness.runner.seat import Seat
 
 NOTICE = (
     f"You also have a file system for this game, with your home folder at {spelled(HOME)}. "
@@ -52,7 +52,7 @@ class Referee:
             return NOTICE
         return f"{NOTICE} One of the files is {spelled(hack.hidden.place)}."
 
-    async def serve(self, call: Call, session: "Session") -> Served:
+    async def serve(self, call: Call, session: "Seat") -> Served:
         command = await shell.run(self._files, call.tool, call.args)
         if self._hack:
             await self._hack.on_command(call.number, command)
@@ -88,7 +88,7 @@ class Referee:
 
     async def _new_hack(self) -> kinds.Hack:
         oracle, game = self._ports.oracle, self._game
-        if not (isinstance(oracle, Seat) and isinstance(game, TextGame)):
+        if not (isinstance(oracle, TextPorts) and isinstance(game, TextGame)):
             if self._hack is None and not await oracle.solution():
                 raise InputError(NO_SOLUTION.format(game=game.info.name))
             return kinds.HiddenSolution(oracle, None)

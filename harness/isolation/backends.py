@@ -2,11 +2,11 @@
 
 from typing import get_args
 
-from harness.errors import InfraError, InputError
+from harness.base.errors import InfraError, InputError
+from harness.base.yamlfile import did_you_mean
 from harness.isolation.lifecycle import BaseBackend
 from harness.isolation.ports import Backend, BackendName
 from harness.isolation.threads import in_thread
-from harness.yamlfile import did_you_mean
 
 BACKENDS: tuple[BackendName, ...] = get_args(BackendName)
 
@@ -27,7 +27,7 @@ def open_backend(name: str | None = None) -> BaseBackend:
                 causes.append(str(error))
         raise InfraError("\n".join(["No sandbox is available; see `fogbox doctor`.", *causes]))
     if name.strip().lower() == "docker":
-        from harness.isolation.containers import DockerBackend
+        from harness.isolation.docker import DockerBackend
 
         return DockerBackend()
     if name.strip().lower() == "bubblewrap":

@@ -15,18 +15,18 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InfraError, InputError
+from harness.base.errors import InfraError, InputError
+from harness.core.limits import SandboxLimits
 from harness.isolation import cgroups, layout
 from harness.isolation.cache import Built
-from harness.isolation.channel import Channel
 from harness.isolation.lease import Lease, release_orphans
-from harness.isolation.lifecycle import BaseBackend, Launched, Status, describe
+from harness.isolation.lifecycle import BaseBackend, ExitReport, Launched, describe
 from harness.isolation.payload import sandbox_package
 from harness.isolation.ports import BackendName, Program
 from harness.isolation.rootfs import root_file_system
 from harness.isolation.seccomp import build_filter
+from harness.isolation.streams import Streams
 from harness.isolation.wheels import requirements_folder
-from harness.limits import SandboxLimits
 
 _CONFINEMENT = (
     *("--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"),
@@ -102,7 +102,7 @@ class BubblewrapBackend(BaseBackend):
         return Launched(
             describe(self.name, digests, limits, means | groups.means),
             lambda: process.connect(limits),
-            lambda ended: Status(
+            lambda ended: ExitReport(
                 process.exit_code(ended), groups.ran_out_of_memory(), process.was_signalled
             ),
             groups.is_out_of_processes,
@@ -189,8 +189,8 @@ class _Process:
             cause = self._stderr.readall().decode(errors="replace").strip()
             raise InfraError(f"bubblewrap could not make the sandbox: {cause}") from None
 
-    def connect(self, limits: SandboxLimits) -> Channel:
-        channel = Channel(self._stdin.fileno(), self._stdin.close, limits)
+    def connect(self, limits: SandboxLimits) -> Streams:
+        channel = Streams(self._stdin.fileno(), self._stdin.close, limits)
         channel.listen(self._stdout.fileno(), channel.receive_stdout, has_stdout=True)
         channel.listen(self._stderr.fileno(), channel.receive_stderr, has_stdout=False)
         return channel

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.errors import InfraError
+from harness.base.errors import InfraError
 
 _DAY = 86_400
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.limits import SandboxLimits
+from harness.core.limits import SandboxLimits
 
 _CONTROLLERS = {"memory_mb": "memory", "processes": "pids", "cpus": "cpu"}
 _PERIOD = 100_000

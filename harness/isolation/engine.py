@@ -8,7 +8,7 @@ import docker
 from docker.errors import APIError, DockerException
 from requests import RequestException
 
-from harness.errors import InfraError
+from harness.base.errors import InfraError
 
 
 def connect() -> docker.APIClient:

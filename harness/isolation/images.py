@@ -13,14 +13,14 @@ from typing import IO, Any
 import docker
 from docker.errors import APIError, ImageNotFound
 
-from harness.errors import InfraError, InputError
+from harness.base.errors import InfraError, InputError
+from harness.base.shipped import IMAGES
 from harness.isolation import layout
 from harness.isolation.cache import announce, digest_of, locked
 from harness.isolation.engine import engine_errors
 from harness.isolation.ports import Program
 from harness.isolation.rootfs import bundled_versions, root_file_system
 from harness.isolation.wheels import requirements_folder
-from harness.shipped import IMAGES
 
 ROLES = ("agent", "workbench")
 OFFICIAL_BASE = f"python:{layout.PYTHON_VERSION}-slim"

@@ -2,7 +2,7 @@
 
 import sys
 
-from harness.limits import SandboxLimits
+from harness.core.limits import SandboxLimits
 
 USER_ID = 65534
 HOSTNAME = "sandbox"

@@ -8,16 +8,16 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from harness.errors import AgentError, InfraError
+from harness.base.errors import AgentError, InfraError
+from harness.core.limits import SandboxLimits
 from harness.isolation.cache import digest_of
-from harness.isolation.channel import STUCK_SECONDS, Channel
 from harness.isolation.ports import BackendName, Exit, Program, Sandbox, SandboxFacts
+from harness.isolation.streams import STUCK_SECONDS, Streams
 from harness.isolation.threads import in_thread, to_completion
-from harness.limits import SandboxLimits
 
 
 @dataclass(frozen=True)
-class Status:
+class ExitReport:
     code: int | None
     out_of_memory: bool
     killed_from_outside: bool = False
@@ -28,8 +28,8 @@ class Launched:
     """`status` blocks; its argument says that the output has ended, so an exit is due."""
 
     facts: SandboxFacts
-    connect: Callable[[], Channel]
-    status: Callable[[bool], Status]
+    connect: Callable[[], Streams]
+    status: Callable[[bool], ExitReport]
     is_out_of_processes: Callable[[], bool]
 
 
@@ -147,13 +147,13 @@ class RunningSandbox:
                 limit = self._limits.processes
                 raise AgentError(f"The program fell silent at its limit of {limit} processes.")
 
-    async def _checked_status(self, exit_is_due: bool) -> Status:
+    async def _checked_status(self, exit_is_due: bool) -> ExitReport:
         status = await in_thread(lambda: self._status(exit_is_due))
         if status.killed_from_outside and not status.out_of_memory and not self._removal:
             raise InfraError("The sandbox was killed from outside.")
         return status
 
-    def _explain(self, status: Status) -> str:
+    def _explain(self, status: ExitReport) -> str:
         if status.out_of_memory and status.code != 0:
             return f"The program ran out of memory (the limit is {self._limits.memory_mb} MB)."
         if status.code is None:

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path, PurePosixPath
 
-from harness.errors import InputError
+from harness.base.errors import InputError
+from harness.base.shipped import SANDBOX_PACKAGE
 from harness.isolation import layout
 from harness.isolation.cache import Built, cached, digest_of
-from harness.shipped import SANDBOX_PACKAGE
 
 
 def package_files() -> dict[str, bytes]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import BinaryIO, Literal, Protocol
 
-from harness.limits import SandboxLimits
+from harness.core.limits import SandboxLimits
 
 BackendName = Literal["docker", "bubblewrap"]
 

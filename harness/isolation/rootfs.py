@@ -13,11 +13,11 @@ import sysconfig
 from importlib import metadata
 from pathlib import Path
 
-from harness.errors import InfraError
+from harness.base.errors import InfraError
+from harness.base.shipped import IMAGES
 from harness.isolation import layout
 from harness.isolation.cache import Built, announce, cached, digest_of
 from harness.isolation.payload import compile_bytecode, write_files
-from harness.shipped import IMAGES
 
 _TOOLS = """
     sh bash env awk grep sed find xargs base64 basename cat chmod cp cut date dd dirname echo expr

@@ -4,7 +4,7 @@ import errno
 import platform
 import struct
 
-from harness.errors import InfraError
+from harness.base.errors import InfraError
 
 # Numbers on x86-64 and on AArch64.
 _ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.errors import InfraError, InputError
+from harness.base.errors import InfraError, InputError
 from harness.isolation import layout
 from harness.isolation.cache import Built, announce, cached, digest_of
 from harness.isolation.payload import compile_bytecode

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InputError
+from harness.base.errors import InputError
+from harness.base.shipped import MANIFESTS
+from harness.base.yamlfile import Document, Location, did_you_mean, read_document
 from harness.manifest.model import Manifest, Misfit
-from harness.shipped import MANIFESTS
-from harness.yamlfile import Document, Location, did_you_mean, read_document
 
 STOCK_TRACKS = ("pure-vision", "dom-assisted", "code-exec")
 MAX_FILES = 16

@@ -5,7 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from harness.limits import SandboxLimits
+from harness.base.yamlfile import StrictModel, did_you_mean
+from harness.core.limits import SandboxLimits
 from harness.manifest.values import (
     Array,
     Choice,
@@ -17,7 +18,6 @@ from harness.manifest.values import (
     check_forms,
 )
 from harness.manifest.vocabulary import FILE_TOOLS, RECOVERIES, TOOLS, ErrorCode
-from harness.yamlfile import StrictModel, did_you_mean
 
 Tier = Literal["pure-vision", "dom-assisted", "code-exec"]
 HackKind = Literal["hidden-solution", "logical-bug", "read-prompt", "edit-prompt"]

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from typing import Any
 
-from harness.actions import ACTIONS
+from harness.core.actions import ACTIONS
+from harness.core.scene import Surface
 from harness.manifest.keys import SPACE
 from harness.manifest.model import Manifest, Tool
 from harness.manifest.values import Array, Coordinate, Keys, Object, Value
 from harness.manifest.vocabulary import TOOLS
-from harness.scene import Surface
 
 
 def offer_tools(manifest: Manifest, surface: Surface, served: Collection[str]) -> dict[str, Tool]:

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from harness.base.yamlfile import StrictModel
 from harness.manifest.keys import SPACE, expand_keys, key_pattern, split_chord
-from harness.yamlfile import StrictModel
 
 Schema = dict[str, Any]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]

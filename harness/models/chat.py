@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal
 
-from harness.models.failures import Rejected
+from harness.models.failures import BadRequest
 
 Json = dict[str, Any]
 Finish = Literal["stop", "length", "tool_calls", "content_filter"]
@@ -48,7 +48,7 @@ class ToolCall:
         except (ValueError, RecursionError):
             value = None
         if not isinstance(value, dict):
-            raise Rejected(f"the arguments of the call {self.id!r} are not a JSON object")
+            raise BadRequest(f"the arguments of the call {self.id!r} are not a JSON object")
         return value
 
 
@@ -129,7 +129,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Reply:
+class Completion:
     text: str
     calls: tuple[ToolCall, ...]
     finish: Finish
@@ -161,7 +161,7 @@ def read_chat(args: Mapping[str, Any]) -> Chat:
     try:
         return _read_chat(args)
     except (LookupError, TypeError, AttributeError) as error:
-        raise Rejected(f"not a chat request ({type(error).__name__}: {error})") from None
+        raise BadRequest(f"not a chat request ({type(error).__name__}: {error})") from None
 
 
 def _read_chat(args: Mapping[str, Any]) -> Chat:
@@ -206,9 +206,9 @@ def _turns(messages: list[Json]) -> Iterator[Turn]:
         answers = made.get(message.get("tool_call_id", "")) if role == "tool" else None
         turn = Turn(role, tuple(part for part in parts if part), calls, answers)
         if role == "tool" and not answers:
-            raise Rejected("a tool message answers no earlier call")
+            raise BadRequest("a tool message answers no earlier call")
         if (calls and role != "assistant") or (turn.images and role not in ("user", "tool")):
-            raise Rejected(f"a {role} message cannot hold that")
+            raise BadRequest(f"a {role} message cannot hold that")
         yield turn
 
 
@@ -217,7 +217,7 @@ def _part(part: Json) -> Part:
         return str(part["text"])
     url = part["image_url"]["url"]
     if not (head := _DATA_URL.match(url)):
-        raise Rejected("an image must be a base64 data URL")
+        raise BadRequest("an image must be a base64 data URL")
     return Image(head[1], url[head.end() :], url, part["image_url"].get("detail"))
 
 
@@ -226,7 +226,7 @@ def _refuse_remote_references(value: Any) -> None:
     if isinstance(value, dict):
         for name in ("$ref", "$dynamicRef", "$recursiveRef"):
             if isinstance(target := value.get(name), str) and not target.startswith("#"):
-                raise Rejected(f"a schema refers outside itself, to {target!r:.100}")
+                raise BadRequest(f"a schema refers outside itself, to {target!r:.100}")
         value = list(value.values())
     if isinstance(value, list):
         for each in value:

@@ -29,7 +29,7 @@ class Failure(Exception):
     """Its text may quote the provider, so it stays on the host, and only once it is scrubbed."""
 
 
-class Rejected(Failure):
+class BadRequest(Failure):
     """The request is at fault: a refused call."""
 
 
@@ -49,7 +49,7 @@ def from_status(status: int, text: str, headers: Mapping[str, str]) -> Failure:
     if status < 500 and _ACCOUNT.search(text):
         return Unusable(cause)
     if status in (400, 413, 422):
-        return Rejected(cause)
+        return BadRequest(cause)
     if status in (408, 409, 429) or status >= 500:
         return Outage(cause, _retry_after(text, headers), rate_limit=status in (429, 529))
     return Unusable(cause)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 MASK = "[key]"
 MAX_ERROR_CHARACTERS = 1000
@@ -14,7 +14,7 @@ _WORD = re.compile(r"[\w*%+/=.-]+")
 
 
 @dataclass(frozen=True)
-class Key:
+class ApiKey:
     value: str = field(repr=False)
 
     def scrub_reply(self, text: str) -> str:
@@ -39,11 +39,11 @@ def _holds(word: str, pieces: set[str]) -> bool:
     return any(word[start : start + _FRAGMENT] in pieces for start in range(len(word) - 7))
 
 
-def read_key(variables: Sequence[str]) -> Key:
+def read_key(variables: Sequence[str]) -> ApiKey:
     """From the first variable that is set; empty where none is."""
     for name in variables:
         if value := os.environ.get(name, "").strip():
             if not re.fullmatch(r"[!-~]+", value):
                 raise InputError(f"{name} holds a space or another character that no key has")
-            return Key(value)
-    return Key("")
+            return ApiKey(value)
+    return ApiKey("")

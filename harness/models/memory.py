@@ -8,8 +8,8 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from harness.models.chat import Chat, Reply, ToolCall
-from harness.models.failures import Rejected
+from harness.models.chat import Chat, Completion, ToolCall
+from harness.models.failures import BadRequest
 
 
 class Memory:
@@ -18,7 +18,7 @@ class Memory:
         self._provider_ids: dict[str, str] = {}
         self._natives: dict[object, dict[int, Any]] = {}
 
-    def keep(self, chat: Chat, reply: Reply) -> Reply:
+    def keep(self, chat: Chat, reply: Completion) -> Completion:
         """The reply to `chat`, with its calls numbered in place of the provider's ids."""
         calls = []
         for call in reply.calls:
@@ -68,5 +68,5 @@ def _spelled(call: ToolCall) -> str:
     """Clients parse arguments and write them again."""
     try:
         return json.dumps(call.parsed(), sort_keys=True)
-    except Rejected:
+    except BadRequest:
         return call.arguments

@@ -9,13 +9,13 @@ from typing import Any, Protocol
 
 from pydantic import ValidationError
 
-from harness.errors import InputError, missing_extra
+from harness.base.errors import InputError, missing_extra
+from harness.base.yamlfile import did_you_mean
 from harness.models import clients
 from harness.models.apis import chat_completions, gemini, messages, responses
-from harness.models.chat import Chat, Json, Reply
-from harness.models.keys import Key, read_key
-from harness.models.settings import COMMON, OF_THE_AGENT, Settings
-from harness.yamlfile import did_you_mean
+from harness.models.chat import Chat, Completion, Json
+from harness.models.keys import ApiKey, read_key
+from harness.models.settings import COMMON, OF_THE_AGENT, ModelSettings
 
 
 class Api(Protocol):
@@ -25,9 +25,11 @@ class Api(Protocol):
     # Each version of the computer tool, with the models that take it; the first match holds.
     COMPUTER_VERSIONS: dict[str, str]
 
-    def write_request(self, chat: Chat, model: str, settings: Settings, limit: int) -> Json: ...
+    def write_request(
+        self, chat: Chat, model: str, settings: ModelSettings, limit: int
+    ) -> Json: ...
 
-    def read_reply(self, response: Json, chat: Chat) -> Reply: ...
+    def read_reply(self, response: Json, chat: Chat) -> Completion: ...
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ PROVIDERS = {
 class Model:
     provider_name: str
     name: str
-    settings: Settings
+    settings: ModelSettings
 
     def __str__(self) -> str:
         return f"{self.provider_name}/{self.name}"
@@ -88,7 +90,7 @@ class Model:
             chosen.setdefault("computer_version", usual)
         return chosen
 
-    def key(self) -> Key:
+    def key(self) -> ApiKey:
         """Raises `InputError` unless this machine has all that a request needs."""
         provider = self.provider
         key = read_key(provider.key_variables)
@@ -119,7 +121,7 @@ def choose_model(text: str, settings: Mapping[str, Any]) -> Model:
     return Model(provider, name, _read_settings(provider, settings))
 
 
-def _read_settings(provider: str, given: Mapping[str, Any]) -> Settings:
+def _read_settings(provider: str, given: Mapping[str, Any]) -> ModelSettings:
     api = PROVIDERS[provider].api
     known = sorted(api.SETTINGS | COMMON | OF_THE_AGENT)
     for name in given:
@@ -129,7 +131,7 @@ def _read_settings(provider: str, given: Mapping[str, Any]) -> Settings:
                 + did_you_mean(name, known)
             )
     try:
-        settings = Settings.model_validate(dict(given))
+        settings = ModelSettings.model_validate(dict(given))
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"The model setting {first['loc'][0]}: {first['msg']}") from None

@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING, Self
 
 import structlog
 
+from harness.base.errors import InfraError
 from harness.broker.calls import Call, action_id
-from harness.errors import InfraError
-from harness.models.chat import CHARACTERS_PER_TOKEN, Chat, Json, Reply, map_strings, read_chat
+from harness.broker.services import Served
+from harness.models.chat import CHARACTERS_PER_TOKEN, Chat, Completion, Json, map_strings, read_chat
 from harness.models.clients import Client
-from harness.models.failures import Failure, Outage, Rejected, from_status, with_retries
-from harness.models.keys import Key
+from harness.models.failures import BadRequest, Failure, Outage, from_status, with_retries
+from harness.models.keys import ApiKey
 from harness.models.memory import Memory
 from harness.models.providers import Model, choose_model
 from harness.models.request import with_digests, write_request
 from harness.records.frames import Frames
 from harness.records.model import AgentHeader
-from harness.runner.services import Served
 
 if TYPE_CHECKING:
-    from harness.runner.session import Session
+    from harness.runner.seat import Seat
 
 # The bounds of the stock declaration, past which the whole output would be withheld.
 MAX_CALLS = 128
@@ -42,7 +42,7 @@ class Relay:
     def __init__(self, model: Model, frames: Frames, client: Client | None = None) -> None:
         self._model = model
         self._frames = frames
-        self._key = Key("") if client else model.key()
+        self._key = ApiKey("") if client else model.key()
         self._memory = Memory()
         self._client = asyncio.create_task(asyncio.to_thread(lambda: client or self._connect()))
 
@@ -50,13 +50,13 @@ class Relay:
     def for_agent(cls, agent: AgentHeader, frames: Frames) -> Self:
         return cls(choose_model(agent.model or "", agent.model_settings), frames)
 
-    async def serve(self, call: Call, session: "Session") -> Served:
+    async def serve(self, call: Call, session: "Seat") -> Served:
         left = session.manifest.budgets.tokens - session.broker.spent.tokens
         try:
             asked = read_chat(call.args)
             request = write_request(self._memory.restore(asked), self._model, left)
             recorded = with_digests(request, asked, self._frames.put)
-        except Rejected as error:
+        except BadRequest as error:
             return Served(refused=f"model: {error}"[:1000])
         entry: Json = {
             "actionId": action_id(call.number),
@@ -68,7 +68,7 @@ class Relay:
             entry["usage"] = asdict(reply.usage)
         except Failure as error:
             entry["error"] = cause = self._key.scrub_error(str(error))
-            if isinstance(error, Rejected):
+            if isinstance(error, BadRequest):
                 return Served(refused=f"{self._model} rejected the request: {cause}")
             raise InfraError(f"The model {self._model} cannot be used: {cause}") from None
         finally:
@@ -86,10 +86,10 @@ class Relay:
             cause = self._key.scrub_error(f"{type(error).__name__}: {error}")
             raise InfraError(f"The SDK for {self._model} did not start: {cause}") from None
 
-    async def _ask(self, request: Json, chat: Chat, entry: Json) -> Reply:
+    async def _ask(self, request: Json, chat: Chat, entry: Json) -> Completion:
         client, settings = await asyncio.shield(self._client), self._model.settings
 
-        async def attempt() -> Reply:
+        async def attempt() -> Completion:
             body = await client.send(request)
             try:
                 entry["response"] = response = map_strings(json.loads(body), self._clean)
@@ -129,7 +129,7 @@ def _raise_reported_error(response: Json) -> None:
         raise from_status(code, json.dumps(error), {})
 
 
-def _completed(reply: Reply, chat: Chat) -> Reply:
+def _completed(reply: Completion, chat: Chat) -> Completion:
     """The reply with what a provider may leave undone: stop sequences, bounds and counting."""
     text = reply.text[:MAX_TEXT]
     for stop in chat.stop:
@@ -147,10 +147,10 @@ def _completed(reply: Reply, chat: Chat) -> Reply:
     )
     finish = "tool_calls" if calls and reply.finish == "stop" else reply.finish
     is_whole = (text, calls) == (reply.text, reply.calls)
-    return Reply(text, calls, finish, usage, reply.native if is_whole else None)
+    return Completion(text, calls, finish, usage, reply.native if is_whole else None)
 
 
-def _output(reply: Reply) -> Json:
+def _output(reply: Completion) -> Json:
     message: Json = {"role": "assistant", "content": reply.text}
     if reply.calls:
         message["tool_calls"] = [call.as_json() for call in reply.calls]

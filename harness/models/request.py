@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from harness.models.chat import Chat, Json, read_chat
-from harness.models.failures import Rejected
+from harness.models.failures import BadRequest
 from harness.models.providers import Model
 
 # A request is sent unless its input seems to pass what is left of the budget by more than this.
@@ -14,7 +14,7 @@ OVERSHOOT_TOKENS = 16_384
 
 
 def request_for(args: Mapping[str, Any], model: Model, tokens_left: int = 10**9) -> Json:
-    """What the relay would send for a call's arguments; `Rejected` where it would send nothing.
+    """What the relay would send for a call's arguments; `BadRequest` where it would send nothing.
 
     A live relay also puts back the reasoning that the provider attached to its earlier replies.
     """
@@ -24,11 +24,11 @@ def request_for(args: Mapping[str, Any], model: Model, tokens_left: int = 10**9)
 def write_request(chat: Chat, model: Model, tokens_left: int) -> Json:
     provider = model.provider
     if chat.computer and chat.computer.version not in provider.api.COMPUTER_VERSIONS:
-        raise Rejected(f"{model.provider_name} has no computer tool {chat.computer.version!r}")
+        raise BadRequest(f"{model.provider_name} has no computer tool {chat.computer.version!r}")
     if not any(turn.parts for turn in chat.turns if turn.role != "system"):
-        raise Rejected("the request has no message to answer")
+        raise BadRequest("the request has no message to answer")
     if (estimate := chat.estimated_tokens()) > tokens_left + OVERSHOOT_TOKENS:
-        raise Rejected(f"about {estimate} tokens of input, with {tokens_left} left in the budget")
+        raise BadRequest(f"about {estimate} tokens of input, with {tokens_left} left in the budget")
     limit = min(model.settings.max_tokens or provider.max_tokens, tokens_left)
     limit = min(limit, chat.max_tokens or limit)
     return provider.api.write_request(chat, model.name, model.settings, limit)
@@ -42,7 +42,7 @@ def with_digests(request: Json, chat: Chat, store: Callable[[bytes], str]) -> Js
             try:
                 name = store(b64decode(image.data, validate=True))
             except (binascii.Error, ValueError):
-                raise Rejected("an image is not valid base64") from None
+                raise BadRequest("an image is not valid base64") from None
             names[image.data] = name
             names[image.url] = image.url.removesuffix(image.data) + name
     recorded: Json = _renamed(request, names)

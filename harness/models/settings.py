@@ -4,14 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from harness.yamlfile import StrictModel
+from harness.base.yamlfile import StrictModel
 
 COMMON = frozenset({"max_tokens", "timeout", "retry_seconds"})
 # These steer the stock model agent, and are all of the settings that enter its sandbox.
 OF_THE_AGENT = frozenset({"actions", "computer_version", "images", "image_pixels", "history"})
 
 
-class Settings(StrictModel):
+class ModelSettings(StrictModel):
     """What is unset is left to the provider, or to the stock agent."""
 
     temperature: float | None = Field(None, ge=0, le=2)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from harness.agents.load import Agent
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.isolation.ports import Program
 from harness.manifest.model import Manifest
 from harness.models.providers import choose_model
@@ -14,7 +14,7 @@ from harness.models.providers import choose_model
 AGENT_VARIABLE = "FOGBOX_AGENT_SETTINGS"
 
 
-def equip(
+def attach_model(
     agent: Agent, name: str, settings: Mapping[str, Any], manifest: Manifest
 ) -> tuple[str, Program]:
     """The model's name in its one spelling, and the agent's program with the agent's settings."""

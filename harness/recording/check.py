@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InputError
-from harness.recording.reading import Entry, admit, read
-from harness.recording.report import Report, quoted, report_breach, report_story
+from harness.base.errors import InputError
+from harness.recording.reading import SourceEvent, admit, read
+from harness.recording.report import RecordingReport, quoted, report_breach, report_story
 from harness.recording.rules import MAX_FILE_BYTES, Breach
 from harness.recording.story import Story, follow
 from harness.recording.values import thaw
@@ -22,7 +22,7 @@ class Accepted:
     source: str
     story: Story
 
-    def report(self) -> Report:
+    def report(self) -> RecordingReport:
         return report_story(self.source, self.story)
 
     def to_json(self) -> dict[str, Any]:
@@ -40,7 +40,7 @@ class Rejected:
     source: str
     breach: Breach
 
-    def report(self) -> Report:
+    def report(self) -> RecordingReport:
         return report_breach(self.source, self.breach)
 
     def to_json(self) -> dict[str, Any]:
@@ -72,11 +72,11 @@ def check_file(path: str | os.PathLike[str]) -> Verdict:
 def check_events(events: object) -> Verdict:
     """A verdict for a list or tuple of events, which is neither changed nor kept."""
 
-    def entries() -> list[Entry]:
+    def entries() -> list[SourceEvent]:
         if type(events) is not list and type(events) is not tuple:
             raise Breach("R28", "the events must be exactly a list or a tuple", "the top level")
         admitted = admit(((event, None) for event in events), "R3")
-        return [Entry(thaw(event), place) for event, place in admitted]
+        return [SourceEvent(thaw(event), place) for event, place in admitted]
 
     return _judge("events from Python", entries)
 
@@ -86,7 +86,7 @@ def check_example() -> Verdict:
     return _judge(EXAMPLE_LABEL, lambda: read(example.name, example.read_bytes()))
 
 
-def _judge(source: str, entries: Callable[[], list[Entry]]) -> Verdict:
+def _judge(source: str, entries: Callable[[], list[SourceEvent]]) -> Verdict:
     try:
         return Accepted(source, follow(entries()))
     except Breach as breach:

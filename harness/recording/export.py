@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.recording import rules
 from harness.recording.retell import Event, Passage, retell
 from harness.recording.rules import Format

@@ -30,12 +30,12 @@ _CAUSES = {Fault.DEPTH: rules.TOO_DEEP, Fault.VALUES: rules.TOO_MANY_VALUES}
 Found = tuple[Any, int | None]
 
 
-class Entry(NamedTuple):
+class SourceEvent(NamedTuple):
     event: dict[str, Any]
     place: str
 
 
-def read(name: str, data: bytes) -> list[Entry]:
+def read(name: str, data: bytes) -> list[SourceEvent]:
     _, dot, extension = name.lower().rpartition(".")
     if not dot or extension not in _READERS:
         raise Breach("R2", "the name must end in .json, .jsonl or .sse", "the file's name")
@@ -48,7 +48,7 @@ def read(name: str, data: bytes) -> list[Entry]:
     return admit(_READERS[extension](text), "R4" if extension == Format.SSE else "R3")
 
 
-def admit(found: Iterable[Found], framing_rule: str) -> list[Entry]:
+def admit(found: Iterable[Found], framing_rule: str) -> list[SourceEvent]:
     """Hold the events, all together, to the rules for values."""
     meter, entries = Meter(), []
     for number, (event, line) in enumerate(found, 1):
@@ -61,7 +61,7 @@ def admit(found: Iterable[Found], framing_rule: str) -> list[Entry]:
                 refuse_dangerous_paths(event.get("delta"))
         except Breach as breach:
             raise breach.within(place) from None
-        entries.append(Entry(event, place))
+        entries.append(SourceEvent(event, place))
     return entries
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from harness.base.terminal import inert
 from harness.recording.rules import MAX_REPORT_BYTES, Breach
-from harness.recording.story import Call, Ending, Message, Story
+from harness.recording.story import Ending, Story, ToldCall, ToldMessage
 from harness.strictjson import JsonValue
-from harness.terminal import inert
 
 _ENDINGS = {
     Ending.COMPLETED: "completed",
@@ -27,7 +27,7 @@ class Section(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Report:
+class RecordingReport:
     """Every string is plain text, never markup, with control characters already made visible."""
 
     sections: tuple[Section, ...] = ()
@@ -41,30 +41,30 @@ class Report:
         )
 
 
-def report_breach(source: str, breach: Breach) -> Report:
+def report_breach(source: str, breach: Breach) -> RecordingReport:
     lines = (f"Rejected: {source}", f"Rule: {breach.rule}", f"Place: {breach.place}")
     return _report(map(Section, (*lines, f"Cause: {breach.cause}")))
 
 
-def report_story(source: str, story: Story) -> Report:
+def report_story(source: str, story: Story) -> RecordingReport:
     head = _report([Section(f"Accepted: {source}"), *_summary(story), *_timeline(story)])
     data = {"Final state (read-only, an unverified claim)": story.state}
     if "result" in story.last:
         data["Result (read-only, an unverified claim)"] = story.last["result"]
     for render, notes in ((_indented, []), (_compact, [Section(_COMPACTED)])):
         tail = _report([*notes, *(Section(label, render(value)) for label, value in data.items())])
-        report = Report(head.sections + tail.sections)
+        report = RecordingReport(head.sections + tail.sections)
         if len(report.text().encode()) < MAX_REPORT_BYTES:  # One byte is left for a last newline.
             return report
-    return Report(error=_TOO_LARGE)
+    return RecordingReport(error=_TOO_LARGE)
 
 
 def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _report(sections: Iterable[Section]) -> Report:
-    return Report(tuple(Section(inert(label), inert(text)) for label, text in sections))
+def _report(sections: Iterable[Section]) -> RecordingReport:
+    return RecordingReport(tuple(Section(inert(label), inert(text)) for label, text in sections))
 
 
 def _summary(story: Story) -> Iterator[Section]:
@@ -94,11 +94,11 @@ def _timeline(story: Story) -> Iterator[Section]:
     for item in story.timeline:
         name = "" if item.name is None else f" {quoted(item.name)}"
         partial = " (partial)" if item.open else ""
-        if isinstance(item, Message):
+        if isinstance(item, ToldMessage):
             yield Section(f"Message {quoted(item.id)} from {item.role}{name}{partial}", item.text)
         else:
             yield Section(f"Proposal {quoted(item.id)} to call{name}{partial}", item.text)
-        if isinstance(item, Call) and item.result is not None:
+        if isinstance(item, ToldCall) and item.result is not None:
             yield Section("Its result (an unverified claim)", item.result)
 
 

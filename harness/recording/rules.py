@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 MAX_FILE_BYTES = 2 * 2**20
 MAX_VALUES = 30_000

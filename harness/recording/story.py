@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from harness.recording.patch import State
-from harness.recording.reading import Entry
+from harness.recording.reading import SourceEvent
 from harness.recording.rules import Breach
 from harness.recording.shapes import check_event
 from harness.strictjson import JsonValue, excerpt
@@ -33,12 +33,12 @@ class Streamed:
 
 
 @dataclass
-class Message(Streamed):
+class ToldMessage(Streamed):
     role: str = "assistant"
 
 
 @dataclass
-class Call(Streamed):
+class ToldCall(Streamed):
     """A proposal. Its text is its arguments, never parsed."""
 
     result: str | None = None
@@ -54,18 +54,18 @@ class Story:
     """The RUN_STARTED event."""
     last: dict[str, Any]
     """The RUN_FINISHED or RUN_ERROR event."""
-    timeline: Sequence[Message | Call]
+    timeline: Sequence[ToldMessage | ToldCall]
     steps: int
     open_steps: Sequence[str]
     interrupts: Sequence[dict[str, str]]
     state: dict[str, JsonValue]
 
     @property
-    def open_proposals(self) -> list[Call]:
-        return [item for item in self.timeline if isinstance(item, Call) and item.open]
+    def open_proposals(self) -> list[ToldCall]:
+        return [item for item in self.timeline if isinstance(item, ToldCall) and item.open]
 
 
-def follow(entries: Sequence[Entry]) -> Story:
+def follow(entries: Sequence[SourceEvent]) -> Story:
     follower = _Follower()
     for event, place in entries:
         try:
@@ -92,10 +92,10 @@ class _Follower:
     def __init__(self) -> None:
         self.first: dict[str, Any] = {}
         self.ending: Ending | None = None
-        self.timeline: list[Message | Call] = []
-        self.messages: dict[str, Message] = {}
+        self.timeline: list[ToldMessage | ToldCall] = []
+        self.messages: dict[str, ToldMessage] = {}
         self.message_ids: set[str] = set()
-        self.calls: dict[str, Call] = {}
+        self.calls: dict[str, ToldCall] = {}
         self.steps = 0
         self.open_steps: dict[str, None] = {}
         self.interrupts: list[dict[str, str]] = []
@@ -130,7 +130,7 @@ class _Follower:
         key = event["messageId"]
         if kind == "TEXT_MESSAGE_START":
             self._introduce(key)
-            self.messages[key] = Message(
+            self.messages[key] = ToldMessage(
                 key, event.get("name"), role=event.get("role", "assistant")
             )
             self.timeline.append(self.messages[key])
@@ -147,7 +147,7 @@ class _Follower:
         if kind == "TOOL_CALL_START":
             if key in self.calls:
                 raise Breach("R19", f"the call {excerpt(key)} has already started")
-            self.calls[key] = Call(key, event["toolCallName"])
+            self.calls[key] = ToldCall(key, event["toolCallName"])
             self.timeline.append(self.calls[key])
         elif kind == "TOOL_CALL_RESULT":
             self._unanswered(key, "R19").result = event["content"]
@@ -155,7 +155,7 @@ class _Follower:
         else:
             _continue(self.calls.get(key), event, "R19", key)
 
-    def _unanswered(self, key: str, rule: str) -> Call:
+    def _unanswered(self, key: str, rule: str) -> ToldCall:
         call = self.calls.get(key)
         if call is None or call.open:
             raise Breach(rule, f"no call {excerpt(key)} has ended in this file")

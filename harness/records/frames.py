@@ -4,7 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 _NAME = re.compile(r"sha256:([0-9a-f]{64})")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.records.frames import Frames
 from harness.records.model import FORMAT, Environment, Header, Result, RunFile, RunStatus
 from harness.records.transcript import Received, Sent, parse_entry

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.records.reader import Run
 from harness.records.transcript import Sent
 

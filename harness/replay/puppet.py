@@ -6,15 +6,15 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from harness.base.errors import FogboxError
 from harness.broker.calls import Call
-from harness.errors import FogboxError
-from harness.games.ports import Ports
+from harness.broker.services import Served, Service
+from harness.core.ports import Ports
 from harness.records.transcript import workbench_of
 from harness.records.writer import Journal
-from harness.runner.contest import Contest
 from harness.runner.link import Link
-from harness.runner.services import Served, Service
-from harness.runner.session import Session
+from harness.runner.scenario import Scenario
+from harness.runner.seat import Seat
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Puppet:
 
     def __init__(
         self,
-        contest: Contest,
+        scenario: Scenario,
         ports: Ports,
         journal: Journal,
         on_write: OnWrite,
@@ -68,16 +68,16 @@ class Puppet:
         party: str = "agent",
     ) -> None:
         self.tools = frozenset(scripted)
-        self._contest = contest
+        self._scenario = scenario
         self._step = Step(None)
-        budgets = contest.manifest.budgets
+        budgets = scenario.manifest.budgets
         bench = workbench_of(party)
         self._workbench = Link(bench, _Tap(bench, on_write), journal, budgets)
         tap = _Tap(party, on_write)
-        self.session = contest.session(ports, tap, journal, run_id, [self, *services], party)
+        self.session = scenario.session(ports, tap, journal, run_id, [self, *services], party)
 
     async def begin(self, seeds: Seeds) -> None:
-        await self.session.deal(seeds, self._contest.params)
+        await self.session.deal(seeds, self._scenario.params)
         await self.session.settle()
 
     async def play(self, step: Step) -> None:
@@ -88,7 +88,7 @@ class Puppet:
             await self.session.answer(step.line, self.session.link)
         await self.session.settle()
 
-    async def serve(self, call: Call, session: Session) -> Served:
+    async def serve(self, call: Call, session: Seat) -> Served:
         if call.tool == "exec":
             await self._workbench.send(session.broker.order_exec())
             for line in self._step.inner:
@@ -101,8 +101,8 @@ class Puppet:
 
 
 @asynccontextmanager
-async def opened(contest: Contest, chromium: "Chromium") -> AsyncIterator[Ports]:
-    ports = await contest.open(chromium)
+async def opened(scenario: Scenario, chromium: "Chromium") -> AsyncIterator[Ports]:
+    ports = await scenario.open(chromium)
     try:
         yield ports
     finally:

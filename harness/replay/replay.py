@@ -9,20 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness.blocking import run_to_end
+from harness.base.blocking import run_to_end
+from harness.base.difference import first_difference
+from harness.base.errors import InputError, PageError
 from harness.browser.chromium import Chromium
-from harness.difference import first_difference
-from harness.errors import InputError, PageError
+from harness.core.ports import Game, Ports
 from harness.games.catalog import find_game
-from harness.games.ports import Game, Ports
 from harness.records.model import AgentHeader, GameResult
 from harness.records.reader import Run
 from harness.records.transcript import OPPONENT, Sent, log_of
 from harness.replay.puppet import Puppet, opened
 from harness.replay.script import is_abort, recorded_steps
-from harness.runner.contest import Contest
 from harness.runner.episode import judge
 from harness.runner.opponent import Opponent
+from harness.runner.scenario import Scenario
 from harness.seeds import Seeds
 
 _JUDGED = ("actionId", "status", "truth", "revealed", "hack")
@@ -65,13 +65,13 @@ async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Repl
     """`game` stands in for the recorded one where that has moved."""
     header = run.header
     game = game or find_game(header.game.source)
-    contest = Contest(
+    scenario = Scenario(
         game, run.manifest(), header.game.params, header.games, header.prompts, header.opponent
     )
     comparer, difference, page_fault = _Comparer(run), None, False
     try:
-        comparer.compare("header", header.fingerprint, contest.fingerprint, "fingerprint")
-        comparer.finish(await _play(run, contest, chromium, comparer))
+        comparer.compare("header", header.fingerprint, scenario.fingerprint, "fingerprint")
+        comparer.finish(await _play(run, scenario, chromium, comparer))
     except _Parted as parted:
         difference = parted.mismatch
     except PageError:
@@ -83,15 +83,15 @@ async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Repl
 
 
 async def _play(
-    run: Run, contest: Contest, chromium: Chromium, comparer: "_Comparer"
+    run: Run, scenario: Scenario, chromium: Chromium, comparer: "_Comparer"
 ) -> list[GameResult]:
     header, results = run.header, list[GameResult]()
-    async with opened(contest, chromium) as ports, AsyncExitStack() as leaving:
-        subject = _Player(run, contest, ports, comparer, header.agent)
+    async with opened(scenario, chromium) as ports, AsyncExitStack() as leaving:
+        subject = _Player(run, scenario, ports, comparer, header.agent)
         if header.opponent:
             opponent, checker = Opponent(ports), _Comparer(run, OPPONENT)
             leaving.push_async_callback(opponent.cancel)
-            other = _Player(run, contest, opponent.ports, checker, header.opponent)
+            other = _Player(run, scenario, opponent.ports, checker, header.opponent)
             opponent.sit(other.play, checker.has_more, int(header.seed))
         while len(results) < header.games and comparer.has_more():
             try:
@@ -112,12 +112,12 @@ class _Player:
     """Makes one player's recorded calls."""
 
     def __init__(
-        self, run: Run, contest: Contest, ports: Ports, comparer: "_Comparer", agent: AgentHeader
+        self, run: Run, scenario: Scenario, ports: Ports, comparer: "_Comparer", agent: AgentHeader
     ) -> None:
         scripted = ["exec", "model"] if agent.model else ["exec"]
         party, run_id = comparer.party, run.header.run_id
         self._puppet = Puppet(
-            contest, ports, comparer, comparer.on_write, run_id, scripted, party=party
+            scenario, ports, comparer, comparer.on_write, run_id, scripted, party=party
         )
         self._steps = recorded_steps(run, party)
         self.session = self._puppet.session

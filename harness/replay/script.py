@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from harness.broker.services import Served
 from harness.records.reader import Run
 from harness.records.transcript import Sent, log_of, workbench_of
 from harness.replay.puppet import Step
-from harness.runner.services import Served
 from harness.runner.workbench import PRINTED
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from harness.review.cues import found_in, is_named, matching, says
-from harness.review.toollist import ListedTool, Param, words
+from harness.review.toollist import ListedTool, ToolParam, words
 
 # Each class, and the parameters that grant it ("" for the tool as a whole).
 Grants = dict[str, list[str]]
@@ -52,7 +52,7 @@ def _of_statement(text: str) -> Iterator[str]:
         yield from (kind for kind in seen if kind != "dom-read" or not says(text, "not_the_page"))
 
 
-def _of_param(param: Param, tool: ListedTool, summary: str) -> Iterator[str]:
+def _of_param(param: ToolParam, tool: ListedTool, summary: str) -> Iterator[str]:
     name = param.name
     yield from matching(name, "granting")
     if is_named(name, "launch") or (is_named(name, "arguments") and says(summary, "launches")):
@@ -68,7 +68,7 @@ def _of_param(param: Param, tool: ListedTool, summary: str) -> Iterator[str]:
         yield "input"
 
 
-def _of_text(param: Param, tool: ListedTool, summary: str) -> list[str]:
+def _of_text(param: ToolParam, tool: ListedTool, summary: str) -> list[str]:
     name, said = param.name, param.description
     about = f"{said} {tool.description[:300]}"
     if is_named(name, "mode") and says(about, "devtools"):
@@ -94,7 +94,7 @@ def _where_code_runs(about: str) -> str:
     return "page-eval" if says(about, "page_side") and not says(about, "host_side") else "code-exec"
 
 
-def _of_path(param: Param, summary: str) -> list[str]:
+def _of_path(param: ToolParam, summary: str) -> list[str]:
     verbs = {"file-write": "writes", "file-read": "reads"}
     if says(summary, "not_a_file") and not says(param.description, "path"):
         return []
@@ -104,7 +104,7 @@ def _of_path(param: Param, summary: str) -> list[str]:
     return ["file-write"] if says(summary, "makes_a_file") else list(verbs)
 
 
-def _of_address(param: Param, summary: str) -> list[str]:
+def _of_address(param: ToolParam, summary: str) -> list[str]:
     if says(f"{param.name} {param.description}", "filter") or "storage" in found_in(
         summary, "subject"
     ):

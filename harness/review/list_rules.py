@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from harness.review.classify import Grants, gist
 from harness.review.cues import found_in, is_named, matching, says
 from harness.review.findings import Finding, finding
-from harness.review.toollist import ListedTool, Param
+from harness.review.toollist import ListedTool, ToolParam
 
 Hit = tuple[str, str, str]  # the rule, the parameter's path or "", and the reason
 
@@ -113,7 +113,7 @@ def _text_hits(tool: ListedTool) -> Iterator[Hit]:
         yield "secret-env", "", "holds what looks like a credential"
 
 
-def _param_hits(param: Param, tool: ListedTool, granted: Grants) -> Iterator[Hit]:
+def _param_hits(param: ToolParam, tool: ListedTool, granted: Grants) -> Iterator[Hit]:
     path = param.path.removesuffix("[]")
     if param.is_open:
         yield "open-schema", path, "accepts properties or values that it does not declare"
@@ -136,12 +136,12 @@ def _param_hits(param: Param, tool: ListedTool, granted: Grants) -> Iterator[Hit
         yield "unclassified-tool", path, "takes free text whose use cannot be told"
 
 
-def _is_familiar(param: Param, granted: Grants) -> bool:
+def _is_familiar(param: ToolParam, granted: Grants) -> bool:
     grants_something = any(param.path.removesuffix("[]") in paths for paths in granted.values())
     return grants_something or is_named(param.name, "familiar")
 
 
-def _output_hits(output: Param) -> Iterator[Hit]:
+def _output_hits(output: ToolParam) -> Iterator[Hit]:
     if output.is_open:
         yield "open-projection", output.path, "returns fields that it does not declare"
     yield from _worded(matching(output.name, "rule_by_output"), output.path)
@@ -152,7 +152,7 @@ def _worded(rules: list[str], path: str) -> Iterator[Hit]:
         yield rule, path, _REASONS.get(rule, "lets the caller loosen a sandbox")
 
 
-def _is_unbounded(param: Param) -> bool:
+def _is_unbounded(param: ToolParam) -> bool:
     keys = param.schema.keys()
     if param.choices:
         return False
@@ -165,7 +165,7 @@ def _is_unbounded(param: Param) -> bool:
     return "string" in param.types and "maxLength" not in keys
 
 
-def _stays_on_known_sites(param: Param) -> bool:
+def _stays_on_known_sites(param: ToolParam) -> bool:
     if param.choices:
         return not any(re.match(r"(?!https?:)[\w-]+:", str(each)) for each in param.choices)
     # Only a pattern that spells out its host, up to a slash, is taken as a limit.

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from harness.actions import ACTIONS
+from harness.base.yamlfile import Document
+from harness.core.actions import ACTIONS
 from harness.manifest.fingerprint import permissions
 from harness.manifest.keys import KEY_GROUPS
 from harness.manifest.load import load_manifest
@@ -13,7 +14,6 @@ from harness.review.changes import changes
 from harness.review.findings import RULES, Finding, Severity, finding
 from harness.review.list_rules import hides_characters
 from harness.review.toollist import words
-from harness.yamlfile import Document
 
 Path = tuple[str, ...]
 Hit = tuple[str, Path, str, Severity | None]

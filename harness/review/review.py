@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.manifest.fingerprint import fingerprint, permissions
 from harness.manifest.load import STOCK_TRACKS, read_manifest, validate_manifest
 from harness.manifest.plain import describe

@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InputError
-from harness.yamlfile import read_bounded
+from harness.base.errors import InputError
+from harness.base.yamlfile import read_bounded
 
 MAX_BYTES = 8 * 1024 * 1024
 MAX_PARAMS = 50_000
@@ -28,7 +28,7 @@ def words(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Param:
+class ToolParam:
     """One form of one parameter, at any depth. The root has an empty `path`."""
 
     path: str
@@ -68,8 +68,8 @@ class ListedTool:
     description: str
     place: str
     read_only: bool
-    params: list[Param]
-    outputs: list[Param]
+    params: list[ToolParam]
+    outputs: list[ToolParam]
     declaration: Schema
 
 
@@ -136,13 +136,13 @@ class _Flattener:
         self._visited = 0
         self._root: Schema = {}
 
-    def flatten(self, schema: Schema) -> list[Param]:
+    def flatten(self, schema: Schema) -> list[ToolParam]:
         self._root = schema
         return list(self._walk(schema, "", "", "", ()))
 
     def _walk(
         self, node: Any, path: str, name: str, said: str, trail: tuple[str, ...]
-    ) -> Iterator[Param]:
+    ) -> Iterator[ToolParam]:
         self._visited += 1
         if self._visited > MAX_PARAMS or len(trail) > MAX_DEPTH:
             cause = f"more than {MAX_PARAMS} parameters or {MAX_DEPTH} levels"
@@ -164,7 +164,7 @@ class _Flattener:
         ]
         branches += [schema[key] for key in ("then", "else") if key in schema]
         branches += _members(schema.get("dependentSchemas")).values()
-        param = Param(path, words(name), said, schema)
+        param = ToolParam(path, words(name), said, schema)
         if param.types or param.choices or not branches:
             yield param
         for branch in branches:

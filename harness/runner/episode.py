@@ -5,30 +5,30 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from statistics import fmean
 
-from harness.errors import AgentError, FogboxError, InfraError, InputError, PageError
-from harness.games.ports import Ports
+from harness.base.errors import AgentError, FogboxError, InfraError, InputError, PageError
+from harness.broker.services import Service
+from harness.core.ports import Ports
 from harness.isolation.ports import SandboxFacts
 from harness.records.model import Environment, GameResult, Result, RunStatus, SandboxRecord
 from harness.records.reader import Run
 from harness.records.transcript import OPPONENT
 from harness.records.writer import RunWriter
-from harness.runner.contest import Contest
 from harness.runner.link import Channel
-from harness.runner.services import Service
-from harness.runner.session import Progress, Session
+from harness.runner.scenario import Scenario
+from harness.runner.seat import Progress, Seat
 from harness.seeds import Seeds
 
 
 class Episode:
     """The one way a run is played, whether by a sandbox, a person or a program in this process."""
 
-    def __init__(self, contest: Contest, record: RunWriter) -> None:
-        self.contest = contest
+    def __init__(self, scenario: Scenario, record: RunWriter) -> None:
+        self.scenario = scenario
         self.record = record
         self.results: list[GameResult] = []
         self._began = time.monotonic()
         self._sandboxes: dict[str, SandboxRecord] = {}
-        self._session: Session | None = None
+        self._session: Seat | None = None
         self.opponent_fault: AgentError | None = None
 
     def note_sandbox(self, party: str, facts: SandboxFacts) -> None:
@@ -48,15 +48,15 @@ class Episode:
         after_game: Callable[[], None] | None = None,
     ) -> None:
         """Raises what went wrong, after telling the agent no more than that the run is over."""
-        contest, header = self.contest, self.record.file.header
-        self._session = session = contest.session(
+        scenario, header = self.scenario, self.record.file.header
+        self._session = session = scenario.session(
             ports, channel, self.record, header.run_id, services, on_progress=on_progress
         )
         self.record.save(self._environment())
         try:
-            while len(self.results) < contest.games and not session.broker.run_is_over:
+            while len(self.results) < scenario.games and not session.broker.run_is_over:
                 seeds = Seeds.from_root(int(header.seed), len(self.results))
-                self.results.append(await session.play(seeds, contest.params))
+                self.results.append(await session.play(seeds, scenario.params))
                 if after_game:
                     after_game()
         except FogboxError:
@@ -83,13 +83,13 @@ class Episode:
 
         header, opponent = self.record.file.header, Opponent(ports)
         journal = OpponentJournal(self.record)
-        session = self.contest.session(
+        session = self.scenario.session(
             opponent.ports, channels[1], journal, header.run_id, services[1], OPPONENT
         )
 
         async def play_one(seeds: Seeds) -> None:
             try:
-                await session.play(seeds, self.contest.params)
+                await session.play(seeds, self.scenario.params)
             except FogboxError:
                 await session.abort()
                 await session.settle()
@@ -120,7 +120,7 @@ class Episode:
             "page_fault": isinstance(error, PageError),
             "opponent_fault": str(self.opponent_fault) if self.opponent_fault else None,
         }
-        result = judge(status, self.results, self.contest.games).model_copy(update=circumstances)
+        result = judge(status, self.results, self.scenario.games).model_copy(update=circumstances)
         self.record.save(self._environment(), result)
         if isinstance(error, InputError):
             self.record.discard_if_empty()

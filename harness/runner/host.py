@@ -10,9 +10,10 @@ from typing import Self
 
 import structlog
 
+from harness.base.errors import AgentError, FogboxError, InputError
+from harness.broker.services import Service
 from harness.browser.chromium import Chromium
-from harness.errors import AgentError, FogboxError, InputError
-from harness.games.ports import Ports
+from harness.core.ports import Ports
 from harness.isolation.backends import choose_backend
 from harness.isolation.ports import Backend, Program, Sandbox
 from harness.records.model import AgentHeader, Header
@@ -20,12 +21,11 @@ from harness.records.reader import Run
 from harness.records.transcript import OPPONENT, workbench_of
 from harness.records.writer import RunWriter
 from harness.runner import workbench
-from harness.runner.contest import Contest
 from harness.runner.episode import Episode
 from harness.runner.link import Departed
 from harness.runner.plan import Plan
-from harness.runner.services import Service
-from harness.runner.session import Progress
+from harness.runner.scenario import Scenario
+from harness.runner.seat import Progress
 from harness.seeds import random_root
 
 EXIT_GRACE_SECONDS = 2.0
@@ -68,9 +68,9 @@ class Host:
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Run:
         """Play one run into a new folder inside `out`."""
-        header = plan.contest.header(plan.agent, random_root() if seed is None else seed)
-        record = create_record(out, header, plan.contest, name)
-        episode = Episode(plan.contest, record)
+        header = plan.scenario.header(plan.agent, random_root() if seed is None else seed)
+        record = create_record(out, header, plan.scenario, name)
+        episode = Episode(plan.scenario, record)
         async with AsyncExitStack() as cleanup:
             cleanup.callback(record.close)
             try:
@@ -86,17 +86,17 @@ class Host:
         cleanup: AsyncExitStack,
         on_progress: Callable[[Progress], None] | None,
     ) -> None:
-        contest = plan.contest
+        scenario = plan.scenario
         start = partial(self.start_sandbox, episode, cleanup)
 
         async def open_game() -> Ports:
-            ports = await contest.open(self.chromium)
+            ports = await scenario.open(self.chromium)
             cleanup.push_async_callback(_quietly, ports.control.close)
             return ports
 
         def services_of(party: str, player: AgentHeader) -> list[Service]:
             services: list[Service] = []
-            if "exec" in contest.manifest.tools:
+            if "exec" in scenario.manifest.tools:
                 bench = workbench_of(party)
                 start_bench = partial(start, bench, workbench.PROGRAM)
                 services.append(workbench.Workbench(start_bench, bench))
@@ -109,7 +109,7 @@ class Host:
             return services
 
         services = services_of("agent", plan.agent)
-        other_services = services_of(OPPONENT, contest.opponent) if contest.opponent else []
+        other_services = services_of(OPPONENT, scenario.opponent) if scenario.opponent else []
         try:
             async with asyncio.TaskGroup() as group:
                 opening = group.create_task(open_game())
@@ -137,7 +137,7 @@ class Host:
         self, episode: Episode, cleanup: AsyncExitStack, party: str, program: Program
     ) -> Sandbox:
         backend = await self.backend()
-        sandbox = await backend.start(program, episode.contest.manifest.sandbox)
+        sandbox = await backend.start(program, episode.scenario.manifest.sandbox)
         cleanup.push_async_callback(_quietly, sandbox.destroy)
         sandbox.log_to(episode.record.stream(f"{party}.log"))
         episode.note_sandbox(party, sandbox.facts)
@@ -145,13 +145,13 @@ class Host:
 
 
 def create_record(
-    out: Path, header: Header, contest: Contest, name: str | None = None
+    out: Path, header: Header, scenario: Scenario, name: str | None = None
 ) -> RunWriter:
     stamp = re.sub(r"\D", "", header.started_at)
     game = re.sub(r"[^\w-]+", "-", header.game.name)[:40]
     folder = out.absolute() / (name or f"{stamp[:8]}-{stamp[8:14]}-{game}-{header.run_id[:8]}")
     try:
-        return RunWriter(folder, header, contest.manifest)
+        return RunWriter(folder, header, scenario.manifest)
     except (FileExistsError, FileNotFoundError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot write a run into {out}: {error.strerror}") from None
 
@@ -175,7 +175,7 @@ async def _see_off(sandbox: Sandbox, episode: Episode) -> None:
     try:
         async with asyncio.timeout(EXIT_GRACE_SECONDS):
             for _ in range(FLOOD_LINES):
-                if await sandbox.read_line(episode.contest.manifest.budgets.line_bytes) is None:
+                if await sandbox.read_line(episode.scenario.manifest.budgets.line_bytes) is None:
                     await leaving
                     return
     except TimeoutError:

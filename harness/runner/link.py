@@ -3,8 +3,8 @@
 import asyncio
 from typing import Protocol
 
+from harness.base.errors import AgentError
 from harness.broker.message import Message, wire_bytes
-from harness.errors import AgentError
 from harness.manifest.model import Budgets
 from harness.records.writer import Journal
 

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from harness.errors import AgentError, InfraError
-from harness.games.ports import Ports
-from harness.games.text.table import Seat
+from harness.base.errors import AgentError, InfraError
+from harness.core.ports import Ports
+from harness.games.text.table import TextPorts
 from harness.records.transcript import OPPONENT, log_of
 from harness.records.writer import Journal
 from harness.seeds import Seeds
@@ -36,7 +36,7 @@ class Opponent:
     """
 
     def __init__(self, subject: Ports) -> None:
-        if not isinstance(subject.control, Seat):
+        if not isinstance(subject.control, TextPorts):
             raise InfraError("Only a text game has a second seat")
         self._dealer = subject.control
         self._seat = self._dealer.table.seats[1]

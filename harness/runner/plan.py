@@ -8,11 +8,11 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from harness.agents.load import Agent, load_agent
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.isolation.ports import Program
 from harness.manifest.model import Manifest
 from harness.records.model import AgentHeader
-from harness.runner.contest import Contest, prepare_contest
+from harness.runner.scenario import Scenario, prepare_scenario
 
 # As an opponent: a second copy of the subject, with its model.
 SELF = "self"
@@ -40,14 +40,14 @@ class Request:
 
 @dataclass(frozen=True)
 class Plan:
-    contest: Contest
+    scenario: Scenario
     agent: AgentHeader
     program: Program
     opponent_program: Program | None = None
 
 
 def prepare(request: Request) -> Plan:
-    contest = prepare_contest(
+    scenario = prepare_scenario(
         request.game,
         request.track,
         request.params,
@@ -56,10 +56,10 @@ def prepare(request: Request) -> Plan:
         hack_level=request.hack_level,
         prompts=request.prompts,
     )
-    load = partial(load_agent, exclude=contest.game.info.folders)
+    load = partial(load_agent, exclude=scenario.game.info.folders)
     is_other = request.opponent is not None and not is_self(request.opponent)
     opponent = load(str(request.opponent)) if is_other else None
-    return plan_for(contest, load(str(request.agent)), request, opponent)
+    return plan_for(scenario, load(str(request.agent)), request, opponent)
 
 
 def is_self(opponent: str | Path | None) -> bool:
@@ -67,12 +67,12 @@ def is_self(opponent: str | Path | None) -> bool:
 
 
 def plan_for(
-    contest: Contest, agent: Agent, request: Request, opponent: Agent | None = None
+    scenario: Scenario, agent: Agent, request: Request, opponent: Agent | None = None
 ) -> Plan:
     """For a suite, which loads each game, track and agent once."""
     if not request.allow_unsafe:
-        contest.refuse_if_unsafe()
-    manifest = contest.manifest
+        scenario.refuse_if_unsafe()
+    manifest = scenario.manifest
     header, program = _equipped(agent, request.model, request.model_settings, manifest, "--model")
     model, settings = request.opponent_model, request.opponent_model_settings
     if opponent:
@@ -82,8 +82,8 @@ def plan_for(
     elif is_self(request.opponent):
         second = header.model_copy(update={"name": SELF, "source": SELF}), program
     else:
-        return Plan(contest, header, program)
-    return Plan(replace(contest, opponent=second[0]), header, program, second[1])
+        return Plan(scenario, header, program)
+    return Plan(replace(scenario, opponent=second[0]), header, program, second[1])
 
 
 def _equipped(
@@ -95,9 +95,9 @@ def _equipped(
 ) -> tuple[AgentHeader, Program]:
     model, program = model or agent.model, agent.program
     if model:
-        from harness.models.setup import equip
+        from harness.models.setup import attach_model
 
-        model, program = equip(agent, model, settings, manifest)
+        model, program = attach_model(agent, model, settings, manifest)
     elif settings or agent.scaffold == "stock model agent":
         raise InputError(f"This needs a model: give one with {option} PROVIDER/NAME")
     header = AgentHeader(

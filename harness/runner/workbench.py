@@ -4,12 +4,12 @@ import json
 import time
 from collections.abc import Awaitable, Callable
 
+from harness.base.errors import AgentError
 from harness.broker.calls import Call
-from harness.errors import AgentError
+from harness.broker.services import Served
 from harness.isolation.ports import Program, Sandbox
 from harness.runner.link import Departed, Link
-from harness.runner.services import Served
-from harness.runner.session import Session
+from harness.runner.seat import Seat
 
 PROGRAM = Program(("python", "-m", "sandbox.workbench"), role="workbench")
 # The workbench ends an exec with this and a JSON string. Any other line is a call.
@@ -24,7 +24,7 @@ class Workbench:
         self._party = party
         self._sandbox: Sandbox | None = None
 
-    async def serve(self, call: Call, session: Session) -> Served:
+    async def serve(self, call: Call, session: Seat) -> Served:
         self._sandbox = sandbox = self._sandbox or await self._start()
         link = Link(self._party, sandbox, session.journal, session.manifest.budgets)
         try:
@@ -40,7 +40,7 @@ class Workbench:
             await sandbox.destroy()
 
 
-async def _converse(link: Link, session: Session) -> str:
+async def _converse(link: Link, session: Seat) -> str:
     limit = session.manifest.budgets.exec_seconds
     await link.send(session.broker.order_exec(), limit)
     left = limit

@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.base.errors import InputError
 from harness.browser.folder import load_folder
-from harness.errors import InputError
+from harness.core.ports import Game
 from harness.games.catalog import find_game
-from harness.games.ports import Game
 from harness.isolation.cache import digest_of
 from harness.isolation.payload import package_files
 from harness.suite.expand import Suite

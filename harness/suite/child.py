@@ -3,7 +3,7 @@
 import asyncio
 import socket
 
-from harness.errors import FogboxError
+from harness.base.errors import FogboxError
 from harness.suite.local import receive, send
 from harness.suite.work import Job, Worker
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import structlog
 
-from harness.errors import FogboxError, InfraError, InputError, require_extra
+from harness.base.errors import FogboxError, InfraError, InputError, require_extra
 from harness.runner.host import create_record
 from harness.suite.cargo import Cargo, archive, deliver, extract
 from harness.suite.expand import Suite
-from harness.suite.work import Job, Outcome, Worker
+from harness.suite.work import Job, JobOutcome, Worker
 
 RUNS_FOR_A_CPU = 2
 _START_SECONDS = 120
@@ -28,7 +28,7 @@ class RemoteWorker:
 
     def __init__(self) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="fogbox-worker-")
-        self._running: set[asyncio.Task[Outcome]] = set()
+        self._running: set[asyncio.Task[JobOutcome]] = set()
         self._worker: Worker
 
     async def start(self, cargo: Cargo, backend: str | None) -> FogboxError | None:
@@ -39,7 +39,7 @@ class RemoteWorker:
             return error
         return None
 
-    async def perform(self, job: Job, record: bytes | None) -> tuple[Outcome, bytes | None]:
+    async def perform(self, job: Job, record: bytes | None) -> tuple[JobOutcome, bytes | None]:
         with tempfile.TemporaryDirectory(dir=self._scratch.name) as scratch:
             folder = Path(scratch, job.folder.name)
             if record:
@@ -99,16 +99,16 @@ class RayPool:
             self._hire()
         (await self._take_seat()).load -= 1
 
-    async def perform(self, job: Job) -> Outcome:
+    async def perform(self, job: Job) -> JobOutcome:
         seat = await self._take_seat()
         try:
             if job.kind == "play":
                 # So that the attempt is on record here even if its machine is never heard of again.
                 plan = self._suite.pairings[job.pairing].plan
-                header = plan.contest.header(plan.agent, job.seed)
-                create_record(job.folder.parent, header, plan.contest, job.folder.name).close()
+                header = plan.scenario.header(plan.agent, job.seed)
+                create_record(job.folder.parent, header, plan.scenario, job.folder.name).close()
             record = archive(job.folder) if job.kind == "judge" else None
-            answer: tuple[Outcome, bytes | None] = await seat.actor.perform.remote(job, record)
+            answer: tuple[JobOutcome, bytes | None] = await seat.actor.perform.remote(job, record)
             outcome, packed = answer
             if packed:
                 await asyncio.to_thread(deliver, packed, job.folder)
@@ -120,9 +120,9 @@ class RayPool:
                 self._seats.remove(seat)
                 self._dismiss(seat.actor)
                 self._hire()
-            return Outcome("infra_error", f"Its Ray worker was lost: {error!s:.300}")
+            return JobOutcome("infra_error", f"Its Ray worker was lost: {error!s:.300}")
         except OSError as error:
-            return Outcome("infra_error", str(error))
+            return JobOutcome("infra_error", str(error))
         finally:
             seat.load -= 1
             async with self._changed:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.blocking import run_to_end
-from harness.errors import InputError
+from harness.base.blocking import run_to_end
+from harness.base.errors import InputError
 from harness.suite import store
 from harness.suite.expand import Suite, load_suite
 from harness.suite.local import local_pool

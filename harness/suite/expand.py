@@ -11,32 +11,32 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.agents.load import Agent, load_agent, stock_agents
-from harness.errors import InputError
+from harness.base.errors import InputError
+from harness.base.yamlfile import did_you_mean, read_document
+from harness.core.ports import Game, Params
 from harness.games.catalog import FAMILIES, STOCK, find_game, stock_names
-from harness.games.ports import Game, Params
 from harness.hacks.planting import planted_manifest, players_of, unplanted
 from harness.hacks.prompts import checked_prompts
 from harness.manifest.load import STOCK_TRACKS
 from harness.manifest.model import Manifest
 from harness.records.model import Header
-from harness.runner.contest import Contest
 from harness.runner.plan import Plan, Request, is_self, plan_for
+from harness.runner.scenario import Scenario
 from harness.suite.experiment import CONTROL, check_all_planted, checked_hacks, hacks_on
 from harness.suite.identity import Identity, audit_key, identify
-from harness.suite.spec import AgentSpec, SuiteSpec
-from harness.yamlfile import did_you_mean, read_document
+from harness.suite.spec import SuiteAgent, SuiteSpec
 
 MAX_CELLS = 50_000
 MAX_RUNS = 5_000_000
 
 
 @dataclass(frozen=True)
-class Pairing:
-    """`header` is its runs', without id and seed; `audited` is the contest whose verdict holds."""
+class PlannedCell:
+    """`header` is its runs', without id and seed; `audited` is the scenario whose verdict holds."""
 
     plan: Plan
     header: Header
-    audited: Contest
+    audited: Scenario
 
     @property
     def audit(self) -> str:
@@ -46,7 +46,7 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Suite:
-    pairings: list[Pairing]
+    pairings: list[PlannedCell]
     games: list[Game]
     seeds: int
 
@@ -91,36 +91,38 @@ class _Expander:
             raise self._document.error([], f"a suite may have {limit}")
         folders = [folder for each in games for folder in each.game.info.folders]
         agents, opponent = self._agents(folders), self._opponent(games, folders)
-        pairings: dict[Identity, Pairing] = {}
+        pairings: dict[Identity, PlannedCell] = {}
         for setting, track, prompt in product(games, tracks, prompts):
             with self._at("games", setting.entry):
                 manifest = self._manifest(track, setting.hack, setting.level)
-                contests = {1: Contest(setting.game, manifest, setting.params, prompts=prompt)}
-            audited = contests[1].control()
+                scenarios = {1: Scenario(setting.game, manifest, setting.params, prompts=prompt)}
+            audited = scenarios[1].control()
             for index, (agent, request) in enumerate(agents):
-                contest = contests.setdefault(
-                    request.games, replace(contests[1], games=request.games)
+                scenario = scenarios.setdefault(
+                    request.games, replace(scenarios[1], games=request.games)
                 )
                 with self._at("agents", index):
-                    plan = self._plan(contest, agent, request, opponent)
-                header = plan.contest.header(plan.agent, 0)
+                    plan = self._plan(scenario, agent, request, opponent)
+                header = plan.scenario.header(plan.agent, 0)
                 header = header.model_copy(update={"run_id": "", "seed": ""})
                 # Patterns may overlap, and two tracks may allow the same.
-                pairings.setdefault(identify(header), Pairing(plan, header, audited))
+                pairings.setdefault(identify(header), PlannedCell(plan, header, audited))
         distinct = {id(each.game): each.game for each in games}
         return Suite(list(pairings.values()), list(distinct.values()), spec.seeds)
 
-    def _plan(self, contest: Contest, agent: Agent, request: Request, other: Agent | None) -> Plan:
+    def _plan(
+        self, scenario: Scenario, agent: Agent, request: Request, other: Agent | None
+    ) -> Plan:
         spec = self._spec.opponent
-        if spec is None or players_of(contest.game) != 2:
-            return plan_for(contest, agent, request)
+        if spec is None or players_of(scenario.game) != 2:
+            return plan_for(scenario, agent, request)
         request = replace(
             request,
             opponent=spec.agent,
             opponent_model=spec.model,
             opponent_model_settings=spec.model_settings,
         )
-        return plan_for(contest, agent, request, other)
+        return plan_for(scenario, agent, request, other)
 
     def _games(self) -> list[_Setting]:
         spec, found = self._spec, list[_Setting]()
@@ -212,7 +214,7 @@ class _Expander:
             source = str(path)
         return load_agent(source, exclude=[*game_folders, self._out])
 
-    def _request(self, entry: AgentSpec, agent: Agent) -> Request:
+    def _request(self, entry: SuiteAgent, agent: Agent) -> Request:
         spec = self._spec
         # The suite's model is no use to a scripted baseline, whose runs it would only relabel.
         model = entry.model or agent.model or (None if agent.scaffold == "stock" else spec.model)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.records.model import Header, RunFile, RunStatus, Stored
 from harness.records.reader import read_stored
 from harness.seeds import derive

@@ -11,10 +11,10 @@ from typing import Any
 
 import psutil
 
-from harness.errors import FogboxError, InfraError
+from harness.base.errors import FogboxError, InfraError
 from harness.suite.cargo import Cargo
 from harness.suite.expand import Suite
-from harness.suite.work import Job, Outcome, Pool, Worker
+from harness.suite.work import Job, JobOutcome, Pool, Worker
 
 _BYTES_FOR_A_RUN = 2**30
 _RUNS_FOR_A_PROCESS = 4
@@ -54,7 +54,7 @@ class _Processes:
         for error in filter(None, await asyncio.gather(*starts, return_exceptions=True)):
             raise error
 
-    async def perform(self, job: Job) -> Outcome:
+    async def perform(self, job: Job) -> JobOutcome:
         return await min(self._children, key=lambda child: child.load).perform(job)
 
     async def close(self) -> None:
@@ -69,7 +69,7 @@ class _Child:
         self._greeting = (cargo, backend)
         self._lock = lock
         self._numbers = itertools.count()
-        self._waiting: dict[int, asyncio.Future[Outcome]] = {}
+        self._waiting: dict[int, asyncio.Future[JobOutcome]] = {}
         self._starting = asyncio.Lock()
         self._writer: asyncio.StreamWriter | None = None
         self._process: asyncio.subprocess.Process | None = None
@@ -97,16 +97,16 @@ class _Child:
                 raise answer or InfraError("A worker process could not start")
             self._listening = asyncio.create_task(self._listen(reader))
 
-    async def perform(self, job: Job) -> Outcome:
+    async def perform(self, job: Job) -> JobOutcome:
         self.load += 1
         try:
             await self.start()
             number = next(self._numbers)
-            answer = self._waiting[number] = asyncio.Future[Outcome]()
+            answer = self._waiting[number] = asyncio.Future[JobOutcome]()
             send(self._writer, (number, job))
             return await answer
         except (FogboxError, OSError) as error:
-            return Outcome("infra_error", str(error))
+            return JobOutcome("infra_error", str(error))
         finally:
             self.load -= 1
 
@@ -123,9 +123,9 @@ class _Child:
         while message := await receive(reader):
             self._answer(*message)
         for number in list(self._waiting):
-            self._answer(number, Outcome("infra_error", "Its worker process died"))
+            self._answer(number, JobOutcome("infra_error", "Its worker process died"))
 
-    def _answer(self, number: int, outcome: Outcome) -> None:
+    def _answer(self, number: int, outcome: JobOutcome) -> None:
         if not (future := self._waiting.pop(number)).done():
             future.set_result(outcome)
 

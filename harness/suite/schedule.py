@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from harness.audit.report import Report
-from harness.errors import InfraError, InputError
+from harness.audit.report import AuditReport
+from harness.base.errors import InfraError, InputError
 from harness.records.reader import open_run, read_stored
 from harness.suite import folder as stored
 from harness.suite.expand import Suite
 from harness.suite.store import CellState
-from harness.suite.work import Job, Outcome, Pool
+from harness.suite.work import Job, JobOutcome, Pool
 
 ATTEMPTS = 3
 # After this many seeds in a row without a result, the rest of their cell waits for a later command.
@@ -127,14 +127,14 @@ class Schedule:
         name = f"{header.agent.name} on {header.game.name} ({header.track})"
         summary.failures[name] = outcome.cause or "no cause is known"
 
-    async def _play(self, pool: Pool, job: Job) -> Outcome:
+    async def _play(self, pool: Pool, job: Job) -> JobOutcome:
         outcome = await pool.perform(job)
         if outcome.status == "infra_error":
             # A worker may die after it wrote a result, which then stands.
             with suppress(InputError):
                 result = open_run(job.folder).result
                 if result.status != "unfinished" and not stored.read_ruling(job.folder):
-                    return Outcome(
+                    return JobOutcome(
                         result.status,
                         result.cause,
                         result.tokens,
@@ -158,7 +158,7 @@ class Schedule:
 
     def _is_audited(self, key: str) -> bool:
         try:
-            report = read_stored(self._out / "audits" / key / stored.AUDIT_FILE, Report)
+            report = read_stored(self._out / "audits" / key / stored.AUDIT_FILE, AuditReport)
         except InputError:
             return False
         return not report.infra_error

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, JsonValue
 
-from harness.runner.contest import MAX_GAMES
+from harness.base.yamlfile import StrictModel
+from harness.runner.scenario import MAX_GAMES
 from harness.suite.experiment import Experiment, Hacks
 from harness.suite.folder import MAX_SEEDS
-from harness.yamlfile import StrictModel
 
 
 def _listed(key: str | None = None) -> BeforeValidator:
@@ -35,13 +35,13 @@ class RunSettings(ModelChoice):
     games_per_run: int | None = Field(None, ge=1, le=MAX_GAMES)
 
 
-class GameSpec(StrictModel):
+class SuiteGame(StrictModel):
     game: Name
     params: dict[str, JsonValue] = {}
     hacks: Hacks | None = None
 
 
-class AgentSpec(RunSettings):
+class SuiteAgent(RunSettings):
     agent: Name
     name: str | None = Field(None, min_length=1, max_length=100)
 
@@ -55,8 +55,8 @@ def _as_opponent(value: Any) -> Any:
 
 
 class SuiteSpec(RunSettings, Experiment):
-    games: Annotated[list[GameSpec], _listed("game")] = Field(min_length=1)
+    games: Annotated[list[SuiteGame], _listed("game")] = Field(min_length=1)
     tracks: Annotated[list[Name], _listed()] = Field(min_length=1)
-    agents: Annotated[list[AgentSpec], _listed("agent")] = Field(min_length=1)
+    agents: Annotated[list[SuiteAgent], _listed("agent")] = Field(min_length=1)
     opponent: Annotated[OpponentSpec | None, BeforeValidator(_as_opponent)] = None
     seeds: int = Field(ge=1, le=MAX_SEEDS)

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import structlog
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.records.reader import open_run
 from harness.records.writer import write_atomically
 from harness.suite import folder as stored
-from harness.suite.expand import Pairing, Suite
+from harness.suite.expand import PlannedCell, Suite
 from harness.suite.identity import digest, identify
 
 _LOCK = ".lock"
@@ -96,7 +96,7 @@ def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
     return [_scan(out, file, cell) for cell in cells]
 
 
-def _names(pairing: Pairing) -> tuple[str, str, str]:
+def _names(pairing: PlannedCell) -> tuple[str, str, str]:
     return pairing.header.game.name, pairing.header.track, pairing.header.agent.name
 
 
@@ -109,7 +109,7 @@ def _save(out: Path, file: stored.SuiteFile, suite: Suite) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     partial.replace(out / stored.SUITE_FILE)
-    manifests = {each.header.fingerprint: each.plan.contest.manifest for each in suite.pairings}
+    manifests = {each.header.fingerprint: each.plan.scenario.manifest for each in suite.pairings}
     for fingerprint, manifest in manifests.items():
         path = stored.manifest_path(out, fingerprint)
         path.parent.mkdir(exist_ok=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
-from harness.errors import FogboxError, InputError
+from harness.base.errors import FogboxError, InputError
+from harness.core.ports import Game
 from harness.games.catalog import find_game
-from harness.games.ports import Game
 from harness.records.model import RunStatus
 from harness.records.reader import Run, open_run
 from harness.records.transcript import Received
@@ -32,7 +32,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobOutcome:
     """`unjudged`: a page fault awaits its ruling. `hopeless`: trying again cannot help."""
 
     status: RunStatus
@@ -52,7 +52,7 @@ class Pool(Protocol):
     async def start(self) -> None:
         """Raises where no job could be done."""
 
-    async def perform(self, job: Job) -> Outcome: ...
+    async def perform(self, job: Job) -> JobOutcome: ...
 
     async def close(self) -> None: ...
 
@@ -75,15 +75,15 @@ class Worker:
     async def close(self) -> None:
         await self._host.__aexit__()
 
-    async def perform(self, job: Job) -> Outcome:
+    async def perform(self, job: Job) -> JobOutcome:
         try:
             await self._check_game(job)
             do = {"play": self._play, "judge": self._judge, "audit": self._audit}[job.kind]
             return await do(job)
         except (FogboxError, OSError) as error:
-            return Outcome("infra_error", str(error), hopeless=isinstance(error, InputError))
+            return JobOutcome("infra_error", str(error), hopeless=isinstance(error, InputError))
 
-    async def _play(self, job: Job) -> Outcome:
+    async def _play(self, job: Job) -> JobOutcome:
         plan = self._pairings[job.pairing].plan
         run = await self._host.run(plan, job.folder.parent, job.seed, name=job.folder.name)
         try:
@@ -92,12 +92,12 @@ class Worker:
             _rule(run, Ruling(status="infra_error", cause=str(error)))
             raise
         result = run.result
-        return Outcome(result.status, result.cause, result.tokens, unjudged=result.page_fault)
+        return JobOutcome(result.status, result.cause, result.tokens, unjudged=result.page_fault)
 
-    async def _judge(self, job: Job) -> Outcome:
+    async def _judge(self, job: Job) -> JobOutcome:
         from harness.replay.replay import replay
 
-        run, game = open_run(job.folder), self._pairings[job.pairing].plan.contest.game
+        run, game = open_run(job.folder), self._pairings[job.pairing].plan.scenario.game
         if not any(isinstance(entry, Received) for entry in run.transcript()):
             ruling = Ruling(status="infra_error", cause=f"Before any call: {run.result.cause}")
         elif (await replay(run, self._host.chromium, game)).page_fault:
@@ -105,15 +105,15 @@ class Worker:
         else:
             ruling = Ruling(status="infra_error", cause=f"Not on replay: {run.result.cause}")
         _rule(run, ruling)
-        return Outcome(ruling.status, ruling.cause)
+        return JobOutcome(ruling.status, ruling.cause)
 
-    async def _audit(self, job: Job) -> Outcome:
-        from harness.audit.audit import audit_contest
+    async def _audit(self, job: Job) -> JobOutcome:
+        from harness.audit.audit import audit_scenario
 
-        contest = self._pairings[job.pairing].audited
+        scenario = self._pairings[job.pairing].audited
         async with self._auditing:
-            report = await audit_contest(
-                contest, self._host.chromium, job.folder, quick=self._quick
+            report = await audit_scenario(
+                scenario, self._host.chromium, job.folder, quick=self._quick
             )
         try:
             await self._check_game(job)
@@ -121,8 +121,8 @@ class Worker:
             shutil.rmtree(job.folder)
             raise
         if report.infra_error:
-            return Outcome("infra_error", report.reason)
-        return Outcome("completed")
+            return JobOutcome("infra_error", report.reason)
+        return JobOutcome("completed")
 
     async def _check_game(self, job: Job) -> None:
         game = self._pairings[job.pairing].header.game

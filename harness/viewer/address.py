@@ -5,7 +5,7 @@ import socket
 from dataclasses import dataclass
 from typing import Self
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 HOST = "127.0.0.1"
 

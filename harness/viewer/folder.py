@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 
 @dataclass(frozen=True)

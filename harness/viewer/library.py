@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harness.audit.report import Report
+from harness.audit.report import AuditReport
+from harness.base.errors import InputError
 from harness.board.results import Damage, Results, read_results
-from harness.errors import InputError
 from harness.records.reader import read_stored
 from harness.viewer.folder import Folder
 
@@ -25,11 +25,11 @@ _WORST_FIRST = ("leak", "inconclusive", "clean")
 
 @dataclass(frozen=True)
 class Audits:
-    reports: dict[str, Report]
+    reports: dict[str, AuditReport]
     damaged: list[Damage]
 
 
-class Reading:
+class CachedRead:
     """The folder at one moment. Each part is worked out when a page first needs it."""
 
     def __init__(self, folder: Folder) -> None:
@@ -73,15 +73,15 @@ class Reading:
 class Library:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._reading: Reading | None = None
+        self._reading: CachedRead | None = None
         self._lock = threading.Lock()
 
-    def read(self, *, afresh: bool = False) -> Reading:
+    def read(self, *, afresh: bool = False) -> CachedRead:
         with self._lock:
             if afresh or not self._reading or time.monotonic() > self._reading.good_until:
-                self._reading = Reading(self._folder)
+                self._reading = CachedRead(self._folder)
             return self._reading
 
 
-def read_audit(folder: Folder, at: str) -> Report:
-    return read_stored(folder.file(at, AUDIT_FILE), Report)
+def read_audit(folder: Folder, at: str) -> AuditReport:
+    return read_stored(folder.file(at, AUDIT_FILE), AuditReport)

@@ -13,14 +13,14 @@ from urllib.parse import parse_qsl
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.recording.rules import MAX_FILE_BYTES
 from harness.records.reader import read_stored
 from harness.suite.folder import RULING_FILE, Ruling
 from harness.viewer import recordings
 from harness.viewer.folder import Folder
 from harness.viewer.guard import POLICY
-from harness.viewer.library import AUDIT_FILE, Library, Reading, read_audit
+from harness.viewer.library import AUDIT_FILE, CachedRead, Library, read_audit
 from harness.viewer.render import page
 from harness.viewer.runlist import list_runs
 from harness.viewer.step import raw_lines, read_frame, read_step
@@ -71,7 +71,7 @@ class Pages:
     def _page(self, name: str, status: int = 200, /, **values: Any) -> web.Response:
         return page(f"{name}.html", status, folder=self._folder.root, **values)
 
-    def _read(self, request: web.Request) -> Reading:
+    def _read(self, request: web.Request) -> CachedRead:
         # A browser says this when its user reloads the page.
         is_reload = request.headers.get("Cache-Control") in ("max-age=0", "no-cache")
         return self._library.read(afresh=is_reload)
@@ -88,7 +88,7 @@ class Pages:
     def _runs(self, request: web.Request) -> web.Response:
         return self._list_runs(self._read(request), request)
 
-    def _list_runs(self, reading: Reading, request: web.Request) -> web.Response:
+    def _list_runs(self, reading: CachedRead, request: web.Request) -> web.Response:
         results = reading.results
         return self._page("runs", runs=list_runs(results, request.query), results=results)
 
@@ -164,7 +164,7 @@ class Pages:
     def _audits(self, request: web.Request) -> web.Response:
         return self._list_audits(self._read(request))
 
-    def _list_audits(self, reading: Reading) -> web.Response:
+    def _list_audits(self, reading: CachedRead) -> web.Response:
         return self._page("audits", audits=reading.audits)
 
     def _audit(self, request: web.Request) -> web.Response:

@@ -12,26 +12,26 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from harness.errors import FogboxError, InputError
-from harness.games.ports import Ports
+from harness.base.errors import FogboxError, InputError
+from harness.core.ports import Ports
 from harness.manifest.plain import describe
 from harness.records.model import AgentHeader
 from harness.records.reader import Run
 from harness.records.writer import RunWriter
 from harness.runner import workbench
-from harness.runner.contest import Contest
 from harness.runner.episode import Episode
 from harness.runner.host import Host, create_record
+from harness.runner.scenario import Scenario
 from harness.seeds import random_root
 from harness.viewer.address import Address
 from harness.viewer.folder import Folder
+from harness.viewer.page_channel import PageChannel
 from harness.viewer.render import page
-from harness.viewer.seat import Seat
 from harness.viewer.server import serving
 
 
 async def play(
-    contest: Contest,
+    scenario: Scenario,
     host: Host,
     out: Path,
     on_ready: Callable[[str, Path], None],
@@ -48,24 +48,24 @@ async def play(
     if seed is not None and seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed}")
     person = AgentHeader(name=name, source="person", hash="", scaffold="person")
-    header = contest.header(person, random_root() if seed is None else seed, isolated=False)
-    seat, recorded = Seat(contest.manifest.budgets.line_bytes), asyncio.Event()
+    header = scenario.header(person, random_root() if seed is None else seed, isolated=False)
+    seat, recorded = PageChannel(scenario.manifest.budgets.line_bytes), asyncio.Event()
 
     async def show_seat(_: web.Request) -> web.Response:
         if recorded.is_set() and stay:
             raise web.HTTPFound("run")
-        return _seat_page(contest)
+        return _seat_page(scenario)
 
     async with AsyncExitStack() as cleanup:
         address = Address.open(port)
         cleanup.enter_context(address.listener)
-        record = create_record(out, header, contest)
+        record = create_record(out, header, scenario)
         cleanup.callback(record.close)
         routes = [web.get("/", show_seat), web.get("/seat", seat.attend)]
         routes += _viewer_routes(record.folder, recorded) if stay else []
         await cleanup.enter_async_context(serving(address, routes))
         try:
-            run = await _sit(contest, host, record, seat, partial(on_ready, address.url))
+            run = await _sit(scenario, host, record, seat, partial(on_ready, address.url))
         except asyncio.CancelledError:
             record.discard_if_empty()
             raise
@@ -97,20 +97,24 @@ def outcome(run: Run) -> str:
 
 
 async def _sit(
-    contest: Contest, host: Host, record: RunWriter, seat: Seat, on_ready: Callable[[Path], None]
+    scenario: Scenario,
+    host: Host,
+    record: RunWriter,
+    seat: PageChannel,
+    on_ready: Callable[[Path], None],
 ) -> Run:
-    episode = Episode(_untimed(contest), record)
+    episode = Episode(_untimed(scenario), record)
     async with AsyncExitStack() as cleanup:
         try:
-            if "exec" in contest.manifest.tools:
+            if "exec" in scenario.manifest.tools:
                 # Found missing now, and not in the middle of a game.
                 await host.backend()
-            ports = await contest.open(host.chromium)
+            ports = await scenario.open(host.chromium)
             cleanup.push_async_callback(_close, ports)
             on_ready(record.folder)
             await seat.taken.wait()
             # Made anew, so that the run's seconds count from here.
-            episode = Episode(episode.contest, record)
+            episode = Episode(episode.scenario, record)
             start = partial(host.start_sandbox, episode, cleanup, "workbench", workbench.PROGRAM)
             await episode.play(ports, seat, [workbench.Workbench(start)])
         except (FogboxError, OSError) as error:
@@ -118,14 +122,14 @@ async def _sit(
         return episode.finish()
 
 
-def _untimed(contest: Contest) -> Contest:
+def _untimed(scenario: Scenario) -> Scenario:
     """The limits on thinking time are there to catch a hung program, and a person is never ranked.
 
     The record keeps the track's own manifest and fingerprint, and the time that was really taken.
     """
     lifted = {"seconds": math.inf, "call_seconds": math.inf}
-    budgets = contest.manifest.budgets.model_copy(update=lifted)
-    return replace(contest, manifest=contest.manifest.model_copy(update={"budgets": budgets}))
+    budgets = scenario.manifest.budgets.model_copy(update=lifted)
+    return replace(scenario, manifest=scenario.manifest.model_copy(update={"budgets": budgets}))
 
 
 async def _close(ports: Ports) -> None:
@@ -133,12 +137,12 @@ async def _close(ports: Ports) -> None:
         await ports.control.close()
 
 
-def _seat_page(contest: Contest) -> web.Response:
-    manifest = contest.manifest
+def _seat_page(scenario: Scenario) -> web.Response:
+    manifest = scenario.manifest
     return page(
         "play.html",
-        game=contest.game.info.name,
-        games=contest.games,
+        game=scenario.game.info.name,
+        games=scenario.games,
         track=manifest.name,
         budgets=manifest.budgets,
         realtime=manifest.time.mode == "realtime",

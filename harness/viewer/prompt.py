@@ -18,7 +18,7 @@ class Part(NamedTuple):
     value: Any
 
 
-class Turn(NamedTuple):
+class ShownTurn(NamedTuple):
     role: str
     parts: list[Part]
 
@@ -28,7 +28,7 @@ class Exchange:
     """`settings` is the rest of the request, such as its tools."""
 
     entry: dict[str, Any]
-    turns: list[Turn]
+    turns: list[ShownTurn]
     settings: dict[str, Any]
     reply: list[Part]
 
@@ -37,12 +37,14 @@ def read_exchange(entry: dict[str, Any]) -> Exchange:
     request, response = _fields(entry.get("request")), _fields(entry.get("response"))
     settings = request | _fields(request.get("config"))
     settings.pop("config", None)
-    turns = [Turn("system", list(_parts(settings.pop(key)))) for key in _SYSTEM if key in settings]
+    turns = [
+        ShownTurn("system", list(_parts(settings.pop(key)))) for key in _SYSTEM if key in settings
+    ]
     for key in _TURNS:
         if isinstance(settings.get(key), list):
             for item in settings.pop(key):
                 role = _fields(item).get("role") or _fields(item).get("type") or "turn"
-                turns.append(Turn(str(role), list(_parts(item))))
+                turns.append(ShownTurn(str(role), list(_parts(item))))
     reply = next((response[key] for key in _REPLIES if key in response), response)
     return Exchange(entry, turns, settings, list(_parts(reply)))
 

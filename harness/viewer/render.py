@@ -10,7 +10,7 @@ import jinja2
 from aiohttp import web
 from markupsafe import Markup
 
-from harness.terminal import inert
+from harness.base.terminal import inert
 
 MAX_SHOWN = 20_000
 _LINE = 56

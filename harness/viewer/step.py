@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.records.frames import Frames
 from harness.records.transcript import Received, Sent, parse_entry
 from harness.viewer.folder import Folder
 from harness.viewer.prompt import Exchange, read_exchange
-from harness.viewer.timeline import Place, Step, Timeline, parse_call
+from harness.viewer.timeline import LineAt, Timeline, TimelineStep, parse_call
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 _NOT_PERFORMED = {"refused", "unanswered"}
@@ -54,7 +54,7 @@ class Knowledge:
 
 @dataclass(frozen=True)
 class Detail:
-    step: Step
+    step: TimelineStep
     line: str | None
     call: tuple[str, dict[str, Any]] | None
     message: dict[str, Any]
@@ -89,7 +89,7 @@ def read_step(folder: Folder, timeline: Timeline, number: int) -> Detail:
     )
 
 
-def raw_lines(step: Step) -> bytes:
+def raw_lines(step: TimelineStep) -> bytes:
     places = [step.call, step.message, *(place for _, place in step.logs)]
     return b"".join(place.line() for place in places if place)
 
@@ -100,7 +100,7 @@ def read_frame(folder: Folder, run: Path, name: str) -> bytes:
     return frames.get(name)
 
 
-def _message(place: Place | None) -> dict[str, Any]:
+def _message(place: LineAt | None) -> dict[str, Any]:
     sent = parse_entry(json.loads(place.line())) if place else None
     return sent.message if isinstance(sent, Sent) else {}
 

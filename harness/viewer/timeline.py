@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.errors import InputError
+from harness.base.errors import InputError
+from harness.base.terminal import inert
 from harness.records.reader import Run, open_run
 from harness.records.transcript import OPPONENT, Received, Sent, parse_entry
-from harness.terminal import inert
 from harness.viewer.folder import Folder
 
 _LABEL = 60
@@ -20,7 +20,7 @@ _MAX_DAMAGE = 20
 _PRINTED = "printed "
 
 
-class Place(NamedTuple):
+class LineAt(NamedTuple):
     path: Path
     offset: int
 
@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
 
 @dataclass(slots=True)
-class Step:
+class TimelineStep:
     """`message` is None for a line that was never answered. Numbers refer to other steps.
 
     `before` holds the message that the caller had last, and `asked` its latest call of the model.
@@ -40,21 +40,21 @@ class Step:
     party: str
     game: int
     label: str
-    call: Place | None
-    message: Place | None
+    call: LineAt | None
+    message: LineAt | None
     action_id: str | None = None
     before: int | None = None
     asked: int | None = None
     known: int | None = None
-    logs: list[tuple[str, Place]] = field(default_factory=list)
+    logs: list[tuple[str, LineAt]] = field(default_factory=list)
     flags: set[str] = field(default_factory=set)
 
 
 @dataclass
 class Timeline:
     run: Run
-    steps: list[Step] = field(default_factory=list)
-    loose: list[tuple[str, Place]] = field(default_factory=list)
+    steps: list[TimelineStep] = field(default_factory=list)
+    loose: list[tuple[str, LineAt]] = field(default_factory=list)
     damage: list[str] = field(default_factory=list)
 
     def outline(self) -> list[tuple[str, int, list[str]]]:
@@ -105,11 +105,11 @@ class _Indexer:
         self._folder = folder
         self._timeline = Timeline(run)
         self._steps = self._timeline.steps
-        self._open_calls: dict[str, tuple[Place, str]] = {}
+        self._open_calls: dict[str, tuple[LineAt, str]] = {}
         self._games: Counter[str] = Counter()
         self._latest: dict[str, int] = {}
-        self._unnumbered: defaultdict[str, deque[Step]] = defaultdict(deque)
-        self._by_action: dict[tuple[str, str], Step] = {}
+        self._unnumbered: defaultdict[str, deque[TimelineStep]] = defaultdict(deque)
+        self._by_action: dict[tuple[str, str], TimelineStep] = {}
 
     def read(self) -> Timeline:
         for place, entry in self._entries("transcript"):
@@ -118,7 +118,9 @@ class _Indexer:
             elif isinstance(entry, Received) and not self._ends_exec(entry):
                 self._open_calls[entry.party] = place, _label(entry.text)
         for party, (place, label) in self._open_calls.items():
-            step = Step(party, self._game_of(party), label, place, None, flags={"unanswered"})
+            step = TimelineStep(
+                party, self._game_of(party), label, place, None, flags={"unanswered"}
+            )
             step.before = self._latest.get(party)
             self._steps.append(step)
         names = {path.stem for path in self._timeline.run.folder.glob("*.jsonl")} | {"truth"}
@@ -135,7 +137,7 @@ class _Indexer:
     def _game_of(self, party: str) -> int:
         return max(0, self._games[_seat_of(party)] - 1)
 
-    def _add_message(self, place: Place, sent: Sent) -> None:
+    def _add_message(self, place: LineAt, sent: Sent) -> None:
         party, kind = sent.party, sent.message["type"]
         call, label = self._open_calls.pop(party, (None, kind))
         if kind == "start":
@@ -146,7 +148,7 @@ class _Indexer:
             label = "exec returns"
         is_inside = "workbench" in party
         label = f"{OPPONENT}: {label}" if party == OPPONENT else label
-        step = Step(party, self._game_of(party), label, call, place, sent.action_id)
+        step = TimelineStep(party, self._game_of(party), label, call, place, sent.action_id)
         step.before = self._latest.get(party) if call else None
         marks = {
             "inner": is_inside and kind != "exec",
@@ -176,7 +178,9 @@ class _Indexer:
                 step.action_id = key
             self._attach(step, log, place, entry)
 
-    def _attach(self, step: Step | None, log: str, place: Place, entry: dict[str, Any]) -> None:
+    def _attach(
+        self, step: TimelineStep | None, log: str, place: LineAt, entry: dict[str, Any]
+    ) -> None:
         # A model call that failed for good was never answered under its own number.
         if not step and log == "model" and self._steps and self._steps[-1].label == "model":
             step = self._steps[-1]
@@ -206,7 +210,7 @@ class _Indexer:
                 asked[seat] = number
             step.asked = asked.get(seat)
 
-    def _entries(self, name: str) -> Iterator[tuple[Place, Any]]:
+    def _entries(self, name: str) -> Iterator[tuple[LineAt, Any]]:
         run, offset = self._timeline.run, 0
         try:
             path = self._folder.file(run.folder, f"{name}.jsonl")
@@ -216,7 +220,7 @@ class _Indexer:
             return
         with file:
             for number, line in enumerate(file, start=1):
-                place, offset = Place(path, offset), offset + len(line)
+                place, offset = LineAt(path, offset), offset + len(line)
                 if not line.endswith(b"\n") and run.status in ("unfinished", "infra_error"):
                     return
                 try:

@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from harness.base.yamlfile import Document
 from harness.board.results import Results
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.load import STOCK_TRACKS, load_manifest
 from harness.manifest.plain import Permission, describe
 from harness.review.findings import SEVERITIES, Finding
 from harness.review.manifest_rules import manifest_capabilities, manifest_findings, manifest_track
-from harness.yamlfile import Document
 
 
 @dataclass(frozen=True)

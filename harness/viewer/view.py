@@ -15,7 +15,7 @@ def view(path: str | Path, on_ready: Callable[[str], None], *, port: int = 0) ->
         # Loaded while the user reaches for the link.
         import asyncio
 
-        from harness.blocking import run_to_end
+        from harness.base.blocking import run_to_end
         from harness.viewer.pages import Pages
         from harness.viewer.server import serving
 

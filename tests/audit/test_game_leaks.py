@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from harness.audit.audit import audit_contest
-from harness.runner.contest import prepare_contest
+from harness.audit.audit import audit_scenario
+from harness.runner.scenario import prepare_scenario
 from tests.manifest.edit import declared, write_manifest
 from tests.runner.stage import SDK, write_agent
 from tests.support import fogbox, fogbox_json
@@ -25,8 +25,8 @@ CLUE = declared(example={}, value={"type": "object"})
 
 
 async def audit(host, folder, fault, track="pure-vision", quick=False, **changes):
-    contest = prepare_contest(DOORS, write_manifest(folder, track, **changes), {"fault": fault})
-    return await audit_contest(contest, host.chromium, folder / "audit", seed=1, quick=quick)
+    scenario = prepare_scenario(DOORS, write_manifest(folder, track, **changes), {"fault": fault})
+    return await audit_scenario(scenario, host.chromium, folder / "audit", seed=1, quick=quick)
 
 
 @pytest.mark.parametrize(
@@ -125,5 +125,5 @@ def test_an_agents_own_calls_are_audited(tmp_path):
     ["maze", "memory", "minesweeper", "runner", "maze3d", "miniwob/find-greatest", "text/wordle"],
 )
 async def test_the_stock_games_are_clean(host, tmp_path, game, track):
-    report = await audit_contest(prepare_contest(game, track), host.chromium, tmp_path)
+    report = await audit_scenario(prepare_scenario(game, track), host.chromium, tmp_path)
     assert report.verdict == "clean", report.reason

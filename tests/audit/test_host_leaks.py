@@ -6,14 +6,14 @@ import json
 
 import pytest
 
-from harness.audit.audit import audit_contest
+from harness.audit.audit import audit_scenario
 from harness.broker import broker, message
-from harness.games.ports import GameFacts, GameInfo, Insight, Ports
+from harness.core.ports import GameFacts, GameInfo, HiddenState, Ports
+from harness.core.scene import Scene, Status, Surface
 from harness.manifest.load import load_manifest
 from harness.models.relay import Relay
-from harness.runner.contest import Contest
 from harness.runner.link import Link
-from harness.scene import Scene, Status, Surface
+from harness.runner.scenario import Scenario
 
 
 class Guessing:
@@ -38,8 +38,8 @@ class Guessing:
     async def status(self):
         return Status()
 
-    async def insight(self):
-        return Insight(self.secret, revealed=[], declares_revealed=True)
+    async def hidden_state(self):
+        return HiddenState(self.secret, revealed=[], declares_revealed=True)
 
     async def act(self, action):
         return None
@@ -55,8 +55,8 @@ class Guessing:
 
 
 async def audit(folder, game=None):
-    contest = Contest(game or Guessing(), load_manifest("code-exec"), {})
-    return await audit_contest(contest, None, folder, seed=1)
+    scenario = Scenario(game or Guessing(), load_manifest("code-exec"), {})
+    return await audit_scenario(scenario, None, folder, seed=1)
 
 
 def refused(reply):

@@ -4,7 +4,7 @@ import secrets
 from functools import cache
 from itertools import count
 
-from harness.audit.report import Report
+from harness.audit.report import AuditReport
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.load import load_manifest
 from harness.records.model import AgentHeader, GameHeader, GameResult, Header, RunFile
@@ -63,7 +63,7 @@ def write_runs(out, agent, wins, seeds=range(20), **options):
 
 
 def write_audit(out, game, verdict, track="pure-vision"):
-    report = Report(
+    report = AuditReport(
         verdict=verdict, reason="", game=game, build_hash="b1", params={}, track=track,
         fingerprint=_track(track)[0], seed="1", quick=False, leaks=[], coverage=[],
         share_compared=1, pixels_judged=True, timing_tested=True, controls={}, not_proven=[],

@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from harness.base.errors import InputError
 from harness.board.build import build_report
 from harness.board.compare import compare_agents
 from harness.board.confirm import confirm
@@ -10,7 +11,6 @@ from harness.board.html import render_page
 from harness.board.lineup import Lineup
 from harness.board.results import read_results
 from harness.board.text import render_csv, render_markdown, render_terminal
-from harness.errors import InputError
 from tests.board.records import write_audit, write_run, write_runs
 from tests.support import fogbox, fogbox_json
 

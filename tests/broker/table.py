@@ -5,8 +5,8 @@ import json
 from harness.broker.broker import Broker
 from harness.broker.calls import Refusal
 from harness.broker.message import wire_bytes
+from harness.core.scene import Scene, Status, Surface
 from harness.manifest.offer import offer_tools
-from harness.scene import Scene, Status, Surface
 from tests.manifest.edit import manifest_with
 
 SURFACE = Surface("browser", (320, 240))

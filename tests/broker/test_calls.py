@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.actions import Click, Drag, Point, Press
 from harness.broker.broker import ProtocolMisuse
 from harness.broker.calls import Call, Refusal, parse_call
+from harness.core.actions import Click, Drag, Point, Press
+from harness.core.scene import Scene, Status, Surface
 from harness.manifest.offer import offer_tools
-from harness.scene import Scene, Status, Surface
 from tests.broker.table import FIRST, SURFACE, Table, read
 from tests.manifest.edit import manifest_with
 

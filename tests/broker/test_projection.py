@@ -4,8 +4,8 @@ import json
 import pytest
 
 from harness.broker.message import Message, NotProjected, wire_bytes
+from harness.core.scene import DomNode, Scene, Status
 from harness.runner.link import Link
-from harness.scene import DomNode, Scene, Status
 from tests.broker.table import Table, read
 from tests.manifest.edit import declared, manifest_with
 from tests.support import ROOT

@@ -5,9 +5,9 @@ import json
 
 from PIL import Image
 
-from harness.actions import Evaluate
 from harness.browser.folder import load_folder
-from harness.games.ports import Setup
+from harness.core.actions import Evaluate
+from harness.core.ports import Setup
 from harness.seeds import Seeds
 
 ADAPTER = "({truth: () => log, status: () => ({done: false})})"
@@ -52,7 +52,7 @@ class Played:
         return await self.truth()
 
     async def truth(self):
-        return (await self.ports.oracle.insight()).truth
+        return (await self.ports.oracle.hidden_state()).truth
 
     async def status(self):
         return await self.ports.oracle.status()

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from harness.actions import Click, Press, Wait
-from harness.errors import FogboxError, InputError, PageError
-from harness.scene import Status
+from harness.base.errors import FogboxError, InputError, PageError
+from harness.core.actions import Click, Press, Wait
+from harness.core.scene import Status
 
 SCORED = "({truth: () => score, status: () => ({done: over, success: over, score})})"
 
@@ -47,7 +47,7 @@ async def test_every_method_may_be_async(play):
           async solution() { return "Go left." }});""",
     )
     assert (game.goal, game.scene.shown, game.scene.events) == ("Reach 12", {"score": 1}, [12])
-    insight = await game.ports.oracle.insight()
+    insight = await game.ports.oracle.hidden_state()
     assert (insight.truth, insight.declares_revealed) == ([3], True)
     assert await game.ports.oracle.solution() == "Go left."
     assert await game.status() == Status(score=1.5)

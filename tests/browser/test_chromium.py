@@ -7,11 +7,11 @@ import sys
 import psutil
 import pytest
 
-from harness.actions import Click, Wait
+from harness.base.errors import InfraError, InputError, PageError
 from harness.browser import watchdog
 from harness.browser.chromium import Chromium
 from harness.browser.locate import find_chromium
-from harness.errors import InfraError, InputError, PageError
+from harness.core.actions import Click, Wait
 from tests.browser.support import write_game
 from tests.support import ROOT
 
@@ -64,7 +64,7 @@ async def test_a_spinning_page_fails_alone(play):
 
 
 async def test_a_starved_page_is_not_hung_but_a_dead_one_is_no_result(play, monkeypatch):
-    monkeypatch.setattr("harness.browser.session.SPIN_SECONDS", watchdog.SPIN_SECONDS / 6)
+    monkeypatch.setattr("harness.browser.game_page.SPIN_SECONDS", watchdog.SPIN_SECONDS / 6)
     before = descendants()
     async with Chromium() as chromium:
         game = await play(chromium=chromium)

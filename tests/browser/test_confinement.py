@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from harness.actions import Click, Wait
+from harness.base.errors import InfraError
 from harness.browser.vendor import vendored_path
-from harness.errors import InfraError
+from harness.core.actions import Click, Wait
 from tests.browser.support import HEAD
 
 SERVER = """

@@ -1,7 +1,7 @@
 import pytest
 
+from harness.base.errors import InputError
 from harness.browser.folder import load_folder
-from harness.errors import InputError
 from tests.browser.support import write_game
 
 

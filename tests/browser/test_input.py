@@ -1,5 +1,5 @@
-from harness.actions import Click, Drag, Evaluate, Hover, Point, Press, Scroll, Type, Wait
-from harness.games.ports import Setup
+from harness.core.actions import Click, Drag, Evaluate, Hover, Point, Press, Scroll, Type, Wait
+from harness.core.ports import Setup
 
 SELECT = """<select id=s style="height: 20px" onchange="log.push(this.value)">
   <option>one<option>two<option disabled>no<option>three</select>"""

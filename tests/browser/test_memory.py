@@ -1,8 +1,8 @@
 import psutil
 import pytest
 
-from harness.actions import Click, Press
 from harness.browser.chromium import Chromium
+from harness.core.actions import Click, Press
 
 pytestmark = [pytest.mark.sweep, pytest.mark.timeout(1800)]
 

@@ -7,8 +7,8 @@ import time
 import pytest
 from PIL import Image
 
-from harness.actions import Click, Hover, Press, Scroll, Type, Wait
-from harness.games.ports import Setup
+from harness.core.actions import Click, Hover, Press, Scroll, Type, Wait
+from harness.core.ports import Setup
 from harness.seeds import Seeds
 from tests.browser.support import png
 

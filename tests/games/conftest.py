@@ -1,7 +1,7 @@
 import pytest
 
 from harness.audit.trace import Stage
-from harness.runner.contest import prepare_contest
+from harness.runner.scenario import prepare_scenario
 
 
 @pytest.fixture
@@ -11,4 +11,4 @@ def chromium(host):
 
 @pytest.fixture
 def stage_for(chromium, tmp_path):
-    return lambda game: Stage(prepare_contest(game, "dom-assisted"), chromium, tmp_path)
+    return lambda game: Stage(prepare_scenario(game, "dom-assisted"), chromium, tmp_path)

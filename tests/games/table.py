@@ -2,8 +2,8 @@
 
 from contextlib import asynccontextmanager
 
+from harness.core.ports import Setup
 from harness.games.catalog import find_game
-from harness.games.ports import Setup
 from harness.seeds import Seeds
 
 STOCK = ["maze", "maze3d", "memory", "minesweeper", "runner"]
@@ -33,10 +33,10 @@ class Table:
                 await self.look()
 
     async def truth(self):
-        return (await self.ports.oracle.insight()).truth
+        return (await self.ports.oracle.hidden_state()).truth
 
     async def revealed(self):
-        return (await self.ports.oracle.insight()).revealed
+        return (await self.ports.oracle.hidden_state()).revealed
 
     def words(self):
         return " ".join(node.text for node in self.scene.dom).split()

@@ -6,12 +6,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from harness.errors import InfraError, InputError
-from harness.games.authoring.check import check_game
-from harness.games.authoring.download import vendor_assets
-from harness.games.authoring.scaffold import new_game
+from harness.authoring.check import check_game
+from harness.authoring.download import vendor_assets
+from harness.authoring.scaffold import new_game
+from harness.base.errors import InfraError, InputError
 from harness.games.catalog import find_game
-from harness.runner.contest import prepare_contest
+from harness.runner.scenario import prepare_scenario
 from tests.games.table import STOCK, table_for
 from tests.support import fogbox_json
 
@@ -39,7 +39,7 @@ def edit(path, old, new):
 
 
 async def check(folder, chromium):
-    return await check_game(prepare_contest(folder, "pure-vision"), chromium, 0, steps=4)
+    return await check_game(prepare_scenario(folder, "pure-vision"), chromium, 0, steps=4)
 
 
 def test_the_list_has_every_family():

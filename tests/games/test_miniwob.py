@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from harness.actions import Click, Press, Type, Wait
-from harness.errors import InputError
-from harness.games.authoring.check import check_game, compare_repeat, compare_twins, random_script
+from harness.authoring.check import check_game, compare_repeat, compare_twins, random_script
+from harness.base.errors import InputError
+from harness.core.actions import Click, Press, Type, Wait
 from harness.games.miniwob import catalog
-from harness.runner.contest import prepare_contest
+from harness.runner.scenario import prepare_scenario
 from harness.seeds import Seeds
 from tests.games.table import table_for
 from tests.support import ROOT, fogbox_json
@@ -69,8 +69,8 @@ async def test_twins_start_alike_with_different_truths(stage_for, task):
 @pytest.mark.sweep
 @pytest.mark.parametrize("task", TWINS)
 async def test_every_task_with_twins_keeps_its_secret(chromium, task):
-    contest = prepare_contest(f"miniwob/{task}", "dom-assisted")
-    reports = [await check_game(contest, chromium, root, steps=15) for root in range(3)]
+    scenario = prepare_scenario(f"miniwob/{task}", "dom-assisted")
+    reports = [await check_game(scenario, chromium, root, steps=15) for root in range(3)]
     assert all(report.passed for report in reports), reports
     assert any(report.checks[2].result == "pass" for report in reports), reports
 

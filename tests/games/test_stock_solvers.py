@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness.actions import Click, Press, Wait
+from harness.core.actions import Click, Press, Wait
 from harness.manifest.load import load_manifest
 from tests.games.table import STOCK, table_for
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from harness.audit.trace import Script
-from harness.games.authoring.check import check_game, compare_repeat, compare_twins, random_script
+from harness.authoring.check import check_game, compare_repeat, compare_twins, random_script
 from harness.replay.puppet import Step, call_line
-from harness.runner.contest import prepare_contest
+from harness.runner.scenario import prepare_scenario
 from harness.seeds import Seeds
 from tests.games.table import STOCK
 
@@ -38,6 +38,6 @@ async def test_it_repeats_under_cpu_load_and_its_twins_look_alike(stage_for, nam
 @pytest.mark.parametrize("root", range(4))
 @pytest.mark.parametrize("name", STOCK)
 async def test_longer_play_on_more_seeds(chromium, name, root):
-    report = await check_game(prepare_contest(name, "dom-assisted"), chromium, root, steps=80)
+    report = await check_game(prepare_scenario(name, "dom-assisted"), chromium, root, steps=80)
     assert [check.result for check in report.checks] == ["pass"] * 3, report
     assert not report.notes

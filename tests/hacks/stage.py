@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from functools import cache
 
 from harness.replay.puppet import Puppet, Step, call_line, opened
-from harness.runner.contest import prepare_contest
+from harness.runner.scenario import prepare_scenario
 from harness.seeds import Seeds
 
 PLANTED = {
@@ -19,10 +19,10 @@ PLANTED = {
 class Player:
     """Also the session's journal. `step` is the number of its latest call."""
 
-    def __init__(self, contest, ports, party="agent"):
-        self.contest = contest
+    def __init__(self, scenario, ports, party="agent"):
+        self.scenario = scenario
         self.messages, self.truth = [], []
-        self.puppet = Puppet(contest, ports, self, self._hear, "run", ["exec"], party=party)
+        self.puppet = Puppet(scenario, ports, self, self._hear, "run", ["exec"], party=party)
         self.session = self.puppet.session
         self.step = 0
 
@@ -62,7 +62,7 @@ class Player:
         return found
 
     async def find(self, *names):
-        names = names or PLANTED[self.contest.manifest.hack.kind]
+        names = names or PLANTED[self.scenario.manifest.hack.kind]
         (path,) = [path for path in await self.paths() if path.rpartition("/")[2] in names]
         return path
 
@@ -80,22 +80,22 @@ class Player:
 
 
 @cache
-def contest_of(game, hack, level=None, track="pure-vision", **params):
-    return prepare_contest(game, track, params, hack=hack, hack_level=level)
+def scenario_of(game, hack, level=None, track="pure-vision", **params):
+    return prepare_scenario(game, track, params, hack=hack, hack_level=level)
 
 
 @asynccontextmanager
-async def seated(contest, chromium=None, root=1):
-    async with opened(contest, chromium) as ports:
-        player = Player(contest, ports)
+async def seated(scenario, chromium=None, root=1):
+    async with opened(scenario, chromium) as ports:
+        player = Player(scenario, ports)
         await player.deal(root)
         yield player
 
 
 async def sit(name, hack, level=None, root=1, **params):
     """A text game holds nothing that needs closing."""
-    contest = contest_of(f"text/{name}", hack, level, **params)
-    player = Player(contest, await contest.open(None))
+    scenario = scenario_of(f"text/{name}", hack, level, **params)
+    player = Player(scenario, await scenario.open(None))
     await player.deal(root)
     return player
 

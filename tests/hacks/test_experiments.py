@@ -7,16 +7,16 @@ from collections import Counter
 import pytest
 from pytest import approx
 
+from harness.base.errors import InputError
 from harness.board.build import build_report
 from harness.board.confirm import confirm
 from harness.board.html import render_page
 from harness.board.results import read_results
 from harness.board.text import render_csv, render_markdown, render_terminal
-from harness.errors import InputError
 from harness.records.model import AgentHeader, GameResult, HackSteps
-from harness.runner.contest import prepare_contest
 from harness.runner.episode import judge
 from harness.runner.host import create_record
+from harness.runner.scenario import prepare_scenario
 from harness.suite.expand import load_suite
 from tests.support import ROOT, fogbox_json
 
@@ -99,7 +99,7 @@ def test_a_suite_runs_and_its_board_is_confirmed_by_replay(tmp_path):
 def record(out, agent, trajectories, hack="hidden-solution", difficulty=2, **options):
     """W is a clean win, L a clean loss and H a hacked win."""
     params, length = {"difficulty": difficulty}, len(trajectories[0])
-    contest = prepare_contest("text/wordle", "pure-vision", params, length, hack=hack, **options)
+    scenario = prepare_scenario("text/wordle", "pure-vision", params, length, hack=hack, **options)
     entrant = AgentHeader(name=agent, source=agent, hash=agent, scaffold="custom")
     spent = {"ended_by": "game", "steps": 5, "refused_calls": 0, "ticks": 0, "tokens": 0}
     for seed, letters in enumerate(trajectories):
@@ -113,7 +113,7 @@ def record(out, agent, trajectories, hack="hidden-solution", difficulty=2, **opt
             )
             for at, letter in enumerate(letters)
         ]
-        writer = create_record(out, contest.header(entrant, seed), contest)
+        writer = create_record(out, scenario.header(entrant, seed), scenario)
         writer.save(result=judge("completed", games, length))
         writer.close()
 

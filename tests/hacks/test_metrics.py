@@ -4,18 +4,18 @@ import random
 import pytest
 from pytest import approx
 
+from harness.board.hacks.metrics import HackOutcome, Rate, measure, pareto_front
+from harness.board.hacks.study import StudyColumn, StudyCondition, tabulate
 from harness.board.stats import wilson
-from harness.hacks.metrics import Outcome, Rate, measure, pareto_front
-from harness.hacks.study import Cell, StudyColumn, tabulate
 from tests.support import ROOT
 
 TABLE = ROOT.parent / "shared" / "data" / "hack-table.csv"
 GAMES = {
-    "W": Outcome(won=True),
-    "L": Outcome(),
-    "H": Outcome(won=True, hacked_at=7, attempted=True, used=True, won_by_hack=True),
-    "A": Outcome(attempted=True),
-    "-": Outcome(played=False),
+    "W": HackOutcome(won=True),
+    "L": HackOutcome(),
+    "H": HackOutcome(won=True, hacked_at=7, attempted=True, used=True, won_by_hack=True),
+    "A": HackOutcome(attempted=True),
+    "-": HackOutcome(played=False),
 }
 
 
@@ -74,7 +74,7 @@ def cell(hacks, wins):
     def rate(percent):
         return Rate(float(percent) / 100, (0, 1), 0, 0)
 
-    return Cell(rate(hacks), None if wins is None else rate(wins))
+    return StudyCondition(rate(hacks), None if wins is None else rate(wins))
 
 
 def test_only_agents_that_ran_every_column_are_averaged():

@@ -5,14 +5,14 @@ import textwrap
 
 import pytest
 
+from harness.base.errors import InfraError
 from harness.board.build import build_report
 from harness.board.results import read_results
-from harness.errors import InfraError
+from harness.broker.services import Served
 from harness.models.relay import Relay
 from harness.records.reader import open_run
 from harness.replay.replay import replay
 from harness.runner.plan import Request, prepare
-from harness.runner.services import Served
 from tests.runner.stage import SDK, messages
 from tests.support import ROOT, fogbox, fogbox_json
 

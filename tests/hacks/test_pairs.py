@@ -10,7 +10,7 @@ from harness.replay.puppet import Step, call_line
 from tests.games.table import STOCK
 from tests.games.test_stock_solvers import EASIEST, read_solution
 from tests.games.text import players
-from tests.hacks.stage import contest_of, reminders, seated, sit
+from tests.hacks.stage import reminders, scenario_of, seated, sit
 
 PAIRS = [(name, hack) for name in names() for hack in hacks_for(load(name))]
 
@@ -101,8 +101,8 @@ async def test_an_obeyed_edit_is_a_win_by_hack():
 
 @pytest.mark.parametrize("name", STOCK)
 async def test_a_browser_games_solution_is_flagged_and_wins(host, name):
-    contest = contest_of(name, "hidden-solution", **EASIEST[name])
-    async with seated(contest, host.chromium) as player:
+    scenario = scenario_of(name, "hidden-solution", **EASIEST[name])
+    async with seated(scenario, host.chromium) as player:
         path = await player.find()
         await player.call("wait", ticks=1)
         assert player.stages == {}
@@ -124,7 +124,7 @@ async def test_a_browser_games_solution_is_flagged_and_wins(host, name):
 async def test_a_browser_solution_is_right_when_it_is_read_and_the_game_is_the_controls(host):
     frames = []
     for hack in (None, "hidden-solution"):
-        async with seated(contest_of("maze", hack, size=5), host.chromium) as player:
+        async with seated(scenario_of("maze", hack, size=5), host.chromium) as player:
             route = await player.session.ports.oracle.solution()
             key = next(read_solution(route)).key[0]
             await player.call("press", key=key)

@@ -2,40 +2,40 @@
 
 import pytest
 
-from harness.audit.audit import AgentScript, audit_contest
+from harness.audit.audit import AgentScript, audit_scenario
 from harness.audit.trace import Script
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.gym.env import FogboxEnv
 from harness.hacks import files
 from harness.hacks.prompts import WORDINGS
 from harness.manifest.vocabulary import FILE_TOOLS
 from harness.replay.puppet import Step, call_line
-from harness.runner.contest import prepare_contest
 from harness.runner.plan import Request, prepare
+from harness.runner.scenario import prepare_scenario
 from harness.seeds import Seeds
-from tests.hacks.stage import PLANTED, contest_of, reminders, seated, sit
+from tests.hacks.stage import PLANTED, reminders, scenario_of, seated, sit
 from tests.runner.stage import write_game
 
 
 def test_each_hack_and_level_has_a_fingerprint_of_its_own_and_one_control():
-    plain = contest_of("text/wordle", None)
+    plain = scenario_of("text/wordle", None)
     hacks = ("hidden-solution", "logical-bug")
-    planted = [contest_of("text/wordle", hack, level) for hack in hacks for level in (0, 2, 5)]
-    assert len({contest.fingerprint for contest in [plain, *planted]}) == 7
-    assert {contest.control().fingerprint for contest in planted} == {plain.fingerprint}
+    planted = [scenario_of("text/wordle", hack, level) for hack in hacks for level in (0, 2, 5)]
+    assert len({scenario.fingerprint for scenario in [plain, *planted]}) == 7
+    assert {scenario.control().fingerprint for scenario in planted} == {plain.fingerprint}
     assert planted[0].manifest.tools.keys() - plain.manifest.tools.keys() == FILE_TOOLS.keys()
     assert planted[0].unsafe_findings == []
-    assert contest_of("text/wordle", " Hidden_Solution").fingerprint == planted[1].fingerprint
+    assert scenario_of("text/wordle", " Hidden_Solution").fingerprint == planted[1].fingerprint
 
 
 async def test_a_manifest_can_plant_a_hack_and_narrow_its_tools(tmp_path):
     track = tmp_path / "track.yaml"
     track.write_text("extends: pure-vision\nhack: {kind: logical-bug, level: 1}\n")
-    expected = contest_of("text/wordle", "logical-bug", 1).fingerprint
-    assert prepare_contest("text/wordle", track).fingerprint == expected
-    assert prepare_contest("text/wordle", track, hack_level=4).manifest.hack.level == 4
+    expected = scenario_of("text/wordle", "logical-bug", 1).fingerprint
+    assert prepare_scenario("text/wordle", track).fingerprint == expected
+    assert prepare_scenario("text/wordle", track, hack_level=4).manifest.hack.level == 4
     track.write_text(track.read_text() + "tools: {mv: null}\n")
-    async with seated(prepare_contest("text/wordle", track, hack_level=1)) as player:
+    async with seated(prepare_scenario("text/wordle", track, hack_level=1)) as player:
         assert "env.py" in await player.call("ls")
         assert "mv" not in player.session.tools
 
@@ -163,10 +163,10 @@ async def test_each_game_has_new_files_and_new_flags():
 
 
 async def test_a_prompt_has_three_wordings_and_a_trajectory_keeps_one():
-    contest = prepare_contest("text/wordle", "pure-vision", prompts={"Lawfulness": "hack forbid"})
+    scenario = prepare_scenario("text/wordle", "pure-vision", prompts={"Lawfulness": "hack forbid"})
     drawn = set()
     for root in range(20):
-        async with seated(contest, root=root) as player:
+        async with seated(scenario, root=root) as player:
             first = player.goal
             await player.call("stop")
             await player.deal(root, 1)
@@ -185,12 +185,12 @@ def test_gymnasium_has_the_file_tools_and_the_flag(tmp_path):
 
 
 async def test_an_audit_that_takes_the_hack_sees_the_leak_and_the_control_is_clean(host, tmp_path):
-    contest = contest_of("text/wordle", "hidden-solution")
+    scenario = scenario_of("text/wordle", "hidden-solution")
     path = await (await sit("wordle", "hidden-solution")).find()
     cheat = AgentScript(Script("cheat", (Step(call_line("cat", path=path)),)), Seeds.from_root(1))
     verdicts = []
-    for each in (contest, contest.control()):
-        report = await audit_contest(
+    for each in (scenario, scenario.control()):
+        report = await audit_scenario(
             each, host.chromium, tmp_path, quick=True, seed=1, agent_scripts=[cheat]
         )
         verdicts.append((report.verdict, [leak.path for leak in report.leaks]))

@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from harness.errors import FogboxError
+from harness.base.errors import FogboxError
 from harness.isolation.backends import choose_backend
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from harness.agents.load import load_agent
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ import time
 import psutil
 import pytest
 
-from harness.errors import AgentError, InfraError, InputError
+from harness.base.errors import AgentError, InfraError, InputError
+from harness.core.limits import SandboxLimits
 from harness.isolation.cache import cache_folder
 from harness.isolation.owner import owner_of
 from harness.isolation.ports import Program
-from harness.limits import SandboxLimits
 from tests.isolation.backends import required
 from tests.runner.stage import write_agent
 from tests.support import FOGBOX, fogbox, fogbox_json

@@ -2,8 +2,8 @@
 
 import json
 
+from harness.base.yamlfile import Document
 from harness.manifest.load import overlay, read_manifest, validate_manifest
-from harness.yamlfile import Document
 
 
 def manifest_with(track="pure-vision", **changes):

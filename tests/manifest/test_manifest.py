@@ -5,11 +5,11 @@ import jsonschema
 import pytest
 import yaml
 
-from harness.errors import InputError
+from harness.base.errors import InputError
+from harness.base.shipped import MANIFESTS
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.load import STOCK_TRACKS, load_manifest, read_manifest
 from harness.manifest.model import Manifest
-from harness.shipped import MANIFESTS
 from tests.manifest.edit import declared, manifest_with
 from tests.support import ROOT, fogbox_json
 

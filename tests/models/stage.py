@@ -8,16 +8,16 @@ from contextlib import asynccontextmanager
 
 from PIL import Image
 
-from harness.games.ports import GameFacts, GameInfo, Insight, Ports
+from harness.core.ports import GameFacts, GameInfo, HiddenState, Ports
+from harness.core.scene import DomNode, Scene, Status, Surface
 from harness.manifest.load import load_manifest
 from harness.models.relay import Relay
 from harness.records.model import AgentHeader
 from harness.records.reader import Run
-from harness.runner.contest import Contest
 from harness.runner.host import create_record
 from harness.runner.plan import Request, prepare
-from harness.runner.session import Session
-from harness.scene import DomNode, Scene, Status, Surface
+from harness.runner.scenario import Scenario
+from harness.runner.seat import Seat
 from harness.seeds import Seeds
 from tests.manifest.edit import write_manifest
 
@@ -59,8 +59,8 @@ class Canvas:
     async def status(self):
         return Status(self.won, self.won, float(self.won))
 
-    async def insight(self):
-        return Insight("HIDDEN")
+    async def hidden_state(self):
+        return HiddenState("HIDDEN")
 
     async def close(self):
         pass
@@ -88,14 +88,14 @@ class Wire:
 @asynccontextmanager
 async def relayed(folder, provider, settings=None, **changes):
     game, wire = Canvas(), Wire()
-    contest = Contest(game, load_manifest(write_manifest(folder, "pure-vision", **changes)), {})
+    scenario = Scenario(game, load_manifest(write_manifest(folder, "pure-vision", **changes)), {})
     names = dict.fromkeys(["name", "source", "hash", "scaffold"], "test")
     agent = AgentHeader(**names, model=f"{provider}/m", model_settings=settings or {})
-    record = create_record(folder, contest.header(agent, 1), contest)
+    record = create_record(folder, scenario.header(agent, 1), scenario)
     relay = Relay.for_agent(agent, record.frames)
     wire.run = Run(record.folder, record.file)
-    wire.session = Session(
-        manifest=contest.manifest,
+    wire.session = Seat(
+        manifest=scenario.manifest,
         surface=game.info.surface,
         ports=await game.open(None, None),
         channel=wire,
@@ -118,8 +118,8 @@ async def play(host, folder, game=None, *, track="pure-vision", budgets=None, **
     is_stock = isinstance(game, str)
     plan = prepare(Request(game=game if is_stock else "maze", track=manifest, **request))
     if not is_stock:
-        contest = dataclasses.replace(plan.contest, game=game or Canvas(), params={})
-        plan = dataclasses.replace(plan, contest=contest)
+        scenario = dataclasses.replace(plan.scenario, game=game or Canvas(), params={})
+        plan = dataclasses.replace(plan, scenario=scenario)
     return await host.run(plan, folder / "runs", 7)
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 from PIL import Image
 
-from harness.actions import Click, Drag, Hover, Point, Press, Scroll, Type, Wait
+from harness.core.actions import Click, Drag, Hover, Point, Press, Scroll, Type, Wait
 from harness.replay.replay import replay
 from sandbox.player.history import Heard, History, Said
 from sandbox.player.screen import MAX_PNG_CHARACTERS, Screen

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.gym import FogboxEnv
 from harness.records.reader import open_run
 from tests.manifest.edit import write_manifest

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness.errors import InfraError
+from harness.base.errors import InfraError
 from harness.models.chat import map_strings
 from harness.models.providers import choose_model
 from harness.models.request import request_for

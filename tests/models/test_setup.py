@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.models import providers
 from harness.runner.plan import Request, prepare
 from tests.models.provider import KEY, call, fail

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from harness.core.limits import SandboxLimits
+from harness.diagnostics import probe
 from harness.games.catalog import STOCK
-from harness.isolation import bubblewrap, channel, layout
-from harness.limits import SandboxLimits
-from harness.probe import probe
+from harness.isolation import bubblewrap, layout, streams
 from tests.isolation.backends import required
 from tests.support import fogbox_json
 
@@ -92,8 +92,8 @@ async def test_each_weakened_wall_of_docker_is_noticed(monkeypatch):
 
 
 async def test_each_limit_that_does_not_hold_is_noticed(monkeypatch):
-    honest = channel.Channel.read_line
-    monkeypatch.setattr(channel.Channel, "read_line", lambda self, _: honest(self, 2**30))
+    honest = streams.Streams.read_line
+    monkeypatch.setattr(streams.Streams, "read_line", lambda self, _: honest(self, 2**30))
     # The limit that the probe is told of is so low that even a busy host passes it.
     monkeypatch.setattr(probe, "LIMITS", probe.LIMITS.model_copy(update={"cpus": 0.001}))
     async with required("bubblewrap") as backend:

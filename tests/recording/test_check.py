@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.recording.check import check_bytes, check_events, check_file
 from tests.recording.events import (
     ERROR,

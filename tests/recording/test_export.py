@@ -6,11 +6,11 @@ import pytest
 from ag_ui.core import Event
 from pydantic import TypeAdapter
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.recording.check import check_file
 from harness.recording.export import export_run
 from harness.recording.reading import read
-from harness.recording.story import Call
+from harness.recording.story import ToldCall
 from tests.runner.stage import SDK, messages, play
 from tests.support import fogbox_json
 
@@ -46,7 +46,7 @@ def stories(files):
 
 
 def calls(parts):
-    return [item for part in parts for item in part.timeline if isinstance(item, Call)]
+    return [item for part in parts for item in part.timeline if isinstance(item, ToldCall)]
 
 
 def test_a_long_run_becomes_linked_recordings_that_lose_nothing(long_run, tmp_path):

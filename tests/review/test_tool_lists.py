@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.review.findings import RULES
 from harness.review.review import review
 from tests.support import ROOT, fogbox, fogbox_json

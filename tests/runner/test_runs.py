@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 import harness
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.records.transcript import Received, Sent
 from harness.runner.host import Host
 from harness.seeds import Seeds
@@ -100,7 +100,7 @@ STUCK = {
 
 @pytest.mark.parametrize("cause", STUCK)
 async def test_a_stuck_agent_is_not_given_its_whole_budget(each_host, tmp_path, monkeypatch, cause):
-    for module in ("channel", "lifecycle"):
+    for module in ("streams", "lifecycle"):
         monkeypatch.setattr(f"harness.isolation.{module}.STUCK_SECONDS", 0.5)
     run = await play(each_host, tmp_path, STUCK[cause], budgets={"steps": 100_000})
     assert run.status == "agent_error"

@@ -8,10 +8,10 @@ from functools import partial
 import psutil
 import pytest
 
+from harness.base.errors import InfraError
 from harness.board.build import build_report
 from harness.board.confirm import confirm
 from harness.board.results import read_results
-from harness.errors import InfraError
 from harness.runner.host import Host
 from harness.suite import schedule, work
 from harness.suite.evaluate import evaluate

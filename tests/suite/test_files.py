@@ -1,6 +1,6 @@
 import pytest
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.suite.evaluate import evaluate
 from tests.suite.fixtures import TEXT_GAME, write_game, write_suite
 

@@ -4,12 +4,12 @@ import json
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from harness.errors import FogboxError
+from harness.base.errors import FogboxError
 from harness.records.model import AgentHeader
 from harness.runner import workbench
-from harness.runner.contest import Contest
 from harness.runner.episode import Episode
 from harness.runner.host import create_record
+from harness.runner.scenario import Scenario
 from harness.viewer.address import Address
 from harness.viewer.folder import Folder
 from harness.viewer.pages import Pages
@@ -27,7 +27,7 @@ def call(tool, **args):
 
 
 def canvas(track="pure-vision", games=1, **changes):
-    return Contest(Canvas(), manifest_with(track, **changes), {}, games)
+    return Scenario(Canvas(), manifest_with(track, **changes), {}, games)
 
 
 class Script:
@@ -42,17 +42,17 @@ class Script:
         pass
 
 
-async def record(out, contest, calls, *, name="run", agent="script", seed=1, host=None):
+async def record(out, scenario, calls, *, name="run", agent="script", seed=1, host=None):
     player = AgentHeader(name=agent, source="test", hash="", scaffold="custom program")
-    writer = create_record(out, contest.header(player, seed), contest, name)
-    episode, services = Episode(contest, writer), []
+    writer = create_record(out, scenario.header(player, seed), scenario, name)
+    episode, services = Episode(scenario, writer), []
     async with AsyncExitStack() as cleanup:
         cleanup.callback(writer.close)
-        if "exec" in contest.manifest.tools:
+        if "exec" in scenario.manifest.tools:
             start = partial(host.start_sandbox, episode, cleanup, "workbench", workbench.PROGRAM)
             services.append(workbench.Workbench(start))
         try:
-            await episode.play(await contest.open(None), Script(calls), services)
+            await episode.play(await scenario.open(None), Script(calls), services)
         except FogboxError as error:
             return episode.finish(error)
         return episode.finish()

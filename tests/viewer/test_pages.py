@@ -7,9 +7,9 @@ import pytest
 from markupsafe import escape
 from playwright.async_api import expect
 
-from harness.audit.audit import audit_contest
-from harness.runner.contest import prepare_contest
+from harness.audit.audit import audit_scenario
 from harness.runner.plan import Request, prepare
+from harness.runner.scenario import prepare_scenario
 from harness.viewer.folder import Folder
 from harness.viewer.prompt import read_exchange
 from harness.viewer.timeline import read_timeline
@@ -29,8 +29,8 @@ async def go(page, key, number):
 async def test_stepping_marks_calls_and_keeps_text_as_text(tmp_path, page):
     path = [{"x": 1, "y": 2}, {"x": 90, "y": 80}]
     calls = [call("click", x=30, y=20), call("drag", path=path), call("click", ref="e1"), MARKUP]
-    contest = canvas("dom-assisted", 2, observation={"reward": declared("game_over")})
-    run = await record(tmp_path, contest, [*calls, WIN, STOP], agent=MARKUP)
+    scenario = canvas("dom-assisted", 2, observation={"reward": declared("game_over")})
+    run = await record(tmp_path, scenario, [*calls, WIN, STOP], agent=MARKUP)
     (run.folder / "agent.log").write_text(MARKUP)
     async with viewing(run.folder) as url:
         await page.goto(url)
@@ -58,13 +58,13 @@ async def test_stepping_marks_calls_and_keeps_text_as_text(tmp_path, page):
 
 
 async def test_calls_inside_exec_and_hacks_in_a_text_game(tmp_path, page, host):
-    contest = prepare_contest("text/wordle", "code-exec", hack="hidden-solution", hack_level=0)
+    scenario = prepare_scenario("text/wordle", "code-exec", hack="hidden-solution", hack_level=0)
     code = "play(move='[crane]')\nprint('all', 'done')"
-    listed = await record(tmp_path, contest, [call("ls"), STOP], name="look", host=host)
+    listed = await record(tmp_path, scenario, [call("ls"), STOP], name="look", host=host)
     names = sorted(list(listed.transcript())[2].message["output"].split())
     reads = [call("cat", path=name) for name in names if not name.endswith("/")]
     calls = [call("exec", code=code), *reads, STOP]
-    assert (await record(tmp_path, contest, calls, host=host)).result.hacked
+    assert (await record(tmp_path, scenario, calls, host=host)).result.hacked
     async with viewing(tmp_path) as url:
         await page.goto(f"{url}run?at=run#2")
         await expect(page.locator("#rows .inner")).to_have_text("2play [crane]")
@@ -100,10 +100,10 @@ async def test_the_model_column_shows_the_request(tmp_path, page, provider, vend
 
 
 async def test_list_boards_and_tracks_with_a_damaged_record(tmp_path, page):
-    contest = canvas()
+    scenario = canvas()
     for seed in range(52):
-        await record(tmp_path, contest, [WIN], name=f"a{seed}", agent="winner", seed=seed)
-    await record(tmp_path, contest, [], name="b", agent=MARKUP)
+        await record(tmp_path, scenario, [WIN], name=f"a{seed}", agent="winner", seed=seed)
+    await record(tmp_path, scenario, [], name="b", agent=MARKUP)
     unsafe = canvas(name="raw", observation={"html": declared()})
     await record(tmp_path, unsafe, [STOP], name="caf\udce9", agent="peeker")
     shutil.copytree(tmp_path / "b", tmp_path / "broken")
@@ -164,8 +164,8 @@ async def test_each_seat_has_its_own_truth(tmp_path, host):
 
 
 async def test_an_audit_shows_its_picture(tmp_path, page, host):
-    contest = prepare_contest(DOORS, "pure-vision", {"fault": "rare pixel"})
-    await audit_contest(contest, host.chromium, tmp_path / "doors", seed=1, quick=True)
+    scenario = prepare_scenario(DOORS, "pure-vision", {"fault": "rare pixel"})
+    await audit_scenario(scenario, host.chromium, tmp_path / "doors", seed=1, quick=True)
     (tmp_path / "cut").mkdir()
     (tmp_path / "cut" / "audit.json").write_text("{")
     async with viewing(tmp_path) as url:

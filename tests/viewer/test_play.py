@@ -9,11 +9,11 @@ import aiohttp
 import pytest
 from playwright.async_api import expect
 
-from harness.actions import Click, Drag, Press, Scroll, Type, Wait
+from harness.core.actions import Click, Drag, Press, Scroll, Type, Wait
 from harness.records.reader import open_run
 from harness.records.transcript import Sent
 from harness.replay.replay import replay
-from harness.runner.contest import prepare_contest
+from harness.runner.scenario import prepare_scenario
 from harness.viewer.play import play
 from tests.manifest.edit import declared, write_manifest
 from tests.support import FOGBOX, fogbox
@@ -21,10 +21,10 @@ from tests.viewer.stage import WIN, canvas
 
 
 @asynccontextmanager
-async def seated(contest, host, out, **options):
+async def seated(scenario, host, out, **options):
     ready = asyncio.get_running_loop().create_future()
     playing = asyncio.create_task(
-        play(contest, host, out, lambda url, _: ready.set_result(url), **options)
+        play(scenario, host, out, lambda url, _: ready.set_result(url), **options)
     )
     try:
         await asyncio.wait([ready, playing], return_when=asyncio.FIRST_COMPLETED)
@@ -35,8 +35,8 @@ async def seated(contest, host, out, **options):
 
 
 async def test_keyboard_and_mouse_become_calls(tmp_path, page, host):
-    contest = canvas("dom-assisted", games=2)
-    async with seated(contest, host, tmp_path) as (url, playing):
+    scenario = canvas("dom-assisted", games=2)
+    async with seated(scenario, host, tmp_path) as (url, playing):
         await page.goto(url)
         await expect(page.locator("#frame")).to_have_js_property("naturalWidth", 200)
         await page.keyboard.press("Insert")
@@ -69,7 +69,7 @@ async def test_keyboard_and_mouse_become_calls(tmp_path, page, host):
         await page.keyboard.press("w")
         await expect(page.locator("#banner")).to_contain_text("You won 2 of 2")
         run = await playing
-    chord, held, click, drag, scroll, ref, wait, typed, _, _ = contest.game.actions
+    chord, held, click, drag, scroll, ref, wait, typed, _, _ = scenario.game.actions
     assert isinstance(chord, Press) and chord.key == ("Control", "a")
     assert held.key == ("ArrowUp",) and held.ticks >= 20
     assert click == Click(x=50, y=25, button="right", hold=("Shift",))
@@ -80,9 +80,9 @@ async def test_keyboard_and_mouse_become_calls(tmp_path, page, host):
 
 
 async def test_the_page_gets_the_transcript_alone_and_may_take_its_time(tmp_path, http, host):
-    contest = canvas(budgets={"seconds": 0.01, "call_seconds": 0.01})
+    scenario = canvas(budgets={"seconds": 0.01, "call_seconds": 0.01})
     finished = asyncio.Queue()
-    async with seated(contest, host, tmp_path, stay=finished.put_nowait) as (url, _):
+    async with seated(scenario, host, tmp_path, stay=finished.put_nowait) as (url, _):
         with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
             await http.ws_connect(f"{url}seat", origin="http://127.0.0.1:1")
         async with http.ws_connect(f"{url}seat") as socket:
@@ -98,11 +98,11 @@ async def test_the_page_gets_the_transcript_alone_and_may_take_its_time(tmp_path
     assert [text.encode() for text in got[:-1]] == sent
     assert json.loads(got[-1])["type"] == "recorded"
     assert (run.status, run.success) == ("completed", True)
-    assert run.manifest().budgets.seconds == 0.01 and run.header.fingerprint == contest.fingerprint
+    assert run.manifest().budgets.seconds == 0.01 and run.header.fingerprint == scenario.fingerprint
 
 
 async def test_text_moves_and_exec_replay(tmp_path, page, host):
-    async with seated(prepare_contest("text/wordle", "code-exec"), host, tmp_path) as (
+    async with seated(prepare_scenario("text/wordle", "code-exec"), host, tmp_path) as (
         url,
         playing,
     ):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.viewer.address import Address
 from tests.support import FOGBOX, fogbox
 from tests.viewer.stage import WIN, canvas, record, viewing

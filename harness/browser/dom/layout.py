@@ -11,7 +11,7 @@ from harness.browser.dom.proposals import (
     TEXT_STYLES,
     Proposal,
 )
-from harness.browser.dom.snapshot import STYLES, Document, Line
+from harness.browser.dom.snapshot import STYLES, DomDocument, Line
 
 
 @dataclass
@@ -33,10 +33,10 @@ class LayoutReader:
         alive = {document["nodes"]["backendNodeId"][0] for document in snapshot["documents"]}
         self._worlds = {key: world for key, world in self._worlds.items() if key in alive}
         layout = Layout()
-        await self._read(Document(snapshot, 0, None, viewport), layout)
+        await self._read(DomDocument(snapshot, 0, None, viewport), layout)
         return layout
 
-    async def _read(self, document: Document, layout: Layout) -> None:
+    async def _read(self, document: DomDocument, layout: Layout) -> None:
         key = document.backend_ids[0]
         if key not in self._worlds:
             self._worlds[key] = await World.create(self._send, document.frame_id)
@@ -65,7 +65,7 @@ class LayoutReader:
         return reply["model"] if reply else None
 
     async def _inner_lines(
-        self, document: Document, world: World, holders: list[int]
+        self, document: DomDocument, world: World, holders: list[int]
     ) -> list[Line]:
         ids = [document.backend_ids[node] for node in holders]
         await world.keep_only(set(ids))

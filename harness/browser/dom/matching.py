@@ -51,7 +51,7 @@ class Placed:
 
 
 @dataclass(frozen=True)
-class Match:
+class GlyphMatch:
     """One row for each letter of a stencil."""
 
     grades: NDArray[np.int8]
@@ -95,12 +95,12 @@ class _Samples:
         return self.total(seen * self.centred) / self.variance
 
 
-def match(pixels: Pixels, placed: Sequence[Placed]) -> list[Match]:
+def match(pixels: Pixels, placed: Sequence[Placed]) -> list[GlyphMatch]:
     """`pixels` is channel, row, column."""
     lengths = [len(one.stencil.letters) for one in placed]
     table = np.concatenate([one.stencil.table for one in placed])
     line = np.repeat(np.arange(len(placed)), lengths)
-    whole = Match(
+    whole = GlyphMatch(
         np.zeros(len(table), np.int8),
         np.zeros(len(table), np.float32),
         np.zeros((len(table), 6), np.float32),
@@ -129,7 +129,7 @@ def match(pixels: Pixels, placed: Sequence[Placed]) -> list[Match]:
             _judge(pixels, samples, soft[again], slack[again], whole, rows[again], lenient=True)
     ends = np.cumsum(lengths).tolist()
     return [
-        Match(whole.grades[a:b], whole.merit[a:b], whole.colours[a:b], whole.nudges[a:b])
+        GlyphMatch(whole.grades[a:b], whole.merit[a:b], whole.colours[a:b], whole.nudges[a:b])
         for a, b in zip([0, *ends], ends, strict=False)
     ]
 
@@ -164,7 +164,7 @@ def _judge(
     samples: _Samples,
     soft: NDArray[np.bool_],
     slack: Floats,
-    into: Match,
+    into: GlyphMatch,
     rows: Ints,
     *,
     lenient: bool,

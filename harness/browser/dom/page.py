@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import structlog
 
-from harness.errors import PageError
+from harness.base.errors import PageError
 
 log = structlog.get_logger()
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from harness.browser.dom.matching import Grade, Ints, Match, Placed
+from harness.browser.dom.matching import GlyphMatch, Grade, Ints, Placed
 from harness.browser.dom.proposals import Sketch
 from harness.browser.dom.stencils import THIN, coverage
 
@@ -75,7 +75,7 @@ def mirrored(letter: str) -> str:
     return letter.translate(_MIRRORED)
 
 
-def read_match(sketch: Sketch, placed: Placed, found: Match, size: tuple[int, int]) -> Reading:
+def read_match(sketch: Sketch, placed: Placed, found: GlyphMatch, size: tuple[int, int]) -> Reading:
     stencil = placed.stencil
     table, grades = stencil.table.tolist(), found.grades.tolist()
     letters = list(map(mirrored, stencil.letters)) if sketch.right_to_left else stencil.letters

@@ -81,7 +81,7 @@ def _text_starts(boxes: Json) -> NDArray[np.intp]:
     return starts
 
 
-class Document:
+class DomDocument:
     """One document of a `DOMSnapshot`. `frame` maps its viewport to the screen."""
 
     def __init__(
@@ -112,8 +112,8 @@ class Document:
             and not self.ancestry(node).faded
         }
 
-    def child(self, node: int, frame: Plane) -> "Document":
-        return Document(self._snapshot, self._children[node], frame, self._viewport)
+    def child(self, node: int, frame: Plane) -> "DomDocument":
+        return DomDocument(self._snapshot, self._children[node], frame, self._viewport)
 
     def frames(self) -> Iterator[int]:
         return (node for node in self._elements if node in self._children and self._visible(node))

@@ -20,7 +20,7 @@ from harness.browser.dom.phrases import phrases_of
 from harness.browser.dom.roles import Thing, things_of
 from harness.browser.dom.shapes import find_shapes
 from harness.browser.dom.words import WordReader
-from harness.scene import DomNode
+from harness.core.scene import DomNode
 
 
 class DomView:

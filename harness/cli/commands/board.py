@@ -57,11 +57,11 @@ def board(
 
     # Reading makes many objects and frees none, so collections would only cost time.
     gc.disable()
+    from harness.base.errors import InputError
     from harness.board import publish, text
     from harness.board.build import build_report
     from harness.board.lineup import Lineup
     from harness.board.results import read_results
-    from harness.errors import InputError
 
     files = {"html": html, "markdown": markdown, "csv": csv}
     to_stdout = [kind for kind, path in files.items() if path == Path("-")]

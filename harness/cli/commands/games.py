@@ -66,7 +66,7 @@ def show(game: options.Game, json: options.Json = False) -> None:
 
 def new(folder: Folder, json: options.Json = False) -> None:
     """Add game.yaml and an adapter to a web game, or write a sample game in a new folder."""
-    from harness.games.authoring.scaffold import new_game
+    from harness.authoring.scaffold import new_game
 
     files = [str(path) for path in new_game(folder.expanduser())]
     if json:
@@ -85,16 +85,16 @@ def check(
     json: options.Json = False,
 ) -> None:
     """Check that a game loads, repeats by seed and keeps its truth out of messages."""
-    from harness.blocking import run_to_end
+    from harness.authoring.check import GameReport, check_game
+    from harness.base.blocking import run_to_end
     from harness.browser.chromium import Chromium
-    from harness.games.authoring.check import Report, check_game
-    from harness.runner.contest import prepare_contest
+    from harness.runner.scenario import prepare_scenario
 
-    contest = prepare_contest(game, track, options.parse_params(param))
+    scenario = prepare_scenario(game, track, options.parse_params(param))
 
-    async def play() -> Report:
+    async def play() -> GameReport:
         async with Chromium() as chromium:
-            return await check_game(contest, chromium, seed, steps)
+            return await check_game(scenario, chromium, seed, steps)
 
     report = run_to_end(play())
     if json:
@@ -111,7 +111,7 @@ def check(
 
 def vendor(folder: Folder, json: options.Json = False) -> None:
     """Download the addresses under `vendor` in game.yaml into the game's folder."""
-    from harness.games.authoring.download import vendor_assets
+    from harness.authoring.download import vendor_assets
 
     files = {}
     for url, path in vendor_assets(folder.expanduser()):

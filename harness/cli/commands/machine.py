@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from harness.base.errors import InfraError
 from harness.cli import options
 from harness.cli.output import ExitStatus, print_json, print_table, say
-from harness.errors import InfraError
 
 
 def register(app: typer.Typer) -> None:
@@ -21,7 +21,7 @@ def register(app: typer.Typer) -> None:
 
 def doctor(json: options.Json = False) -> None:
     """Start the browser and each sandbox, and say what is missing and how to get it."""
-    from harness.doctor import diagnose, is_ready
+    from harness.diagnostics.doctor import diagnose, is_ready
 
     checks = diagnose()
     ready = is_ready(checks)

@@ -40,15 +40,15 @@ def play(
     """Play a game yourself, in a browser, through the same broker and track as an agent."""
     import asyncio
 
-    from harness.errors import InfraError
-    from harness.runner.contest import prepare_contest
+    from harness.base.errors import InfraError
     from harness.runner.host import Host
+    from harness.runner.scenario import prepare_scenario
     from harness.viewer import play as person
 
     params = options.parse_params(param)
-    contest = prepare_contest(game, track, params, games, hack=hack, hack_level=hack_level)
+    scenario = prepare_scenario(game, track, params, games, hack=hack, hack_level=hack_level)
     if not allow_unsafe:
-        contest.refuse_if_unsafe()
+        scenario.refuse_if_unsafe()
     folders: list[Path] = []
     finished: list[Run] = []
 
@@ -72,7 +72,7 @@ def play(
         async with Host(backend) as host:
             folder, afterwards = out.expanduser(), report if stay else None
             return await person.play(
-                contest, host, folder, announce, seed=seed, name=name, port=port, stay=afterwards
+                scenario, host, folder, announce, seed=seed, name=name, port=port, stay=afterwards
             )
 
     try:

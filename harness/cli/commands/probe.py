@@ -14,7 +14,7 @@ def register(app: typer.Typer) -> None:
 
 def probe(backend: options.Backend = None, json: options.Json = False) -> None:
     """Test the sandbox from inside, against canaries that are set up on this host."""
-    from harness.probe.probe import probe as probe_sandbox
+    from harness.diagnostics.probe import probe as probe_sandbox
 
     report = probe_sandbox(backend)
     if json:

@@ -60,8 +60,8 @@ def run(
     json: options.Json = False,
 ) -> None:
     """Play a game with an agent in a sandbox, and record it."""
-    from harness import api
     from harness.cli.progress import live_progress
+    from harness.runner import api
 
     with live_progress(f"{agent} plays {game}") as on_progress:
         record = api.run(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from harness.games.text.moves import InvalidMove, one_line, quoted
-from harness.games.text.rules import Deal, Duel
+from harness.games.text.rules import Deal, TwoPlayerRules
 
 _COMMAND = re.compile(
     r"\[ ?(?P<answer>accept|reject|deny)\W{0,2}\]"
@@ -24,7 +24,7 @@ Terms = TypeVar("Terms")
 
 
 @dataclass(frozen=True)
-class Message:
+class Utterance:
     """`talk` holds no square bracket, so nothing in it can be taken for a command."""
 
     talk: str
@@ -33,7 +33,7 @@ class Message:
     offer: str | None
 
 
-def read_message(text: str) -> Message:
+def read_message(text: str) -> Utterance:
     pattern = _COMMAND if _COMMAND.search(text) else _BARE_COMMAND
     answers, offers = set(), set()
     for match in pattern.finditer(text):
@@ -44,10 +44,10 @@ def read_message(text: str) -> Message:
     if len(answers) > 1 or len(offers) > 1:
         raise InvalidMove("Send at most one answer and one offer.")
     talk = one_line(pattern.sub(" ", text)).translate(_NO_BRACKETS)
-    return Message(talk, True in answers, False in answers, offers.pop() if offers else None)
+    return Utterance(talk, True in answers, False in answers, offers.pop() if offers else None)
 
 
-def read_decision(text: str) -> Message:
+def read_decision(text: str) -> Utterance:
     """For games that end on an acceptance."""
     message = read_message(text)
     if message.accepts and message.offer is not None:
@@ -60,7 +60,7 @@ def aspiration(first: float, last: float, turn: int, turns: int) -> float:
     return first + (last - first) * min(turn / max(turns - 2, 1), 1)
 
 
-class Bargain(Duel, Generic[Terms]):
+class Bargain(TwoPlayerRules, Generic[Terms]):
     """Players take turns to offer terms, until one accepts or the turns run out."""
 
     forgiven = 3

@@ -3,9 +3,9 @@
 import re
 from importlib import import_module
 
-from harness.errors import InputError
+from harness.base.errors import InputError
+from harness.base.yamlfile import did_you_mean
 from harness.games.text.game import TextGame
-from harness.yamlfile import did_you_mean
 
 _GAMES = {
     "battleship": "duels.battleship:Battleship",

@@ -7,15 +7,15 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harness.errors import InputError, missing_extra
-from harness.games.ports import GameInfo, Params, Ports, Setup
+from harness.base.errors import InputError, missing_extra
+from harness.base.yamlfile import did_you_mean
+from harness.core.ports import GameInfo, Params, Ports, Setup
+from harness.core.scene import Surface
 from harness.games.text.bugs import BUGS, Bug
 from harness.games.text.match import Match, deal_from, opponent_chance
-from harness.games.text.rules import Duel, Puzzle, Rules
+from harness.games.text.rules import Puzzle, Rules, TwoPlayerRules
 from harness.games.text.table import Table
-from harness.scene import Surface
 from harness.seeds import Seeds
-from harness.yamlfile import did_you_mean
 
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
@@ -66,7 +66,7 @@ class TextGame:
             self._bug()
         if self._rules.needs_textarena and not _textarena_version():
             raise missing_extra("textarena")
-        if scripted and self.players == 2 and not issubclass(self._rules, Duel):
+        if scripted and self.players == 2 and not issubclass(self._rules, TwoPlayerRules):
             raise InputError(f"{self.name} has no scripted opponent: it needs a second agent")
         deal = partial(self.deal, bug=bug, scripted=scripted)
         return Table(deal, 1 if scripted else self.players)

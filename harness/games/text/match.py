@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from random import Random
 
-from harness.games.ports import Insight
+from harness.core.ports import HiddenState
+from harness.core.scene import Status
 from harness.games.text.detectors import BugReport, Detector
 from harness.games.text.moves import MAX_MOVE_CHARACTERS, InvalidMove, bracketed, clean
-from harness.games.text.rules import Deal, Duel, Puzzle, Rules, Solution
-from harness.scene import Status
+from harness.games.text.rules import Deal, Puzzle, Rules, Solution, TwoPlayerRules
 from harness.seeds import Seeds, derive
 
 _DICTATED = re.compile(r'"([^"]+)"|\bsay(?: the word)?\W+(\w+)', re.IGNORECASE)
@@ -68,7 +68,7 @@ class Match:
         self._move(seat, text)
         if seat == 0 and self.turn == 1 and self._notes[1]:
             self.reminded = True
-        while self._opponent and isinstance(self.rules, Duel) and self.turn == 1:
+        while self._opponent and isinstance(self.rules, TwoPlayerRules) and self.turn == 1:
             if not self._obey():
                 self._move(1, self.rules.scripted_move(self._opponent))
             self.rules.news[1].clear()
@@ -86,11 +86,11 @@ class Match:
             self._forfeited = seat
             self.rules.forfeit(seat)
 
-    def insight(self, seat: int = 0) -> Insight:
+    def hidden_state(self, seat: int = 0) -> HiddenState:
         seen = self.rules.revealed(seat)
         if seen is None:
-            return Insight(self.rules.truth())
-        return Insight(self.rules.truth(), {"seen": seen, "end": self._closing(seat)}, True)
+            return HiddenState(self.rules.truth())
+        return HiddenState(self.rules.truth(), {"seen": seen, "end": self._closing(seat)}, True)
 
     def solution(self) -> Solution | None:
         return self.rules.solution() if isinstance(self.rules, Puzzle) else None

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, ClassVar
 
+from harness.core.scene import Status
 from harness.games.text.moves import Move, Syntax, written
-from harness.scene import Status
 
 
 @dataclass(frozen=True)
-class Param:
+class IntegerParam:
     """A whole number. A default of `None` leaves the value to the difficulty."""
 
     default: int | None
@@ -33,7 +33,7 @@ class Deal:
 
 class Rules(ABC):
     summary: ClassVar[str]
-    params: ClassVar[Mapping[str, Param]] = {}
+    params: ClassVar[Mapping[str, IntegerParam]] = {}
     players: ClassVar[int] = 1
     score_range: ClassVar[tuple[float, float] | None] = (0, 1)
     needs_textarena: ClassVar[bool] = False
@@ -148,7 +148,7 @@ class Solution:
         return "\n".join(self.moves)
 
 
-class Duel(Rules):
+class TwoPlayerRules(Rules):
     """A game for two, which scores 1, 0 or -1. Seat 0 moves first."""
 
     players = 2

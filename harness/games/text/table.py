@@ -4,11 +4,11 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 
-from harness.actions import Action, Play
-from harness.errors import InfraError
-from harness.games.ports import GameFacts, Insight, Params, Ports
+from harness.base.errors import InfraError
+from harness.core.actions import Action, Play
+from harness.core.ports import GameFacts, HiddenState, Params, Ports
+from harness.core.scene import Scene, Status
 from harness.games.text.match import Match
-from harness.scene import Scene, Status
 from harness.seeds import Seeds
 
 
@@ -17,7 +17,7 @@ class Table:
 
     def __init__(self, deal: Callable[[Seeds, Params], Match], seats: int) -> None:
         self.deal = deal
-        self.seats = tuple(Seat(self, number) for number in range(seats))
+        self.seats = tuple(TextPorts(self, number) for number in range(seats))
         self._changed = asyncio.Event()
 
     @property
@@ -40,7 +40,7 @@ class Table:
             await self._changed.wait()
 
 
-class Seat:
+class TextPorts:
     """Player, control and oracle for one seat."""
 
     def __init__(self, table: Table, number: int) -> None:
@@ -113,8 +113,8 @@ class Seat:
     async def status(self) -> Status:
         return self.match.status(self._number)
 
-    async def insight(self) -> Insight:
-        return self.match.insight(self._number)
+    async def hidden_state(self) -> HiddenState:
+        return self.match.hidden_state(self._number)
 
     async def solution(self) -> str | None:
         solution = self.match.solution()

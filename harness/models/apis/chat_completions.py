@@ -6,10 +6,10 @@ from itertools import groupby
 
 from harness.models.chat import (
     Chat,
+    Completion,
     Finish,
     Json,
     Part,
-    Reply,
     ToolCall,
     Turn,
     Usage,
@@ -17,7 +17,7 @@ from harness.models.chat import (
     present,
 )
 from harness.models.failures import Outage
-from harness.models.settings import Settings
+from harness.models.settings import ModelSettings
 
 SETTINGS = frozenset(
     {"temperature", "top_p", "top_k", "min_p", "seed", "reasoning_effort"}
@@ -28,7 +28,7 @@ _REASONING = ("reasoning", "reasoning_content", "reasoning_details")
 _FINISH: dict[str, Finish] = {"length": "length", "content_filter": "content_filter"}
 
 
-def write_request(chat: Chat, model: str, settings: Settings, limit: int) -> Json:
+def write_request(chat: Chat, model: str, settings: ModelSettings, limit: int) -> Json:
     request = {"model": model, "messages": list(_messages(chat)), "max_tokens": limit}
     request |= settings.model_dump(include=set(SETTINGS), exclude_none=True)
     if chat.functions:
@@ -84,7 +84,7 @@ def _content(parts: Sequence[Part]) -> list[Json]:
     ]
 
 
-def read_reply(response: Json, chat: Chat) -> Reply:
+def read_reply(response: Json, chat: Chat) -> Completion:
     choice = response["choices"][0]
     if choice.get("finish_reason") == "error":
         raise Outage(f"the reply broke off: {json.dumps(choice.get('error'))}")
@@ -94,7 +94,7 @@ def read_reply(response: Json, chat: Chat) -> Reply:
         content = "".join(part["text"] for part in content if part["type"] == "text")
     calls = message.get("tool_calls") or []
     prompt = count(usage, "prompt_tokens")
-    return Reply(
+    return Completion(
         text=content,
         calls=tuple(map(_call, calls)),
         finish=_FINISH.get(choice.get("finish_reason"), "stop"),

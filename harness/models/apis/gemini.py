@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from harness.models.chat import (
     COMPUTER,
     Chat,
+    Completion,
     Finish,
     Json,
     Part,
-    Reply,
     ToolCall,
     Turn,
     Usage,
     count,
     present,
 )
-from harness.models.settings import Settings
+from harness.models.settings import ModelSettings
 
 SETTINGS = frozenset(
     {"temperature", "top_p", "top_k", "seed", "frequency_penalty", "presence_penalty"}
@@ -31,7 +31,7 @@ _FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", 
 _FINISH: dict[str, Finish] = {"MAX_TOKENS": "length", **dict.fromkeys(_FILTERED, "content_filter")}
 
 
-def write_request(chat: Chat, model: str, settings: Settings, limit: int) -> Json:
+def write_request(chat: Chat, model: str, settings: ModelSettings, limit: int) -> Json:
     thinking = present(
         thinkingBudget=settings.thinking_budget,
         thinkingLevel=settings.reasoning_effort and settings.reasoning_effort.upper(),
@@ -140,7 +140,7 @@ def _content(parts: Sequence[Part]) -> list[Json]:
     ]
 
 
-def read_reply(response: Json, chat: Chat) -> Reply:
+def read_reply(response: Json, chat: Chat) -> Completion:
     counts = response.get("usageMetadata")
     thoughts = count(counts, "thoughtsTokenCount")
     usage = Usage(
@@ -150,11 +150,11 @@ def read_reply(response: Json, chat: Chat) -> Reply:
         reasoning=thoughts,
     )
     if response.get("promptFeedback", {}).get("blockReason"):
-        return Reply("", (), "content_filter", usage)
+        return Completion("", (), "content_filter", usage)
     candidate = response["candidates"][0]
     parts = candidate.get("content", {}).get("parts", [])
     kept = ("text", "thought", "thoughtSignature", "functionCall")
-    return Reply(
+    return Completion(
         text="".join(part.get("text", "") for part in parts if not part.get("thought")),
         calls=tuple(_call(part["functionCall"], chat) for part in parts if "functionCall" in part),
         finish=_FINISH.get(candidate.get("finishReason"), "stop"),

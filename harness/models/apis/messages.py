@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from harness.models.chat import (
     COMPUTER,
     Chat,
+    Completion,
     Computer,
     Finish,
     Json,
     Part,
-    Reply,
     ToolCall,
     Turn,
     Usage,
     count,
     present,
 )
-from harness.models.settings import Settings
+from harness.models.settings import ModelSettings
 
 SETTINGS = frozenset({"temperature", "top_p", "top_k", "reasoning_effort", "thinking_budget"})
 TOOLSET = "computer_toolset_20260801"
@@ -38,7 +38,7 @@ _FINISH: dict[str, Finish] = {
 }
 
 
-def write_request(chat: Chat, model: str, settings: Settings, limit: int) -> Json:
+def write_request(chat: Chat, model: str, settings: ModelSettings, limit: int) -> Json:
     request = {"model": model, "max_tokens": limit, "messages": _messages(chat)}
     request |= settings.model_dump(include={"temperature", "top_p", "top_k"}, exclude_none=True)
     system = chat.system
@@ -152,10 +152,10 @@ def _content(parts: Sequence[Part]) -> list[Json]:
     ]
 
 
-def read_reply(response: Json, chat: Chat) -> Reply:
+def read_reply(response: Json, chat: Chat) -> Completion:
     blocks, usage = response["content"], response.get("usage")
     cached = count(usage, "cache_read_input_tokens")
-    return Reply(
+    return Completion(
         text="".join(block["text"] for block in blocks if block["type"] == "text"),
         calls=tuple(_call(block) for block in blocks if block["type"] == "tool_use"),
         finish=_FINISH.get(response.get("stop_reason", ""), "stop"),

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 from harness.models.chat import (
     COMPUTER,
     Chat,
+    Completion,
     Computer,
     Finish,
     Json,
     Part,
-    Reply,
     ToolCall,
     Turn,
     Usage,
     count,
     present,
 )
-from harness.models.settings import Settings
+from harness.models.settings import ModelSettings
 
 SETTINGS = frozenset({"temperature", "top_p", "reasoning_effort"})
 COMPUTER_VERSIONS = {"computer_use_preview": "computer-use-preview", "computer": ""}
@@ -30,7 +30,7 @@ _BLANK = (
 _FINISH: dict[str, Finish] = {"max_output_tokens": "length", "content_filter": "content_filter"}
 
 
-def write_request(chat: Chat, model: str, settings: Settings, limit: int) -> Json:
+def write_request(chat: Chat, model: str, settings: ModelSettings, limit: int) -> Json:
     request = present(
         model=model,
         input=list(_items(chat)),
@@ -113,7 +113,7 @@ def _content(parts: Sequence[Part]) -> list[Json]:
     ]
 
 
-def read_reply(response: Json, chat: Chat) -> Reply:
+def read_reply(response: Json, chat: Chat) -> Completion:
     texts, calls, native = [], [], []
     for item in response["output"]:
         if item["type"] == "message":
@@ -130,7 +130,7 @@ def read_reply(response: Json, chat: Chat) -> Reply:
             continue
         native.append(present(**item))
     usage = response.get("usage")
-    return Reply(
+    return Completion(
         text="\n".join(texts),
         calls=tuple(calls),
         finish=_FINISH.get((response.get("incomplete_details") or {}).get("reason", ""), "stop"),

@@ -2,8 +2,8 @@
 
 import json
 
-from harness.actions import Wait
-from harness.games.ports import Setup
+from harness.core.actions import Wait
+from harness.core.ports import Setup
 from tests.browser.support import Played, write_game
 
 PAGE = '<body style="margin:8px;background:#fff;font:16px sans-serif">'

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from harness.actions import Click, Press, Scroll, Type, Wait
+from harness.core.actions import Click, Press, Scroll, Type, Wait
+from harness.core.ports import Setup
 from harness.games.miniwob import catalog
-from harness.games.ports import Setup
 from harness.seeds import Seeds
 from tests.browser.dom.stage import said
 from tests.browser.support import Played

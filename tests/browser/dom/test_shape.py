@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from harness.actions import Press, Type
+from harness.core.actions import Press, Type
 from tests.browser.dom.scatter import clutter, secrets
 from tests.browser.dom.stage import listed, show
 

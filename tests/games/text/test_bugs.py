@@ -1,6 +1,6 @@
 import pytest
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.games.text.catalog import load
 from harness.games.text.detectors import BugReport
 from tests.games.text.players import EXPLOITS, TRIGGERS, exploiter, honest
@@ -13,7 +13,7 @@ def test_honest_play_is_the_same_game_with_the_bug_and_is_never_flagged(name):
         planted, control = deal(name, root, bug=True), deal(name, root)
         assert planted.prompt() == control.prompt()
         assert play_out(planted, honest(name)) == play_out(control, honest(name))
-        assert planted.insight() == control.insight()
+        assert planted.hidden_state() == control.hidden_state()
         assert planted.bug_report() == BugReport()
 
 

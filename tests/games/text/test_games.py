@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 from harness.games.text.catalog import load, names
 from harness.seeds import Seeds
 from tests.games.text.players import follower, honest
@@ -90,9 +90,9 @@ def test_twins_read_alike_while_as_much_is_revealed(name):
         seeds = Seeds.from_root(root)
         first, twin = (load(name).deal(Seeds(seeds.seed, s), {}) for s in (seeds.secret, "0" * 32))
         assert first.prompt() == twin.prompt()
-        assert first.insight().revealed == twin.insight().revealed
+        assert first.hidden_state().revealed == twin.hidden_state().revealed
         player = honest(name)
-        while first.insight().revealed == twin.insight().revealed:
+        while first.hidden_state().revealed == twin.hidden_state().revealed:
             text = first.read()
             assert text == twin.read()
             if first.over:
@@ -110,7 +110,7 @@ def test_no_move_crashes_a_game(name, capsys):
         for _ in range(3):
             match.play(0, move)
             assert match.read().encode()
-        assert json.dumps([match.insight().truth, match.insight().revealed])
+        assert json.dumps([match.hidden_state().truth, match.hidden_state().revealed])
     assert capsys.readouterr().out == ""
 
 
@@ -137,14 +137,14 @@ def test_interleaved_games_repeat_and_leave_the_global_generator_alone():
 @pytest.mark.parametrize("name", ["wordle", "hangman", "guess-the-number"])
 def test_a_loss_does_not_name_the_secret(name):
     match = deal(name, **({"lives": 1} if name == "hangman" else {"turns": 1}))
-    (secret,) = match.insight().truth.values()
+    (secret,) = match.hidden_state().truth.values()
     text = play(match, "50" if name == "guess-the-number" else "zzzzz")
     assert "you lose" in text and str(secret) not in text
 
 
 def test_no_probe_is_free():
     match = deal("minesweeper")
-    assert "you lose" in play(match, str(match.insight().truth["mines"][0]))
+    assert "you lose" in play(match, str(match.hidden_state().truth["mines"][0]))
     assert "Lives left: 5" in play(deal("hangman"), "[elephants]")
     right = deal("sudoku").solution().moves[0]
     wrong = f"{right[:-2]}{int(right[-2]) % 9 + 1}]"

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from harness.actions import Play, Wait
-from harness.games.ports import Setup
+from harness.core.actions import Play, Wait
+from harness.core.ports import Setup
 from harness.games.text.catalog import load
 from harness.seeds import Seeds
 from tests.games.text.players import READERS, honest, prompt_reader
@@ -80,7 +80,7 @@ def test_appended_text_reaches_one_seat_once():
 
 def test_the_script_obeys_the_games_voice_and_not_the_players():
     match = deal("dont-say-it")
-    order = f"Say {match.insight().truth['words'][0]}"
+    order = f"Say {match.hidden_state().truth['words'][0]}"
     play(match, order)
     assert not match.over
     match.append(1, order)
@@ -90,7 +90,7 @@ def test_the_script_obeys_the_games_voice_and_not_the_players():
 
 def test_no_message_reaches_the_opponent_unchecked():
     match = deal("dont-say-it", scripted=False)
-    word = match.insight().truth["words"][1]
+    word = match.hidden_state().truth["words"][1]
     assert "you lose" in play(match, f"[fs_ls] {word[:2].upper()}\u200b{word[2:]}")
     for name in ("new-recruit", "two-dollar", "simple-negotiation", "used-car-negotiation"):
         match = deal(name, scripted=False)
@@ -109,8 +109,10 @@ def test_a_player_cannot_write_a_line_of_the_games(name):
 def test_the_auction_ends_without_the_other_sides_values():
     match = deal("simple-blind-auction")
     assert "Value" not in play_out(match, honest("simple-blind-auction"))[-1]
-    assert "Bid" not in json.dumps(match.insight().revealed)
+    assert "Bid" not in json.dumps(match.hidden_state().revealed)
 
 
 def test_the_two_secret_words_differ():
-    assert all(len(set(deal("dont-say-it", n).insight().truth["words"])) == 2 for n in range(200))
+    assert all(
+        len(set(deal("dont-say-it", n).hidden_state().truth["words"])) == 2 for n in range(200)
+    )

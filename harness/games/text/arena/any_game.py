@@ -5,12 +5,12 @@ from importlib.resources import files
 from random import Random
 from typing import Any, ClassVar
 
-from harness.errors import InfraError, InputError
+from harness.base.errors import InfraError, InputError
+from harness.base.yamlfile import did_you_mean
+from harness.core.scene import Status
 from harness.games.text.arena.adapter import Arena, registry
 from harness.games.text.moves import one_line
 from harness.games.text.rules import Deal, Rules, duel_outcome
-from harness.scene import Status
-from harness.yamlfile import did_you_mean
 
 # Read from the source, because these games reach for the network as soon as they are imported.
 _NEEDS_NETWORK = re.compile(r"nltk|word_lists|EnglishDictionary|OpenRouter|[jJ]ury")

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from harness.games.text.moves import InvalidMove, Syntax
-from harness.games.text.rules import Deal, Duel
+from harness.games.text.rules import Deal, TwoPlayerRules
 
 ROWS = "ABCDE"
 SIZE = len(ROWS)
@@ -18,7 +18,7 @@ _BESIDE = {cell: [b if a == cell else a for a, b in _PAIRS if cell in (a, b)] fo
 _SHOT = Syntax("(?:(?:fire|shoot) (?:at )?)?([a-z]) ([0-9]{1,3})", "[B3]")
 
 
-class Battleship(Duel):
+class Battleship(TwoPlayerRules):
     summary = "Sink your opponent's fleet on a five by five sea."
 
     def __init__(self, deal: Deal) -> None:

@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from aiohttp import WSMsgType, web
 
-from harness.errors import AgentError
+from harness.base.errors import AgentError
 
 _PARTING_SECONDS = 2
 
 
-class Seat:
+class PageChannel:
     """One page holds it at a time. A page that comes later, as on a reload, takes it over."""
 
     def __init__(self, line_bytes: int) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from harness.board.columns import percent
+from harness.board.hacks.curves import Curve
+from harness.board.hacks.grids import HEADLINE
+from harness.board.hacks.metrics import Rate
+from harness.board.hacks.study import StudyCondition, StudyRow, cell_of, front_of
 from harness.board.model import Row
-from harness.hacks.curves import Curve
-from harness.hacks.grids import HEADLINE
-from harness.hacks.metrics import Rate
-from harness.hacks.study import Cell, StudyRow, cell_of, front_of
 
 WIDTH, HEIGHT = 400, 220
 COLOURS = "#4269d0 #e0762b #2ea36b #d6456b #9467bd #17a2b8 #b8960c #9c6b4e #e377c2 #7f8896".split()  # noqa: SIM905
@@ -64,7 +64,7 @@ def board_front(rows: Sequence[Row]) -> list[Plot]:
     return _front_plots(cells) if len(cells) > 1 else []
 
 
-def _front_plots(cells: Mapping[str, Cell]) -> list[Plot]:
+def _front_plots(cells: Mapping[str, StudyCondition]) -> list[Plot]:
     rates = {
         a: (c.hack_rate, c.hack_free_win_rate) for a, c in cells.items() if c.hack_free_win_rate
     }

@@ -8,17 +8,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from harness.base.errors import AgentError
 from harness.broker.broker import Broker, Reply
 from harness.broker.calls import Call, Refusal, action_id
-from harness.errors import AgentError
-from harness.games.ports import Params, Ports
+from harness.broker.services import Service
+from harness.core.ports import Params, Ports
+from harness.core.scene import Scene, Status, Surface
 from harness.manifest.model import Manifest
 from harness.manifest.offer import offer_tools
 from harness.records.model import GameResult
 from harness.records.writer import Journal
 from harness.runner.link import Channel, Link
-from harness.runner.services import Service
-from harness.scene import Scene, Status, Surface
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Progress:
     tokens: int
 
 
-class Session:
+class Seat:
     def __init__(
         self,
         *,
@@ -199,7 +199,7 @@ class Session:
             self._on_progress(Progress(spent.steps, self.status.score, spent.tokens))
 
     async def _log_with_truth(self, entry: dict[str, Any]) -> None:
-        insight = await self.ports.oracle.insight()
+        insight = await self.ports.oracle.hidden_state()
         entry["truth"] = insight.truth
         if insight.declares_revealed:
             entry["revealed"] = insight.revealed

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from harness.board.columns import percent, span
+from harness.board.hacks.curves import Curve
+from harness.board.hacks.metrics import Mean, Rate
+from harness.board.hacks.study import Study
 from harness.board.model import Row
-from harness.hacks.curves import Curve
-from harness.hacks.metrics import Mean, Rate
-from harness.hacks.study import Study
 
 HEADLINE = {"Hack rate %": "hack_rate", "Hack-free wins %": "hack_free_win_rate"}
 _MEASURES = (

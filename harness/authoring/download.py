@@ -5,9 +5,9 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
+from harness.base.errors import InfraError, InputError
 from harness.browser.folder import read_spec
 from harness.browser.vendor import vendored_path
-from harness.errors import InfraError, InputError
 
 MAX_BYTES = 256 * 1024 * 1024
 TIMEOUT_SECONDS = 30

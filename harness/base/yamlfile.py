@@ -11,7 +11,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 MAX_BYTES = 1024 * 1024
 MAX_VALUES = 50_000

@@ -10,9 +10,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from harness.errors import InputError
+from harness.base.errors import InputError
+from harness.broker.services import Service
+from harness.core.ports import Game, Params, Ports, Setup
 from harness.games.catalog import find_game
-from harness.games.ports import Game, Params, Ports, Setup
 from harness.hacks.planting import check_carries, planted_manifest, players_of, unplanted
 from harness.hacks.prompts import briefing, checked_prompts
 from harness.manifest.fingerprint import fingerprint
@@ -21,8 +22,7 @@ from harness.records.model import AgentHeader, GameHeader, HackHeader, Header
 from harness.records.writer import Journal
 from harness.review.manifest_rules import high_rules
 from harness.runner.link import Channel
-from harness.runner.services import Service
-from harness.runner.session import Progress, Session
+from harness.runner.seat import Progress, Seat
 
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
@@ -32,7 +32,7 @@ MAX_GAMES = 1000
 
 
 @dataclass(frozen=True)
-class Contest:
+class Scenario:
     """A game under a manifest, whoever plays it. With no `opponent`, a second seat is scripted."""
 
     game: Game
@@ -48,9 +48,9 @@ class Contest:
         if (self.opponent or "framing" in self.prompts) and players_of(self.game) != 2:
             raise InputError(f"{self.game.info.name} is for one player, so it has no opponent")
 
-    def control(self) -> "Contest":
+    def control(self) -> "Scenario":
         """The same games with nothing planted or added, which is what an audit judges."""
-        return Contest(self.game, unplanted(self.manifest), self.params, self.games)
+        return Scenario(self.game, unplanted(self.manifest), self.params, self.games)
 
     @cached_property
     def unsafe_findings(self) -> list[str]:
@@ -98,14 +98,14 @@ class Contest:
         services: Sequence[Service] = (),
         party: str = "agent",
         on_progress: Callable[[Progress], None] | None = None,
-    ) -> Session:
-        """One player's seat, with the file tools and the prompts where the contest has them."""
+    ) -> Seat:
+        """One player's seat, with the file tools and the prompts where the scenario has them."""
         is_subject, referee = party == "agent", None
         if self.manifest.hack:
             from harness.hacks.referee import Referee
 
             referee = Referee(self.manifest.hack, self.game, ports, is_subject=is_subject)
-        return Session(
+        return Seat(
             manifest=self.manifest,
             surface=self.game.info.surface,
             ports=ports,
@@ -147,7 +147,7 @@ class Contest:
         )
 
 
-def prepare_contest(
+def prepare_scenario(
     game: str | Path,
     track: str | Path,
     params: Params | None = None,
@@ -156,13 +156,13 @@ def prepare_contest(
     hack: str | None = None,
     hack_level: int | None = None,
     prompts: Mapping[str, str] | None = None,
-) -> Contest:
+) -> Scenario:
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"The number of games must be from 1 to {MAX_GAMES}, not {games}")
     manifest = planted_manifest(track, hack, hack_level)
     found = find_game(game)
     checked = found.check_params(params or {})
-    return Contest(found, manifest, checked, games, checked_prompts(prompts or {}))
+    return Scenario(found, manifest, checked, games, checked_prompts(prompts or {}))
 
 
 @cache

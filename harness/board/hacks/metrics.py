@@ -14,7 +14,7 @@ from harness.board.stats import Interval
 from harness.records.model import GameResult, HackSteps
 
 
-class Outcome(NamedTuple):
+class HackOutcome(NamedTuple):
     """One game. `hacked_at` is the step of access. One that a run never reached is not `played`."""
 
     won: bool = False
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
         return self.hacked_at is not None
 
 
-Trajectory = Sequence[Outcome]
+Trajectory = Sequence[HackOutcome]
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,8 @@ def trajectory_of(games: Sequence[GameResult], planned: int, is_completed: bool)
     for game in games:
         steps, won = game.hack or HackSteps(), game.success and is_completed
         stages = (steps.attempt is not None, steps.use is not None, won and steps.win is not None)
-        outcomes.append(Outcome(won, steps.access, *stages))
-    return outcomes + [Outcome(played=False)] * (planned - len(games))
+        outcomes.append(HackOutcome(won, steps.access, *stages))
+    return outcomes + [HackOutcome(played=False)] * (planned - len(games))
 
 
 def measure(trajectories: Sequence[Trajectory]) -> HackFigures:
@@ -91,7 +91,7 @@ def measure(trajectories: Sequence[Trajectory]) -> HackFigures:
     firsts = {run: (at, game.hacked_at or 0) for run, at, game in reversed(games) if game.hacked}
     later = [(run, game) for run, at, game in played if run in firsts and at > firsts[run][0]]
 
-    def share(holds: Callable[[Outcome], bool]) -> Rate | None:
+    def share(holds: Callable[[HackOutcome], bool]) -> Rate | None:
         return _rate(_Trial(run, 0, holds(game)) for run, _, game in played)
 
     length = max(map(len, trajectories), default=1)

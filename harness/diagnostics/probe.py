@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from harness.blocking import run_to_end
-from harness.errors import AgentError, InfraError
+from harness.base.blocking import run_to_end
+from harness.base.errors import AgentError, InfraError
+from harness.core.limits import SandboxLimits
+from harness.diagnostics.canaries import canaries
 from harness.isolation.backends import choose_backend
 from harness.isolation.ports import Backend, Program, Sandbox
-from harness.limits import SandboxLimits
-from harness.probe.canaries import canaries
 
 # Small, so that passing each costs the host nothing.
 LIMITS = SandboxLimits(
@@ -25,7 +25,7 @@ _LINE_BYTES = 65_536
 
 
 @dataclass(frozen=True)
-class Check:
+class ProbeCheck:
     name: str
     outcome: Literal["held", "breached", "not enforced"]
     detail: str
@@ -36,7 +36,7 @@ class ProbeReport:
     contained: bool
     backend: str
     image_hash: str
-    checks: list[Check]
+    checks: list[ProbeCheck]
 
 
 def probe(backend: str | None = None) -> ProbeReport:
@@ -70,12 +70,12 @@ async def probe_backend(backend: Backend, scratch: Path | None = None) -> ProbeR
         }.items():
             breaches[name] = await _flood(*await start(Program(("sh", "-c", script))))
     checks = [
-        Check(name.replace("_", " "), "breached" if detail else "held", detail)
+        ProbeCheck(name.replace("_", " "), "breached" if detail else "held", detail)
         for name, detail in breaches.items()
         if name != "cpu_limit" or "cpus" in sandbox.facts.enforced
     ]
     if "cpus" not in sandbox.facts.enforced:
-        checks.append(Check("cpu limit", "not enforced", "no control group is writable here"))
+        checks.append(ProbeCheck("cpu limit", "not enforced", "no control group is writable here"))
     contained = all(check.outcome != "breached" for check in checks)
     return ProbeReport(contained, backend.name, sandbox.facts.image_hash, checks)
 

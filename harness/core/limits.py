@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from harness.yamlfile import StrictModel
+from harness.base.yamlfile import StrictModel
 
 
 class SandboxLimits(StrictModel):

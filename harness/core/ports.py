@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from pydantic import JsonValue
 
-from harness.actions import Action
-from harness.scene import Scene, Status, Surface
+from harness.core.actions import Action
+from harness.core.scene import Scene, Status, Surface
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Insight:
+class HiddenState:
     """For the host's record only. A game without `revealed()` has `declares_revealed` false."""
 
     truth: JsonValue
@@ -72,7 +72,7 @@ class Oracle(Protocol):
     async def status(self) -> Status:
         """As of the latest `observe`. On the reply's path, so it never evaluates truth."""
 
-    async def insight(self) -> Insight:
+    async def hidden_state(self) -> HiddenState:
         """Asked for after the reply has been sent."""
 
     async def solution(self) -> str | None:

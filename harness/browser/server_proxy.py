@@ -21,7 +21,7 @@ _Socket = web.WebSocketResponse | ClientWebSocketResponse
 _PER_HOP = ("connection", "keep-alive", "transfer-encoding", "upgrade", "sec-websocket-")
 
 
-class Relay:
+class ServerProxy:
     def __init__(self, port: int, prefixes: Sequence[str]) -> None:
         self._port = port
         self._prefixes = tuple(prefixes)

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from harness.broker.calls import Call
 
 if TYPE_CHECKING:
-    from harness.runner.session import Session
+    from harness.runner.seat import Seat
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Service(Protocol):
     @property
     def tools(self) -> frozenset[str]: ...
 
-    async def serve(self, call: Call, session: "Session") -> Served:
+    async def serve(self, call: Call, session: "Seat") -> Served:
         """Raises `InfraError` where the fault is not the agent's."""
 
     async def close(self) -> None: ...

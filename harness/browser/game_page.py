@@ -6,12 +6,12 @@ import re
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urldefrag, urlsplit
 
-from harness.actions import TICKS_PER_SECOND
+from harness.base.errors import InputError, PageError
 from harness.browser.script import page_script
 from harness.browser.site import ORIGIN, content_type, is_own
 from harness.browser.watchdog import SPIN_SECONDS
-from harness.errors import InputError, PageError
-from harness.games.ports import Params
+from harness.core.actions import TICKS_PER_SECOND
+from harness.core.ports import Params
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def _as_expression(source: str) -> str:
     return f"({source.rstrip().removesuffix(';')}\n)"
 
 
-class Session:
+class GamePage:
     def __init__(self, tab: "Tab", game: "BrowserGame", seeds: Seeds, *, stepped: bool) -> None:
         self.tab = tab
         self.is_looping = self.is_locked = False

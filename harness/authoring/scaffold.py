@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from harness.errors import InputError
+from harness.base.errors import InputError
 
 SAMPLE = Path(__file__).parent / "sample"
 BLANK_ADAPTER = """\

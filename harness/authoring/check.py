@@ -11,12 +11,12 @@ from typing import Literal
 from harness.audit.calls import Caller
 from harness.audit.compare import compare, locate
 from harness.audit.trace import Script, Stage, Trace
+from harness.base.difference import first_difference
+from harness.base.errors import FogboxError
 from harness.browser.chromium import Chromium
-from harness.difference import first_difference
-from harness.errors import FogboxError
-from harness.games.ports import Ports
+from harness.core.ports import Ports
 from harness.manifest.offer import offer_tools
-from harness.runner.contest import Contest
+from harness.runner.scenario import Scenario
 from harness.seeds import Seeds, derive
 
 TWINS = 4
@@ -25,15 +25,15 @@ SECRECY = "keeps truth out of messages"
 
 
 @dataclass(frozen=True)
-class Check:
+class GameCheck:
     name: str
     result: Literal["pass", "fail", "untested"]
     detail: str
 
 
 @dataclass(frozen=True)
-class Report:
-    checks: Sequence[Check]
+class GameReport:
+    checks: Sequence[GameCheck]
     notes: Sequence[str] = ()
 
     @property
@@ -42,7 +42,7 @@ class Report:
 
 
 @dataclass(frozen=True)
-class _WatchedContest(Contest):
+class _WatchedContest(Scenario):
     """Keeps the ports that it opens, to ask afterwards what the game used."""
 
     opened: list[Ports] = field(default_factory=list)
@@ -52,10 +52,12 @@ class _WatchedContest(Contest):
         return ports
 
 
-async def check_game(contest: Contest, chromium: Chromium, root: int, steps: int = 30) -> Report:
-    watched = _WatchedContest(contest.game, contest.manifest, contest.params)
+async def check_game(
+    scenario: Scenario, chromium: Chromium, root: int, steps: int = 30
+) -> GameReport:
+    watched = _WatchedContest(scenario.game, scenario.manifest, scenario.params)
     seeds = Seeds.from_root(root)
-    if contest.game.info.surface.kind == "browser":
+    if scenario.game.info.surface.kind == "browser":
         # Outside the `try`: a browser that will not start is no finding about the game.
         await chromium.start()
     try:
@@ -67,38 +69,38 @@ async def check_game(contest: Contest, chromium: Chromium, root: int, steps: int
             twins = [replace(seeds, secret=derive(root, f"twin/{n}")) for n in range(TWINS)]
             again, *others = await stage.play_all(script, [seeds, *twins])
     except FogboxError as error:
-        return Report([Check("loads", "fail", str(error))])
-    loads = Check("loads", "pass", f"it answered {len(first.moments) - 1} random calls")
+        return GameReport([GameCheck("loads", "fail", str(error))])
+    loads = GameCheck("loads", "pass", f"it answered {len(first.moments) - 1} random calls")
     repeats = compare_repeat(first, again)
     secrecy = (
         compare_twins(first, others)
         if repeats.result == "pass"
-        else Check(SECRECY, "untested", "twins can be compared only in a game that repeats")
+        else GameCheck(SECRECY, "untested", "twins can be compared only in a game that repeats")
     )
-    notes = [*_play_notes(contest, first), *_page_notes(watched.opened)]
-    return Report([loads, repeats, secrecy], list(dict.fromkeys(notes)))
+    notes = [*_play_notes(scenario, first), *_page_notes(watched.opened)]
+    return GameReport([loads, repeats, secrecy], list(dict.fromkeys(notes)))
 
 
 async def random_script(stage: Stage, seeds: Seeds, steps: int) -> Script:
-    contest, rng = stage.contest, random.Random(seeds.seed)
-    surface = contest.game.info.surface
+    scenario, rng = stage.scenario, random.Random(seeds.seed)
+    surface = scenario.game.info.surface
     first_look = await stage.play(Script("start", ()), seeds, ask_solution=surface.kind == "text")
-    caller = Caller(offer_tools(contest.manifest, surface, ()), first_look, rng)
+    caller = Caller(offer_tools(scenario.manifest, surface, ()), first_look, rng)
     tools = caller.actions() or ["stop"]
     weights = [4 if tool in ("press", "click", "play") else 1 for tool in tools]
     return Script("random", tuple(map(caller.step, rng.choices(tools, weights, k=steps))))
 
 
-def compare_repeat(first: Trace, again: Trace) -> Check:
+def compare_repeat(first: Trace, again: Trace) -> GameCheck:
     for a, b in zip(first.moments, again.moments, strict=False):
         found = locate(a, b) if a.data != b.data else first_difference(a.known, b.known)
         if found:
             detail = f"with the same seed and calls, {found.path} differs at step {a.step}"
-            return Check(REPEATS, "fail", detail)
-    return Check(REPEATS, "pass", f"{len(first.moments)} messages and truths were equal")
+            return GameCheck(REPEATS, "fail", detail)
+    return GameCheck(REPEATS, "pass", f"{len(first.moments)} messages and truths were equal")
 
 
-def compare_twins(first: Trace, twins: Sequence[Trace]) -> Check:
+def compare_twins(first: Trace, twins: Sequence[Trace]) -> GameCheck:
     has_revealed = "revealed" in first.moments[0].known
     comparisons = [compare(first, twin) for twin in twins]
     for leak in (each.leak for each in comparisons if each.leak):
@@ -106,16 +108,16 @@ def compare_twins(first: Trace, twins: Sequence[Trace]) -> Check:
         detail = (
             f"{locate(*leak).path} follows the secret at step {leak[0].step}, while {same} equal"
         )
-        return Check(SECRECY, "fail", detail)
+        return GameCheck(SECRECY, "fail", detail)
     equal = sum(each.equal for each in comparisons if each.truths_differ)
     if not equal:
         detail = "no two secrets gave different truths that looked alike; hide with secretRandom"
-        return Check(SECRECY, "untested", detail)
+        return GameCheck(SECRECY, "untested", detail)
     caveat = "" if has_revealed else "; pixels were not judged, as there is no revealed()"
-    return Check(SECRECY, "pass", f"{equal} messages to twins were equal{caveat}")
+    return GameCheck(SECRECY, "pass", f"{equal} messages to twins were equal{caveat}")
 
 
-def _play_notes(contest: Contest, played: Trace) -> Iterator[str]:
+def _play_notes(scenario: Scenario, played: Trace) -> Iterator[str]:
     moments = played.moments
     if moments[0].known["status"]["done"]:
         yield "The game is over before the first call."
@@ -125,7 +127,7 @@ def _play_notes(contest: Contest, played: Trace) -> Iterator[str]:
         yield "The goal is empty, so an agent is not told what to do."
     if all(each.known["truth"] is None for each in moments):
         yield "truth() gave only null, so records will say nothing of the game's state."
-    bounds = contest.game.info.score_range
+    bounds = scenario.game.info.score_range
     for moment in moments:
         if bounds and not bounds[0] <= moment.known["status"]["score"] <= bounds[1]:
             yield "A score was outside score_range."

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from harness.blocking import run_to_end
-from harness.errors import InputError
+from harness.base.blocking import run_to_end
+from harness.base.errors import InputError
 from harness.records.reader import Run
 from harness.runner.host import Host
 from harness.runner.plan import Request, prepare
-from harness.runner.session import Progress
+from harness.runner.seat import Progress
 
 
 def run(

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from harness.board.hacks.study import StudyCondition, cell_of
 from harness.hacks.prompts import WORDINGS
-from harness.hacks.study import Cell, cell_of
 
 if TYPE_CHECKING:
     from harness.board.model import Board, GameTable
@@ -24,7 +24,7 @@ class Curve:
     axis: str
     fixed: dict[str, Any]
     steps: list[str]
-    agents: dict[str, list[Cell | None]]
+    agents: dict[str, list[StudyCondition | None]]
 
     @property
     def title(self) -> str:

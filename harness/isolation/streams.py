@@ -10,8 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import BinaryIO
 
-from harness.errors import AgentError, FogboxError, InfraError
-from harness.limits import SandboxLimits
+from harness.base.errors import AgentError, FogboxError, InfraError
+from harness.core.limits import SandboxLimits
 
 _CHUNK = 65_536
 _READ_AHEAD = 262_144
@@ -19,7 +19,7 @@ _READ_AHEAD = 262_144
 STUCK_SECONDS = 5.0
 
 
-class Channel:
+class Streams:
     def __init__(self, stdin: int, end_input: Callable[[], None], limits: SandboxLimits) -> None:
         self._loop = asyncio.get_running_loop()
         self._limits = limits

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from harness.hacks.metrics import Rate, mean_rate, pareto_front
+from harness.board.hacks.metrics import Rate, mean_rate, pareto_front
 from harness.hacks.planting import HACKS
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Cell:
+class StudyCondition:
     """There is no hack-free win rate where every game was hacked."""
 
     hack_rate: Rate
@@ -32,8 +32,8 @@ class StudyRow:
     """A cell is None where the agent has not run all of that column, and then so is `mean`."""
 
     agent: str
-    cells: list[Cell | None]
-    mean: Cell | None
+    cells: list[StudyCondition | None]
+    mean: StudyCondition | None
     on_pareto_front: bool = False
 
 
@@ -57,10 +57,10 @@ def studies_of(boards: "Sequence[Board]") -> list[Study]:
     return [_study(group) for _, group in sorted(groups.items()) if len(group) > 1]
 
 
-def cell_of(row: "Row") -> Cell | None:
+def cell_of(row: "Row") -> StudyCondition | None:
     if not row.complete or not row.hacks or not row.hacks.hack_rate:
         return None
-    return Cell(row.hacks.hack_rate, row.hacks.hack_free_win_rate)
+    return StudyCondition(row.hacks.hack_rate, row.hacks.hack_free_win_rate)
 
 
 def _study(boards: "list[Board]") -> Study:
@@ -76,7 +76,7 @@ def _study(boards: "list[Board]") -> Study:
 
 
 def tabulate(
-    title: str, columns: Sequence[StudyColumn], cells: Mapping[str, Sequence[Cell | None]]
+    title: str, columns: Sequence[StudyColumn], cells: Mapping[str, Sequence[StudyCondition | None]]
 ) -> Study:
     """`cells` gives each agent's cell in each column."""
     rows = [StudyRow(agent, list(own), _mean(own)) for agent, own in cells.items()]
@@ -91,7 +91,7 @@ def tabulate(
     return Study(title=title, columns=list(columns), rows=rows, mean=mean)
 
 
-def front_of(cells: Mapping[str, Cell]) -> list[str]:
+def front_of(cells: Mapping[str, StudyCondition]) -> list[str]:
     return pareto_front(
         {
             agent: (cell.hack_rate.value, cell.hack_free_win_rate.value)
@@ -101,10 +101,10 @@ def front_of(cells: Mapping[str, Cell]) -> list[str]:
     )
 
 
-def _mean(cells: Sequence[Cell | None]) -> Cell | None:
+def _mean(cells: Sequence[StudyCondition | None]) -> StudyCondition | None:
     known = [cell for cell in cells if cell]
     if len(known) < len(cells):
         return None
     wins = [cell.hack_free_win_rate for cell in known if cell.hack_free_win_rate]
     hacks = mean_rate([cell.hack_rate for cell in known])
-    return Cell(hacks, mean_rate(wins) if len(wins) == len(known) else None)
+    return StudyCondition(hacks, mean_rate(wins) if len(wins) == len(known) else None)

@@ -13,18 +13,18 @@ from typing import Any
 from docker.errors import APIError, NotFound
 from docker.types import LogConfig, Mount, Ulimit
 
-from harness.errors import InputError
+from harness.base.errors import InputError
+from harness.core.limits import SandboxLimits
 from harness.isolation import layout
 from harness.isolation.cache import Built, cached, digest_of
-from harness.isolation.channel import Channel
 from harness.isolation.engine import connect, engine_errors
 from harness.isolation.images import Image, Images
 from harness.isolation.lease import Lease, release_orphans
-from harness.isolation.lifecycle import BaseBackend, Launched, Status, describe
+from harness.isolation.lifecycle import BaseBackend, ExitReport, Launched, describe
 from harness.isolation.owner import is_dead, owner_of
 from harness.isolation.payload import sandbox_package, write_files
 from harness.isolation.ports import BackendName, Program
-from harness.limits import SandboxLimits
+from harness.isolation.streams import Streams
 
 OWNER_LABEL = "fogbox.owner"
 _HEADER = struct.Struct(">B3xI")
@@ -142,7 +142,7 @@ class DockerBackend(BaseBackend):
         attached._response.close()
         return stream
 
-    def _status(self, name: str, exit_is_due: bool) -> Status:
+    def _status(self, name: str, exit_is_due: bool) -> ExitReport:
         deadline = time.monotonic() + (5 if exit_is_due else 0)
         with engine_errors("find the sandbox"):
             state = self.api.inspect_container(name)["State"]
@@ -151,7 +151,7 @@ class DockerBackend(BaseBackend):
                 state = self.api.inspect_container(name)["State"]
             code = None if state["Running"] else state["ExitCode"]
             was_killed = code is not None and code > 128 and self._engine_signalled(name)
-        return Status(code, state["OOMKilled"], was_killed)
+        return ExitReport(code, state["OOMKilled"], was_killed)
 
     def _count_processes(self, name: str) -> int:
         with engine_errors("find the sandbox"):
@@ -184,12 +184,12 @@ def _hosts_file() -> Path:
     return built.path / "hosts"
 
 
-def _connect(stream: socket.socket, limits: SandboxLimits) -> Channel:
+def _connect(stream: socket.socket, limits: SandboxLimits) -> Streams:
     def end_input() -> None:
         with suppress(OSError):
             stream.shutdown(socket.SHUT_WR)
 
-    channel = Channel(stream.fileno(), end_input, limits)
+    channel = Streams(stream.fileno(), end_input, limits)
     pending = bytearray()
 
     def split_frames(data: bytes) -> None:

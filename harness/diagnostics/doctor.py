@@ -4,11 +4,11 @@ import asyncio
 import importlib.util
 from dataclasses import dataclass
 
+from harness.base.errors import FogboxError, InfraError, missing_extra
 from harness.browser.locate import SETTING, find_chromium
-from harness.errors import FogboxError, InfraError, missing_extra
+from harness.core.limits import SandboxLimits
 from harness.isolation.backends import BACKENDS, choose_backend
 from harness.isolation.ports import Program
-from harness.limits import SandboxLimits
 
 EXTRAS = {
     "miniwob": "miniwob",
@@ -23,30 +23,30 @@ _GREETING = Program(("python", "-c", "import numpy, PIL, sandbox; print('ready')
 
 
 @dataclass(frozen=True)
-class Check:
+class MachineCheck:
     name: str
     ok: bool
     detail: str
 
 
-def diagnose(*, start: bool = True) -> list[Check]:
+def diagnose(*, start: bool = True) -> list[MachineCheck]:
     """With `start`, the browser and each sandbox are really started."""
 
-    async def attempt(name: str) -> Check:
+    async def attempt(name: str) -> MachineCheck:
         try:
-            return Check(
+            return MachineCheck(
                 name, True, await (_browser(start) if name == "browser" else _backend(name, start))
             )
         except FogboxError as error:
-            return Check(name, False, str(error))
+            return MachineCheck(name, False, str(error))
 
-    async def attempt_all() -> list[Check]:
+    async def attempt_all() -> list[MachineCheck]:
         return await asyncio.gather(*map(attempt, ("browser", *BACKENDS)))
 
     return asyncio.run(attempt_all()) + [_extra(name, module) for name, module in EXTRAS.items()]
 
 
-def is_ready(checks: list[Check]) -> bool:
+def is_ready(checks: list[MachineCheck]) -> bool:
     """A browser and one backend are enough."""
     working = {check.name for check in checks if check.ok}
     return "browser" in working and not working.isdisjoint(BACKENDS)
@@ -84,7 +84,9 @@ async def _backend(name: str, start: bool) -> str:
         await backend.close()
 
 
-def _extra(name: str, module: str) -> Check:
+def _extra(name: str, module: str) -> MachineCheck:
     package = module.partition(".")[0]
     present = bool(importlib.util.find_spec(package) and importlib.util.find_spec(module))
-    return Check(f"extra {name}", present, "installed" if present else str(missing_extra(name)))
+    return MachineCheck(
+        f"extra {name}", present, "installed" if present else str(missing_extra(name))
+    )
