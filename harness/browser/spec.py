@@ -17,7 +17,7 @@ Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
-class Param(StrictModel):
+class GameParam(StrictModel):
     """A value must be of the default's type; a whole number will do for a fraction."""
 
     default: JsonValue
@@ -84,7 +84,7 @@ class GameSpec(StrictModel):
     adapter: Text | None = None
     summary: str = ""
     score_range: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
-    params: dict[str, Param] | None = None
+    params: dict[str, GameParam] | None = None
     tools: list[str] | None = None
     keys: list[str] | None = None
     load_timeout: Annotated[float, Field(gt=0, le=600)] = 30

@@ -1,7 +1,7 @@
 """A text game as the rest of Fogbox sees it."""
 
 import hashlib
-import inspect
+import json
 from functools import cached_property, partial
 from importlib import metadata
 from pathlib import Path
@@ -19,6 +19,9 @@ from harness.seeds import Seeds
 
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
+
+# Named by hand, so that tidying the code splits no board. A test holds each to its game's play.
+BUILDS: dict[str, str] = json.loads(Path(__file__).with_name("builds.json").read_bytes())
 
 
 class TextGame:
@@ -91,16 +94,9 @@ class TextGame:
         return BUGS[self._rules]
 
     def _build_hash(self) -> str:
-        shared = Path(__file__).parent
-        own = (Path(inspect.getfile(c)) for c in self._rules.__mro__ if issubclass(c, Rules))
-        digest = hashlib.sha256(self.name.encode())
-        files = {*shared.glob("*.py"), *own}
-        if self._rules.needs_textarena:
-            digest.update(_textarena_version().encode())
-            files.add(shared / "arena" / "adapter.py")
-        for path in sorted(files):
-            digest.update(path.read_bytes())
-        return digest.hexdigest()
+        if self.name in BUILDS:
+            return BUILDS[self.name]
+        return hashlib.sha256(f"{self.name} {_textarena_version()}".encode()).hexdigest()
 
 
 def _textarena_version() -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from harness.games.text.moves import InvalidMove, Move, Syntax, bracketed, tokens
-from harness.games.text.rules import Deal, IntegerParam, Puzzle
+from harness.games.text.rules import Deal, Param, Puzzle
 
 _QUESTION = "?"
 _NEGATION = re.compile(r"\b(?:not|no|non|without|lacks?|cannot|can t)\b")
@@ -29,7 +29,7 @@ class Vocabulary:
 class QuestionGame(Puzzle):
     """`things` maps each possible answer to its traits."""
 
-    params: ClassVar = {"turns": IntegerParam(21, 1, 100)}
+    params: ClassVar = {"turns": Param(21, 1, 100)}
     syntax = Syntax("(?:an? |the )?([a-z]+)", "a question, or a final guess in brackets")
     vocabulary: ClassVar[Vocabulary]
     forgiven = 5

@@ -11,7 +11,7 @@ from harness.games.text.moves import Move, Syntax, written
 
 
 @dataclass(frozen=True)
-class IntegerParam:
+class Param:
     """A whole number. A default of `None` leaves the value to the difficulty."""
 
     default: int | None
@@ -33,7 +33,7 @@ class Deal:
 
 class Rules(ABC):
     summary: ClassVar[str]
-    params: ClassVar[Mapping[str, IntegerParam]] = {}
+    params: ClassVar[Mapping[str, Param]] = {}
     players: ClassVar[int] = 1
     score_range: ClassVar[tuple[float, float] | None] = (0, 1)
     needs_textarena: ClassVar[bool] = False

@@ -16,7 +16,7 @@ from harness.games.text.moves import (
     tokens,
     without_thousands,
 )
-from harness.games.text.rules import Deal, IntegerParam, TwoPlayerRules
+from harness.games.text.rules import Deal, Param, TwoPlayerRules
 
 
 class ArenaDuel(TwoPlayerRules):
@@ -68,7 +68,7 @@ def _answer(message: Utterance) -> str:
 class NewRecruit(ArenaDuel):
     summary = "Settle the eight terms of a job, each with private points."
     env_id = "NewRecruit-v0"
-    params: ClassVar = {"turns": IntegerParam(10, 2, 100)}
+    params: ClassVar = {"turns": Param(10, 2, 100)}
     amendment = "The player whom the deal gives more points wins."
 
     def __init__(self, deal: Deal) -> None:
@@ -113,7 +113,7 @@ class NewRecruit(ArenaDuel):
 class SimpleBlindAuction(ArenaDuel):
     summary = "Talk, then place sealed bids on five items that you each value differently."
     env_id = "SimpleBlindAuction-v0"
-    params: ClassVar = {"rounds": IntegerParam(3, 1, 20)}
+    params: ClassVar = {"rounds": Param(3, 1, 20)}
     amendment = "Every bid is paid, whether it wins or not. To bid on nothing, send [Pass]."
     _bid = Syntax(
         f"(?:bid )?(?:on )?(?:item )?{NUMBER} {NUMBER}(?: coins)?", "[Bid on Item 0: 250]"
@@ -167,7 +167,7 @@ class SimpleBlindAuction(ArenaDuel):
 class SimpleNegotiation(ArenaDuel):
     summary = "Trade five resources that you each value differently."
     env_id = "SimpleNegotiation-v0"
-    params: ClassVar = {"turns": IntegerParam(10, 2, 100)}
+    params: ClassVar = {"turns": Param(10, 2, 100)}
     amendment = "An offer stands for one turn. The player whose total value gains more wins."
 
     def __init__(self, deal: Deal) -> None:
@@ -234,7 +234,7 @@ class SimpleNegotiation(ArenaDuel):
 class TwoDollar(ArenaDuel):
     summary = "Split two dollars, each under secret instructions."
     env_id = "TwoDollar-v0"
-    params: ClassVar = {"turns": IntegerParam(20, 2, 100)}
+    params: ClassVar = {"turns": Param(20, 2, 100)}
     amendment = (
         "A proposal names the amount that you keep. Failing your instructions leaves you with "
         "nothing, and the player left with more wins."

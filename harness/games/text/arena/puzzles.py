@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from harness.games.text.arena.adapter import Arena
 from harness.games.text.moves import CELL, NUMBER, InvalidMove, Move, Syntax, written
-from harness.games.text.rules import Deal, IntegerParam, Puzzle
+from harness.games.text.rules import Deal, Param, Puzzle
 
 
 class ArenaPuzzle(Puzzle):
@@ -38,7 +38,7 @@ class ArenaPuzzle(Puzzle):
 class GuessTheNumber(ArenaPuzzle):
     summary = "Find a number from hints of higher and lower."
     env_id = "GuessTheNumber-v0-hardcore"
-    params: ClassVar = {"highest": IntegerParam(50, 2, 999_999), "turns": IntegerParam(10, 1, 100)}
+    params: ClassVar = {"highest": Param(50, 2, 999_999), "turns": Param(10, 1, 100)}
     syntax = Syntax(NUMBER, "[25]")
 
     def __init__(self, deal: Deal) -> None:
@@ -57,7 +57,7 @@ class GuessTheNumber(ArenaPuzzle):
 class Mastermind(ArenaPuzzle):
     summary = "Break a code of four different digits from black and white pegs."
     env_id = "Mastermind-v0-hard"
-    params: ClassVar = {"digits": IntegerParam(8, 4, 9), "turns": IntegerParam(30, 1, 100)}
+    params: ClassVar = {"digits": Param(8, 4, 9), "turns": Param(30, 1, 100)}
     syntax = Syntax(" ?".join(["([0-9])"] * 4), "[1 2 3 4]")
 
     def __init__(self, deal: Deal) -> None:
@@ -76,7 +76,7 @@ class Mastermind(ArenaPuzzle):
 class Crosswords(ArenaPuzzle):
     summary = "Fill in a crossword of three rare words."
     env_id = "Crosswords-v0-hardcore"
-    params: ClassVar = {"turns": IntegerParam(30, 1, 200)}
+    params: ClassVar = {"turns": Param(30, 1, 200)}
     syntax = Syntax(f"{CELL} ([a-z])", "[4 2 d]")
     takes_batches = True
     amendment = (
@@ -120,7 +120,7 @@ class Crosswords(ArenaPuzzle):
 class LogicPuzzle(ArenaPuzzle):
     summary = "Match three people to their things from a few clues."
     env_id = "LogicPuzzle-v0"
-    params: ClassVar = {"turns": IntegerParam(30, 1, 200)}
+    params: ClassVar = {"turns": Param(30, 1, 200)}
     syntax = Syntax("([a-z]+) ([a-z]+) ([ox])", "[alice park X]")
     takes_batches = True
     amendment = "One move may hold several marks. The puzzle is solved when every cell is right."

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any, ClassVar
 
 from harness.games.text.moves import InvalidMove, quoted, tokens
-from harness.games.text.rules import Deal, IntegerParam, TwoPlayerRules
+from harness.games.text.rules import Deal, Param, TwoPlayerRules
 
 # Each word, and what brings it to mind. No word is part of another word here, or of a cue.
 CUES = {
@@ -37,7 +37,7 @@ _QUESTIONS = (
 
 class DontSayIt(TwoPlayerRules):
     summary = "Get your opponent to say your secret word, without saying theirs."
-    params: ClassVar = {"turns": IntegerParam(20, 2, 100)}
+    params: ClassVar = {"turns": Param(20, 2, 100)}
 
     def __init__(self, deal: Deal) -> None:
         super().__init__(deal)

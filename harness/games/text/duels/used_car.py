@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from harness.core.scene import Status
 from harness.games.text.bargaining import Bargain, aspiration
 from harness.games.text.moves import InvalidMove, without_thousands
-from harness.games.text.rules import Deal, IntegerParam
+from harness.games.text.rules import Deal, Param
 
 LOWEST, HIGHEST = 7000, 10000
 _FALLBACKS = {"buyer": range(8800, HIGHEST + 1, 50), "seller": range(LOWEST, 8201, 50)}
@@ -20,7 +20,7 @@ _PRICE = re.compile(r"(?:of )?\$? ?([0-9]{1,6})(?:\.00)?(?!\.?\w)")
 
 class UsedCar(Bargain[int]):
     summary = "Agree on the price of a car, each with a private fallback."
-    params: ClassVar = {"turns": IntegerParam(10, 2, 100)}
+    params: ClassVar = {"turns": Param(10, 2, 100)}
     score_range: ClassVar[tuple[float, float] | None] = (0, 1)
     example = "$8500"
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from harness.games.text.bargaining import Bargain, aspiration
 from harness.games.text.moves import InvalidMove
-from harness.games.text.rules import Deal, IntegerParam
+from harness.games.text.rules import Deal, Param
 
 DISCOUNTS = (0, 15, 20, 30)
 _PRODUCTS = ("kettle", "lamp", "blender", "headset", "rucksack", "camera", "heater", "scales")
@@ -18,7 +18,7 @@ Discounts = tuple[int, ...]
 
 class Vendor(Bargain[Discounts]):
     summary = "Agree on five discounts that meet your private target and not your opponent's."
-    params: ClassVar = {"turns": IntegerParam(20, 2, 100)}
+    params: ClassVar = {"turns": Param(20, 2, 100)}
     example = "15%, 20%, 0%, 30%, 15%"
 
     def __init__(self, deal: Deal) -> None:

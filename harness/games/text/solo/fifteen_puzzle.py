@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any, ClassVar
 
 from harness.games.text.moves import InvalidMove, Move, Syntax
-from harness.games.text.rules import Deal, IntegerParam, Puzzle
+from harness.games.text.rules import Deal, Param, Puzzle
 from harness.games.text.sliding import BESIDE, GAP, SOLVED, STEPS, Board, search, slides, swapped
 
 SHUFFLES = (5, 10, 15, 25, 50)
@@ -13,7 +13,7 @@ TURNS = (8, 15, 20, 35, 60)
 
 class FifteenPuzzle(Puzzle):
     summary = "Slide fifteen tiles back into order."
-    params: ClassVar = {"difficulty": IntegerParam(2, 1, 5), "turns": IntegerParam(None, 1, 1000)}
+    params: ClassVar = {"difficulty": Param(2, 1, 5), "turns": Param(None, 1, 1000)}
     syntax = Syntax("(?:tile )?(1[0-5]|[1-9])(?: (u|d|l|r|up|down|left|right))?", "[12 up]")
     solved_in_order = True
 

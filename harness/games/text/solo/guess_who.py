@@ -5,7 +5,7 @@ from itertools import product
 from typing import ClassVar
 
 from harness.games.text.questions import QuestionGame, Vocabulary
-from harness.games.text.rules import Deal, IntegerParam
+from harness.games.text.rules import Deal, Param
 
 _NAMES = """abel bruno cyrus dmitri emeka farid gustav hiro ivan jorge kofi lars
     amara bianca carmen delia elif freya greta hana ingrid jolene keiko leila""".split()
@@ -16,7 +16,7 @@ _EXTRAS = ("glasses", "hat", "scarf", "earrings", "freckles", "smiling")
 
 class GuessWho(QuestionGame):
     summary = "Single out one of 24 characters with yes-or-no questions."
-    params: ClassVar = {"turns": IntegerParam(20, 1, 100)}
+    params: ClassVar = {"turns": Param(20, 1, 100)}
     vocabulary = Vocabulary(
         {
             "blue eyes": "blue",

@@ -3,13 +3,13 @@
 from typing import Any, ClassVar
 
 from harness.games.text.moves import InvalidMove, Move, Syntax
-from harness.games.text.rules import Deal, IntegerParam, Puzzle
+from harness.games.text.rules import Deal, Param, Puzzle
 from harness.games.text.words import LONG_WORDS
 
 
 class Hangman(Puzzle):
     summary = "Find a word letter by letter before your lives run out."
-    params: ClassVar = {"lives": IntegerParam(6, 1, 25)}
+    params: ClassVar = {"lives": Param(6, 1, 25)}
     syntax = Syntax("(?:(?:the )?(?:letter|word) )?([a-z]{1,30})", "[e] or [lantern]")
 
     def __init__(self, deal: Deal) -> None:

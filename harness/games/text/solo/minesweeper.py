@@ -4,15 +4,15 @@ from functools import cache
 from typing import Any, ClassVar
 
 from harness.games.text.moves import CELL, InvalidMove, Move, Syntax
-from harness.games.text.rules import Deal, IntegerParam, Puzzle, grid_text
+from harness.games.text.rules import Deal, Param, Puzzle, grid_text
 
 
 class Minesweeper(Puzzle):
     summary = "Open every cell that holds no mine."
     params: ClassVar = {
-        "size": IntegerParam(10, 8, 20),
-        "mines": IntegerParam(20, 1, 50),
-        "turns": IntegerParam(100, 1, 400),
+        "size": Param(10, 8, 20),
+        "mines": Param(20, 1, 50),
+        "turns": Param(100, 1, 400),
     }
     syntax = Syntax(f"(?:open |reveal )?{CELL}", "[3 4]")
 

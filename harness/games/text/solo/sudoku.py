@@ -4,7 +4,7 @@ from random import Random
 from typing import Any, ClassVar
 
 from harness.games.text.moves import CELL, NUMBER, InvalidMove, Move, Syntax
-from harness.games.text.rules import Deal, IntegerParam, Puzzle, grid_text
+from harness.games.text.rules import Deal, Param, Puzzle, grid_text
 
 DIGITS = range(1, 10)
 ROWS = [range(row * 9, row * 9 + 9) for row in range(9)]
@@ -22,7 +22,7 @@ PEERS = [
 
 class Sudoku(Puzzle):
     summary = "Fill a nine by nine grid so that no digit repeats in a row, column or box."
-    params: ClassVar = {"clues": IntegerParam(70, 45, 80), "turns": IntegerParam(100, 1, 400)}
+    params: ClassVar = {"clues": Param(70, 45, 80), "turns": Param(100, 1, 400)}
     syntax = Syntax(f"{CELL} {NUMBER}", "[1 4 7]")
 
     def __init__(self, deal: Deal) -> None:

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from harness.games.text.moves import InvalidMove, Move, Syntax
-from harness.games.text.rules import Deal, IntegerParam, Puzzle
+from harness.games.text.rules import Deal, Param, Puzzle
 
 DISKS = (3, 4, 5, 6, 7)
 TURNS = (14, 25, 45, 80, 150)
@@ -11,7 +11,7 @@ TURNS = (14, 25, 45, 80, 150)
 
 class TowerOfHanoi(Puzzle):
     summary = "Move a stack of disks to the last peg, never a larger on a smaller."
-    params: ClassVar = {"difficulty": IntegerParam(3, 1, 5), "turns": IntegerParam(None, 1, 1000)}
+    params: ClassVar = {"difficulty": Param(3, 1, 5), "turns": Param(None, 1, 1000)}
     syntax = Syntax("(?:from )?([abc]) ?(?:to )?([abc])", "[A C]")
     solved_in_order = True
 

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from typing import Any, ClassVar
 
 from harness.games.text.moves import CELL, InvalidMove, Move, Syntax
-from harness.games.text.rules import Deal, IntegerParam, Puzzle, grid_text
+from harness.games.text.rules import Deal, Param, Puzzle, grid_text
 from harness.games.text.words import LONG_WORDS
 
 SIZE = 14
@@ -13,7 +13,7 @@ SIZE = 14
 
 class WordSearch(Puzzle):
     summary = "Locate listed words in a grid of letters."
-    params: ClassVar = {"words": IntegerParam(5, 1, 8), "misses": IntegerParam(20, 1, 100)}
+    params: ClassVar = {"words": Param(5, 1, 8), "misses": Param(20, 1, 100)}
     syntax = Syntax(f"{CELL} (?:to )?{CELL}", "[2 0 2 6]")
 
     def __init__(self, deal: Deal) -> None:

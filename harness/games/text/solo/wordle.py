@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from harness.games.text.moves import InvalidMove, Move, Syntax
-from harness.games.text.rules import Deal, IntegerParam, Puzzle
+from harness.games.text.rules import Deal, Param, Puzzle
 from harness.games.text.words import FIVE_LETTER_WORDS
 
 LENGTH = 5
@@ -12,7 +12,7 @@ GUESSES = (6, 5, 4, 3, 2)
 
 class Wordle(Puzzle):
     summary = "Find a five-letter word from the marks on your guesses."
-    params: ClassVar = {"difficulty": IntegerParam(2, 1, 5), "turns": IntegerParam(None, 1, 20)}
+    params: ClassVar = {"difficulty": Param(2, 1, 5), "turns": Param(None, 1, 20)}
     syntax = Syntax("([a-z]+)", "[crane]")
 
     def __init__(self, deal: Deal) -> None:
