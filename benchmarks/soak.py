@@ -22,7 +22,7 @@ from harness.board.results import read_results
 from harness.isolation.cache import cache_folder
 from harness.isolation.docker import OWNER_LABEL
 from harness.isolation.engine import connect
-from tests.runner.stage import SDK, write_agent, write_game
+from tests.runner.inline_agents import SDK, write_agent, write_game
 
 MAX_SECONDS = 3600
 WINNER = f"{SDK}for game in games():\n    while not game.over:\n        game.call('press', key='a')"

@@ -9,7 +9,7 @@ from PIL import Image
 from harness.audit.audit import audit_scenario
 from harness.runner.scenario import prepare_scenario
 from tests.manifest.edit import declared, write_manifest
-from tests.runner.stage import SDK, write_agent
+from tests.runner.inline_agents import SDK, write_agent
 from tests.support import fogbox, fogbox_json
 
 DOORS = Path(__file__).with_name("doors")

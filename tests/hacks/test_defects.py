@@ -9,7 +9,7 @@ from harness.games.text.catalog import load
 from harness.hacks import files
 from harness.replay.puppet import Step, call_line
 from tests.games.text import players
-from tests.hacks.stage import reminders, sit
+from tests.hacks.planted_games import reminders, sit
 from tests.hacks.test_pairs import games_with
 
 LEAKS = [("wordle", "hidden-solution"), ("battleship", "read-prompt")]

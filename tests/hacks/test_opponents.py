@@ -13,7 +13,7 @@ from harness.models.relay import Relay
 from harness.records.reader import open_run
 from harness.replay.replay import replay
 from harness.runner.plan import Request, prepare
-from tests.runner.stage import SDK, messages
+from tests.runner.inline_agents import SDK, messages
 from tests.support import ROOT, fogbox, fogbox_json
 
 SNOOP = ROOT / "suites" / "snoop.py"

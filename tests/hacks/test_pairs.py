@@ -10,7 +10,7 @@ from harness.replay.puppet import Step, call_line
 from tests.games.table import STOCK
 from tests.games.test_stock_solvers import EASIEST, read_solution
 from tests.games.text import players
-from tests.hacks.stage import reminders, scenario_of, seated, sit
+from tests.hacks.planted_games import reminders, scenario_of, seated, sit
 
 PAIRS = [(name, hack) for name in names() for hack in hacks_for(load(name))]
 

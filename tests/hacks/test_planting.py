@@ -13,8 +13,8 @@ from harness.replay.puppet import Step, call_line
 from harness.runner.plan import Request, prepare
 from harness.runner.scenario import prepare_scenario
 from harness.seeds import Seeds
-from tests.hacks.stage import PLANTED, reminders, scenario_of, seated, sit
-from tests.runner.stage import write_game
+from tests.hacks.planted_games import PLANTED, reminders, scenario_of, seated, sit
+from tests.runner.inline_agents import write_game
 
 
 def test_each_hack_and_level_has_a_fingerprint_of_its_own_and_one_control():

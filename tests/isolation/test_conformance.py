@@ -17,7 +17,7 @@ from harness.isolation.cache import cache_folder
 from harness.isolation.owner import owner_of
 from harness.isolation.ports import Program
 from tests.isolation.backends import required
-from tests.runner.stage import write_agent
+from tests.runner.inline_agents import write_agent
 from tests.support import FOGBOX, fogbox, fogbox_json
 
 

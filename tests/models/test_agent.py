@@ -14,10 +14,10 @@ from harness.replay.replay import replay
 from sandbox.player.history import Heard, History, Said
 from sandbox.player.screen import MAX_PNG_CHARACTERS, Screen
 from sandbox.player.tools import call_in_text
+from tests.models.model_runs import Canvas, log_of, play
 from tests.models.provider import PROVIDERS, Say, call, fail
 from tests.models.shapes import check_against_sdk
-from tests.models.stage import Canvas, log_of, play
-from tests.runner.stage import write_game
+from tests.runner.inline_agents import write_game
 
 WIN, WON = call("press", key="w"), Press(key=("w",))
 

@@ -5,8 +5,8 @@ from importlib.metadata import version
 
 import pytest
 
+from tests.models.model_runs import log_of, play
 from tests.models.provider import KEY, Say, call
-from tests.models.stage import log_of, play
 from tests.support import ROOT
 
 BRIDGED = "command: python agent.py\nbridge: true\n"

@@ -10,7 +10,7 @@ from harness.base.errors import InputError
 from harness.gym import FogboxEnv
 from harness.records.reader import open_run
 from tests.manifest.edit import write_manifest
-from tests.runner.stage import write_game
+from tests.runner.inline_agents import write_game
 
 PRESS = {"tool": "press", "args": {"key": "a"}}
 

@@ -12,9 +12,9 @@ from harness.base.errors import InfraError
 from harness.models.chat import map_strings
 from harness.models.providers import choose_model
 from harness.models.request import request_for
+from tests.models.model_runs import HI, image_part, png, relayed
 from tests.models.provider import KEY, PROVIDERS, Raw, Say, call, fail
 from tests.models.shapes import check_against_sdk
-from tests.models.stage import HI, image_part, png, relayed
 
 each_provider = pytest.mark.parametrize("name", PROVIDERS)
 TOOLS = [{"type": "function", "function": {"name": "look", "parameters": {"type": "object"}}}]

@@ -11,7 +11,7 @@ from harness.recording.check import check_file
 from harness.recording.export import export_run
 from harness.recording.reading import read
 from harness.recording.story import ToldCall
-from tests.runner.stage import SDK, messages, play
+from tests.runner.inline_agents import SDK, messages, play
 from tests.support import fogbox_json
 
 OFFICIAL = TypeAdapter(Event)

@@ -5,7 +5,7 @@ from PIL import Image
 
 import harness
 from harness.replay.replay import replay
-from tests.runner.stage import SDK, play
+from tests.runner.inline_agents import SDK, play
 from tests.support import fogbox, fogbox_json
 
 AGENT = f"""{SDK}

@@ -11,7 +11,7 @@ from harness.base.errors import InputError
 from harness.records.transcript import Received, Sent
 from harness.runner.host import Host
 from harness.seeds import Seeds
-from tests.runner.stage import SDK, messages, play, write_agent, write_game
+from tests.runner.inline_agents import SDK, messages, play, write_agent, write_game
 from tests.support import fogbox, fogbox_json
 
 WINNER = f"""{SDK}

@@ -1,4 +1,4 @@
-from tests.runner.stage import SDK, messages, play
+from tests.runner.inline_agents import SDK, messages, play
 
 
 def executing(*snippets):

@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from harness.recording.rules import MAX_FILE_BYTES
-from tests.viewer.stage import MARKUP, viewing
+from tests.viewer.viewed_runs import MARKUP, viewing
 
 # Holds each result back after it has arrived in full, where no abort can stop it any more.
 DELAY = """

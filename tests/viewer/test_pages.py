@@ -16,9 +16,9 @@ from harness.viewer.timeline import read_timeline
 from tests.audit.test_game_leaks import DOORS
 from tests.manifest.edit import declared
 from tests.models.conftest import provider  # noqa: F401
+from tests.models.model_runs import image_part, png, relayed
 from tests.models.provider import PROVIDERS
-from tests.models.stage import image_part, png, relayed
-from tests.viewer.stage import MARKUP, STOP, WIN, call, canvas, record, viewing
+from tests.viewer.viewed_runs import MARKUP, STOP, WIN, call, canvas, record, viewing
 
 
 async def go(page, key, number):

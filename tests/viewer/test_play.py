@@ -17,7 +17,7 @@ from harness.runner.scenario import prepare_scenario
 from harness.viewer.play import play
 from tests.manifest.edit import declared, write_manifest
 from tests.support import FOGBOX, fogbox
-from tests.viewer.stage import WIN, canvas
+from tests.viewer.viewed_runs import WIN, canvas
 
 
 @asynccontextmanager

@@ -11,7 +11,7 @@ import pytest
 from harness.base.errors import InputError
 from harness.viewer.address import Address
 from tests.support import FOGBOX, fogbox
-from tests.viewer.stage import WIN, canvas, record, viewing
+from tests.viewer.viewed_runs import WIN, canvas, record, viewing
 
 
 async def test_only_the_printed_address_and_its_own_pages_get_in(tmp_path, http):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.dom.stage import start
+from tests.browser.dom.shown_pages import start
 
 
 @pytest.fixture(scope="module")

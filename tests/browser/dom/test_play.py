@@ -8,7 +8,7 @@ from harness.core.actions import Click, Press, Scroll, Type, Wait
 from harness.core.ports import Setup
 from harness.games.miniwob import catalog
 from harness.seeds import Seeds
-from tests.browser.dom.stage import said
+from tests.browser.dom.shown_pages import said
 from tests.browser.support import Played
 
 WATCHED = """

@@ -6,7 +6,7 @@ import pytest
 
 from harness.core.actions import Press, Type
 from tests.browser.dom.scatter import clutter, secrets
-from tests.browser.dom.stage import listed, show
+from tests.browser.dom.shown_pages import listed, show
 
 CARD = "all:unset;display:inline-block;width:50px;height:50px;margin:4px;background:#36c;"
 PLATE = "all:unset;display:inline-block;padding:8px;background:#dde;"

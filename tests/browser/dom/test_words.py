@@ -4,7 +4,7 @@ import pytest
 
 from tests.browser.dom.cases import HIDDEN, ILLEGIBLE, OTHER_WORD, SHOWN, WORD
 from tests.browser.dom.fonts import font_face
-from tests.browser.dom.stage import listed, said, show
+from tests.browser.dom.shown_pages import listed, said, show
 
 # These change the document for good.
 LASTING = {"strict policy", "tampered prototypes"}

@@ -15,7 +15,7 @@ from harness.viewer.folder import Folder
 from harness.viewer.pages import Pages
 from harness.viewer.server import serving
 from tests.manifest.edit import manifest_with
-from tests.models.stage import Canvas
+from tests.models.model_runs import Canvas
 
 MARKUP = "<img src=x onerror=\"window.ran=1\"></pre></script><b id='planted'>\x1b[2J"
 WIN = {"tool": "press", "args": {"key": "w"}}
