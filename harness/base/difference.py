@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from harness.base.jsonvalues import json_equal
+
 ABSENT = "(absent)"
 
 
@@ -24,7 +26,7 @@ def first_difference(left: Any, right: Any, keys: tuple[str | int, ...] = ()) ->
     if isinstance(left, list) and isinstance(right, list):
         left, right = dict(enumerate(left)), dict(enumerate(right))
     if not (isinstance(left, dict) and isinstance(right, dict)):
-        if left == right and isinstance(left, bool) == isinstance(right, bool):
+        if json_equal(left, right):
             return None
         # NaN differs from itself, but not from its own spelling.
         texts = json.dumps(left), json.dumps(right)

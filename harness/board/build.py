@@ -7,10 +7,10 @@ from harness.base.errors import InputError
 from harness.board.compare import compare_tracks
 from harness.board.hacks.curves import curves_of
 from harness.board.hacks.study import studies_of
-from harness.board.lineup import LEAKS, Lineup
 from harness.board.model import Board, BoardReport, GameTable, Measure, Row
-from harness.board.ranking import Side, ranked_rows
+from harness.board.ranking import AgentResults, ranked_rows
 from harness.board.results import CellResults, Results
+from harness.board.selection import LEAKS, Selection
 from harness.manifest.plain import describe
 from harness.suite.identity import board_conditions, digest
 
@@ -25,34 +25,34 @@ def build_report(
     """`games` and `agents` are name patterns that narrow the report."""
     if by not in ("success", "score"):
         raise InputError(f"Boards rank by success or by score, not {by!r}")
-    lineup = Lineup(results, games, agents)
-    boards = [_board(part, each, by) for part in lineup.by_conditions() for each in part.boards]
+    selection = Selection(results, games, agents)
+    boards = [_board(part, each, by) for part in selection.by_conditions() for each in part.boards]
     boards.sort(key=lambda board: (board.tracks != ["pure-vision"], board.tracks, board.title))
     return BoardReport(
         by=by,
         only={"games": list(games), "agents": list(agents)},
         boards=boards,
-        tracks=compare_tracks(lineup),
+        tracks=compare_tracks(selection),
         studies=studies_of(boards),
         curves=curves_of(boards),
-        notes=_notes(lineup, games, agents),
+        notes=_notes(selection, games, agents),
         damaged=[each._asdict() for each in results.damaged],
     )
 
 
-def _board(lineup: Lineup, fingerprint: str, by: Measure) -> Board:
-    entries = lineup.boards[fingerprint]
-    manifest = lineup.results.manifests.get(fingerprint)
-    rows, apart = _rows(lineup.overall_sides(fingerprint), by)
-    if len(lineup.games(fingerprint)) > 1:
+def _board(selection: Selection, fingerprint: str, by: Measure) -> Board:
+    cells = selection.boards[fingerprint]
+    manifest = selection.results.manifests.get(fingerprint)
+    rows, apart = _rows(selection.overall_sides(fingerprint), by)
+    if len(selection.games(fingerprint)) > 1:
         for row in (*rows, *apart):
             row.raw_score = None
-    games = [_game(lineup, each, by) for each in lineup.games(fingerprint).values()]
-    seed_set_hash, records_hash = _hashes(entries)
-    header = entries[0].header
+    games = [_game(selection, each, by) for each in selection.games(fingerprint).values()]
+    seed_set_hash, records_hash = _hashes(cells)
+    header = cells[0].header
     return Board(
         fingerprint=fingerprint,
-        tracks=sorted({entry.header.track for entry in entries}),
+        tracks=sorted({cell.header.track for cell in cells}),
         hack=header.hack.model_dump() if header.hack else None,
         conditions=board_conditions(header),
         permissions=dict(describe(manifest)) if manifest else {"Unknown": "damaged manifest"},
@@ -64,40 +64,42 @@ def _board(lineup: Lineup, fingerprint: str, by: Measure) -> Board:
     )
 
 
-def _game(lineup: Lineup, entries: list[CellResults], by: Measure) -> GameTable:
-    # One leak is enough, should the entries name different audits.
-    entry = max(entries, key=lambda each: lineup.left_out(each) == LEAKS)
-    game, left_out = entry.header.game, lineup.left_out(entry)
-    sides = [lineup.side(each.entrant, each.fingerprint, [each]) for each in entries]
+def _game(selection: Selection, cells: list[CellResults], by: Measure) -> GameTable:
+    # One leak is enough, should the cells name different audits.
+    cell = max(cells, key=lambda each: selection.left_out(each) == LEAKS)
+    game, left_out = cell.header.game, selection.left_out(cell)
+    sides = [selection.side(each.entrant, each.fingerprint, [each]) for each in cells]
     rows, apart = _rows(sides, by, "the game leaks" if left_out == LEAKS else None)
     return GameTable(
-        game=lineup.game_labels[entry.task],
+        game=selection.game_labels[cell.task],
         name=game.name,
         version=game.version,
         build_hash=game.build_hash,
         params=game.params,
-        conditions=json.loads(entry.task.conditions),
+        conditions=json.loads(cell.task.conditions),
         score_range=game.score_range,
-        audit=lineup.audit(entry),
+        audit=selection.audit(cell),
         left_out=left_out,
         rows=rows,
         apart=apart,
     )
 
 
-def _rows(sides: list[Side], by: Measure, refusal: str | None = None) -> tuple[list[Row], ...]:
+def _rows(
+    sides: list[AgentResults], by: Measure, refusal: str | None = None
+) -> tuple[list[Row], ...]:
     rankable = [side for side in sides if not side.entrant.apart]
     apart = [side for side in sides if side.entrant.apart]
     return ranked_rows(rankable, by, refusal), ranked_rows(apart, by)
 
 
-def _hashes(entries: list[CellResults]) -> tuple[str, str]:
+def _hashes(cells: list[CellResults]) -> tuple[str, str]:
     """Salted with a run's random id, which only the records hold, so no seed can be guessed."""
-    attempts = [attempt for entry in entries for attempt in entry.attempts]
+    attempts = [attempt for cell in cells for attempt in cell.attempts]
     first = min(attempts, key=lambda each: (each.started_at, each.run_id), default=None)
     # Without a run, the seeds are a suite's, of 128 random bits.
     salt = first.run_id if first else ""
-    seeds = sorted(set().union(*(entry.seeds for entry in entries)))
+    seeds = sorted(set().union(*(cell.seeds for cell in cells)))
     records = sorted(
         (each.run_id, each.seed, each.status, each.success, each.score, each.steps)
         for each in attempts
@@ -106,17 +108,17 @@ def _hashes(entries: list[CellResults]) -> tuple[str, str]:
     return f"sha256:{digest([salt, seeds])}", f"sha256:{digest([salt, records])}"
 
 
-def _notes(lineup: Lineup, games: Sequence[str], agents: Sequence[str]) -> list[str]:
+def _notes(selection: Selection, games: Sequence[str], agents: Sequence[str]) -> list[str]:
     spare = [
-        attempt.seed in entry.seeds
-        for entry in lineup.entries
-        for attempt in entry.attempts
+        attempt.seed in cell.seeds
+        for cell in selection.cells
+        for attempt in cell.attempts
         if attempt.success is not None and not attempt.counted
     ]
-    forfeits = sum(each.opponent_failed for e in lineup.entries for each in e.results.values())
+    forfeits = sum(each.opponent_failed for e in selection.cells for each in e.results.values())
     notes = {
         "Boards have different permission fingerprints, and are never ranked against each other.": (
-            len(lineup.boards) > 1
+            len(selection.boards) > 1
         ),
         f"In {forfeits} run(s) the opponent crashed or hung, and so forfeited.": forfeits,
         f"Only these games are shown: {', '.join(games)}.": games,

@@ -9,11 +9,11 @@ import numpy as np
 from harness.base.errors import InputError
 from harness.base.yamlfile import did_you_mean
 from harness.board import stats
-from harness.board.lineup import LEAKS, Lineup, grouped
 from harness.board.model import Gap, Measure, TrackComparison
-from harness.board.ranking import Side, unlike
+from harness.board.ranking import AgentResults, unlike
 from harness.board.results import CellResults, Results
 from harness.board.rows import MEASURES
+from harness.board.selection import LEAKS, Selection, grouped
 from harness.manifest.plain import differences
 
 Pair = tuple[CellResults, CellResults]
@@ -28,14 +28,16 @@ class HeadToHead:
     score: Gap | None
 
 
-def compare_tracks(lineup: Lineup) -> list[TrackComparison]:
+def compare_tracks(selection: Selection) -> list[TrackComparison]:
     """Each agent's narrowest track against each of its others, on the seeds that both finished."""
-    counted = [each for each in lineup.entries if not (each.entrant.apart or lineup.left_out(each))]
+    counted = [
+        each for each in selection.cells if not (each.entrant.apart or selection.left_out(each))
+    ]
     changes: dict[tuple[str, str], list[str]] = {}
     found = []
-    for entrant, entries in grouped(counted, lambda entry: entry.entrant).items():
-        tracks = grouped(entries, lambda entry: entry.fingerprint)
-        order = sorted(tracks, key=lambda fingerprint: _breadth(lineup.results, fingerprint))
+    for entrant, cells in grouped(counted, lambda cell: cell.entrant).items():
+        tracks = grouped(cells, lambda cell: cell.fingerprint)
+        order = sorted(tracks, key=lambda fingerprint: _breadth(selection.results, fingerprint))
         for position, other in enumerate(order):
             bases = (b for b in order[:position] if _comparable(tracks[b][0], tracks[other][0]))
             options = ((base, _pairs(tracks[base], tracks[other])) for base in bases)
@@ -43,12 +45,12 @@ def compare_tracks(lineup: Lineup) -> list[TrackComparison]:
             if not (success := _gap(pairs, "success")):
                 continue
             if (base, other) not in changes:
-                changes[base, other] = _differences(lineup.results, base, other)
+                changes[base, other] = _differences(selection.results, base, other)
             comparison = TrackComparison(
-                agent=lineup.agent_labels[entrant],
-                base_track=lineup.track_labels[base],
+                agent=selection.agent_labels[entrant],
+                base_track=selection.track_labels[base],
                 base_fingerprint=base,
-                track=lineup.track_labels[other],
+                track=selection.track_labels[other],
                 fingerprint=other,
                 differences=changes[base, other],
                 games=len(pairs),
@@ -72,12 +74,12 @@ def _comparable(base: CellResults, other: CellResults) -> bool:
     return not first and (not second or second.control == base.fingerprint)
 
 
-def compare_agents(lineup: Lineup, first: str, second: str) -> HeadToHead:
+def compare_agents(selection: Selection, first: str, second: str) -> HeadToHead:
     """Each is AGENT or AGENT@TRACK. Raises `InputError`, with the reason, for unlike runs."""
-    (track, one), (other_track, other) = _find(lineup, first), _find(lineup, second)
+    (track, one), (other_track, other) = _find(selection, first), _find(selection, second)
     cause: str | None
     if track != other_track:
-        listed = "; ".join(_differences(lineup.results, track, other_track))
+        listed = "; ".join(_differences(selection.results, track, other_track))
         cause = f"their permission fingerprints differ ({listed})"
     elif cause := one.entrant.apart or other.entrant.apart:
         cause = f"{one.label if one.entrant.apart else other.label}: {cause}"
@@ -85,24 +87,24 @@ def compare_agents(lineup: Lineup, first: str, second: str) -> HeadToHead:
         cause = f"{other.label}: {cause}"
     elif not (one.complete and other.complete):
         cause = f"{other.label if one.complete else one.label} has missing runs"
-    pairs = _pairs(one.entries, other.entries)
+    pairs = _pairs(one.cells, other.cells)
     if cause or not (success := _gap(pairs, "success")):
         cause = cause or f"no game counts, as for each {LEAKS}"
         raise InputError(f"{first} and {second} cannot be ranked together: {cause}")
     return HeadToHead(one.label, other.label, one.played, success, _gap(pairs, "score"))
 
 
-def _find(lineup: Lineup, wanted: str) -> tuple[str, Side]:
+def _find(selection: Selection, wanted: str) -> tuple[str, AgentResults]:
     found, known = [], set()
-    for fingerprint, board in lineup.boards.items():
-        for entrant, entries in grouped(board, lambda entry: entry.entrant).items():
-            label = lineup.agent_labels[entrant]
-            full = f"{label}@{lineup.track_labels[fingerprint]}"
+    for fingerprint, board in selection.boards.items():
+        for entrant, cells in grouped(board, lambda cell: cell.entrant).items():
+            label = selection.agent_labels[entrant]
+            full = f"{label}@{selection.track_labels[fingerprint]}"
             known |= {label, full}
             if wanted.lower() in (label.lower(), full.lower()):
-                fair = [each for each in entries if lineup.left_out(each) != LEAKS]
-                current = [each for each in fair if not lineup.left_out(each)]
-                found.append((full, fingerprint, Side(entrant, label, current or fair)))
+                fair = [each for each in cells if selection.left_out(each) != LEAKS]
+                current = [each for each in fair if not selection.left_out(each)]
+                found.append((full, fingerprint, AgentResults(entrant, label, current or fair)))
     if not found:
         raise InputError(f"No agent {wanted!r} has runs here{did_you_mean(wanted, list(known))}")
     if len(names := sorted({full for full, _, _ in found})) > 1:
@@ -114,8 +116,8 @@ def _find(lineup: Lineup, wanted: str) -> tuple[str, Side]:
 
 
 def _pairs(first: Sequence[CellResults], second: Sequence[CellResults]) -> list[Pair]:
-    by_task = {entry.task: entry for entry in second}
-    pairs = [(entry, by_task[entry.task]) for entry in first if entry.task in by_task]
+    by_task = {cell.task: cell for cell in second}
+    pairs = [(cell, by_task[cell.task]) for cell in first if cell.task in by_task]
     return [pair for pair in pairs if _shared(pair)]
 
 
@@ -126,7 +128,7 @@ def _shared(pair: Pair) -> list[str]:
 def _gap(pairs: Sequence[Pair], measure: Measure) -> Gap | None:
     value = MEASURES[measure]
     games = [
-        np.array([[value(entry.results[seed]) for seed in _shared(pair)] for entry in pair])
+        np.array([[value(cell.results[seed]) for seed in _shared(pair)] for cell in pair])
         for pair in pairs
         if measure == "success" or pair[0].header.game.score_range
     ]

@@ -13,9 +13,9 @@ from harness.base.difference import first_difference
 from harness.base.errors import FogboxError, InputError
 from harness.board.build import build_report
 from harness.board.html import render_page
-from harness.board.lineup import Lineup
 from harness.board.model import FORMAT
 from harness.board.results import Attempt, Results
+from harness.board.selection import Selection
 from harness.browser.chromium import Chromium
 from harness.core.ports import Game
 from harness.games.catalog import find_game
@@ -61,8 +61,8 @@ def confirm(
     if body is not None and not found.mismatches and body != _visible(render_page(report)):
         found.mismatches.append("The page's text is not what this Fogbox writes from its data")
     if with_replay and not found.mismatches:
-        entries = Lineup(results, only["games"], only["agents"]).entries
-        counted = [attempt for entry in entries for attempt in entry.results.values()]
+        cells = Selection(results, only["games"], only["agents"]).cells
+        counted = [attempt for cell in cells for attempt in cell.results.values()]
         run_to_end(_replay_all(results.folder, counted, list(map(find_game, game_folders)), found))
     return found
 

@@ -40,12 +40,12 @@ def task_labels(tasks: Iterable[Task]) -> dict[Task, str]:
     )
 
 
-def track_labels(entries: Iterable[CellResults]) -> dict[str, str]:
+def track_labels(cells: Iterable[CellResults]) -> dict[str, str]:
     names: dict[str, str] = {}
-    for entry in entries:
-        hack = entry.header.hack
-        name = entry.header.track + (f" with {hack.kind} at level {hack.level}" if hack else "")
-        names[entry.fingerprint] = min(name, names.get(entry.fingerprint, "\uffff"))
+    for cell in cells:
+        hack = cell.header.hack
+        name = cell.header.track + (f" with {hack.kind} at level {hack.level}" if hack else "")
+        names[cell.fingerprint] = min(name, names.get(cell.fingerprint, "\uffff"))
     return _distinct(names, lambda fingerprint: f" #{fingerprint[:6]}")
 
 

@@ -16,36 +16,36 @@ Basis = Mapping[Task, frozenset[str]]
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
-    """One agent's entries, in the order of their tasks. `replaced`: it was edited since."""
+class AgentResults:
+    """One agent's cells, in the order of their tasks. `replaced`: it was edited since."""
 
     entrant: Entrant
     label: str
-    entries: Sequence[CellResults]
+    cells: Sequence[CellResults]
     replaced: bool = False
 
     @cached_property
     def basis(self) -> Basis:
-        return {entry.task: entry.seeds for entry in self.entries}
+        return {cell.task: cell.seeds for cell in self.cells}
 
     @cached_property
     def played(self) -> int:
-        return sum(len(entry.results) for entry in self.entries)
+        return sum(len(cell.results) for cell in self.cells)
 
     @property
     def complete(self) -> bool:
         return self.played == _size(self.basis)
 
 
-def ranked_rows(sides: Sequence[Side], by: Measure, refusal: str | None = None) -> list[Row]:
+def ranked_rows(
+    sides: Sequence[AgentResults], by: Measure, refusal: str | None = None
+) -> list[Row]:
     """`refusal` is a reason to rank none of them."""
     common = _common_basis(sides)
-    rows: dict[Side, Row] = {}
+    rows: dict[AgentResults, Row] = {}
     for side in sides:
         owed = common if _within(side.basis, common) and not side.entrant.apart else side.basis
-        rows[side] = row = make_row(
-            side.entrant, side.label, side.entries, _size(owed) - side.played
-        )
+        rows[side] = row = make_row(side.entrant, side.label, side.cells, _size(owed) - side.played)
         row.unranked = side.entrant.apart or refusal or _obstacle(side, common)
         row.complete = not row.unranked
     level = [side for side in sides if not rows[side].unranked]
@@ -61,12 +61,12 @@ def ranked_rows(sides: Sequence[Side], by: Measure, refusal: str | None = None) 
     return sorted(rows.values(), key=lambda row: _standing(row, by))
 
 
-def weighted_runs(side: Side, measure: Measure) -> list[float]:
+def weighted_runs(side: AgentResults, measure: Measure) -> list[float]:
     value = MEASURES[measure]
     return [
-        value(entry.results[seed]) / len(entry.results)
-        for entry in measurable(side.entries, measure)
-        for seed in sorted(entry.results)
+        value(cell.results[seed]) / len(cell.results)
+        for cell in measurable(side.cells, measure)
+        for seed in sorted(cell.results)
     ]
 
 
@@ -89,8 +89,8 @@ def unlike(own: Basis, other: Basis) -> str | None:
     return None
 
 
-def _obstacle(side: Side, common: Basis) -> str | None:
-    if not side.entries:
+def _obstacle(side: AgentResults, common: Basis) -> str | None:
+    if not side.cells:
         return "played no current build of a game that counts"
     if cause := unlike(side.basis, common):
         return cause
@@ -99,14 +99,14 @@ def _obstacle(side: Side, common: Basis) -> str | None:
     return None
 
 
-def _common_basis(sides: Sequence[Side]) -> Basis:
+def _common_basis(sides: Sequence[AgentResults]) -> Basis:
     """The games and seeds that most agents share, not counting versions that were replaced."""
-    groups: dict[frozenset[tuple[Task, frozenset[str]]], list[Side]] = {}
+    groups: dict[frozenset[tuple[Task, frozenset[str]]], list[AgentResults]] = {}
     for side in sides:
-        if side.entries:
+        if side.cells:
             groups.setdefault(frozenset(side.basis.items()), []).append(side)
 
-    def weight(group: list[Side]) -> tuple[int, int, int]:
+    def weight(group: list[AgentResults]) -> tuple[int, int, int]:
         return sum(not side.replaced for side in group), _size(group[0].basis), len(group)
 
     return max(groups.values(), key=weight)[0].basis if groups else {}

@@ -39,7 +39,7 @@ class Attempt:
     """
 
     path: str
-    entry: "CellResults"
+    cell: "CellResults"
     run_id: str
     started_at: str
     seed: str
@@ -74,7 +74,7 @@ class CellResults:
 @dataclass
 class Results:
     folder: Path
-    entries: dict[Identity, CellResults] = field(default_factory=dict)
+    cells: dict[Identity, CellResults] = field(default_factory=dict)
     attempts: list[Attempt] = field(default_factory=list)
     audits: dict[str, Audited] = field(default_factory=dict)
     manifests: dict[str, Manifest] = field(default_factory=dict)
@@ -86,7 +86,7 @@ def read_results(folder: str | Path) -> Results:
     if not root.is_dir():
         raise InputError(f"{folder}: no such folder")
     results = _Reader(root).read()
-    if not results.entries and not results.damaged:
+    if not results.cells and not results.damaged:
         raise InputError(f"{folder}: holds no runs; make some with `fogbox eval` or `fogbox run`")
     return results
 
@@ -110,10 +110,10 @@ class _Reader:
         results.attempts.sort(key=lambda attempt: (attempt.started_at, attempt.path))
         for attempt in results.attempts:
             _count(attempt)
-        for entry in results.entries.values():
-            entry.seeds = entry.planned or frozenset(each.seed for each in entry.attempts)
-            if entry.fingerprint not in results.manifests:
-                self._find_manifest(entry)
+        for cell in results.cells.values():
+            cell.seeds = cell.planned or frozenset(each.seed for each in cell.attempts)
+            if cell.fingerprint not in results.manifests:
+                self._find_manifest(cell)
         results.damaged = sorted(set(results.damaged))
         return results
 
@@ -135,10 +135,10 @@ class _Reader:
         header, result, status = file.header, file.result, (ruling or file.result).status
         stored.check_adds_up(folder, file)
         success, score = _outcome(file, status)
-        entry = self._entry(header)
+        cell = self._cell(header)
         attempt = Attempt(
             self._relative(folder),
-            entry,
+            cell,
             header.run_id,
             header.started_at,
             header.seed,
@@ -156,11 +156,11 @@ class _Reader:
         self._results.attempts.append(attempt)
 
     def _add_suite(self, suite: stored.SuiteFile) -> None:
-        for cell in suite.cells:
-            entry = self._entry(cell.header)
-            seeds = self._planned_seeds(suite.seed_source(cell), cell.seeds)
-            entry.planned = entry.planned | seeds if entry.planned else seeds
-            entry.audit = cell.audit
+        for listed in suite.cells:
+            cell = self._cell(listed.header)
+            seeds = self._planned_seeds(suite.seed_source(listed), listed.seeds)
+            cell.planned = cell.planned | seeds if cell.planned else seeds
+            cell.audit = listed.audit
 
     def _add_audit(self, folder: Path) -> None:
         found = read_stored(folder / stored.AUDIT_FILE, AuditReport)
@@ -169,29 +169,29 @@ class _Reader:
         if not known or _SEVERITY.index(found.verdict) > _SEVERITY.index(known.verdict):
             self._results.audits[key] = Audited(found.verdict, self._relative(str(folder)))
 
-    def _entry(self, header: Header) -> CellResults:
+    def _cell(self, header: Header) -> CellResults:
         identity = identify(header)
-        if not (entry := self._results.entries.get(identity)):
+        if not (cell := self._results.cells.get(identity)):
             game = header.game
             control = header.hack.control if header.hack else header.fingerprint
             audit = audit_key(game.name, game.build_hash, game.params, control)
-            entry = self._results.entries[identity] = CellResults(*identity, header, audit)
-        entry.latest = max(entry.latest, header.started_at)
-        return entry
+            cell = self._results.cells[identity] = CellResults(*identity, header, audit)
+        cell.latest = max(cell.latest, header.started_at)
+        return cell
 
-    def _find_manifest(self, entry: CellResults) -> None:
-        kept = [stored.manifest_path(suite, entry.fingerprint) for suite in self._suites]
+    def _find_manifest(self, cell: CellResults) -> None:
+        kept = [stored.manifest_path(suite, cell.fingerprint) for suite in self._suites]
         paths = [path for path in kept if path.exists()]
-        paths += [self._root / each.path / "manifest.json" for each in entry.attempts[:10]]
+        paths += [self._root / each.path / "manifest.json" for each in cell.attempts[:10]]
         for path in paths:
             try:
                 manifest = read_stored(path, Manifest)
-                if fingerprint(manifest) != entry.fingerprint:
+                if fingerprint(manifest) != cell.fingerprint:
                     raise InputError(f"{path}: it does not give the run's fingerprint")
             except (InputError, Misfit) as error:
                 self._note_damage(str(path), error)
             else:
-                self._results.manifests[entry.fingerprint] = manifest
+                self._results.manifests[cell.fingerprint] = manifest
                 return
 
     def _note_unreadable(self, error: OSError) -> None:
@@ -224,9 +224,9 @@ def _outcome(file: RunFile, status: RunStatus) -> tuple[float | None, float | No
 
 def _count(attempt: Attempt) -> None:
     """The first result on a seed stands, so playing it again never helps."""
-    entry = attempt.entry
-    entry.attempts.append(attempt)
-    wanted = entry.planned is None or attempt.seed in entry.planned
-    if wanted and attempt.success is not None and attempt.seed not in entry.results:
-        entry.results[attempt.seed] = attempt
+    cell = attempt.cell
+    cell.attempts.append(attempt)
+    wanted = cell.planned is None or attempt.seed in cell.planned
+    if wanted and attempt.success is not None and attempt.seed not in cell.results:
+        cell.results[attempt.seed] = attempt
         attempt.counted = True

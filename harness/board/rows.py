@@ -22,7 +22,7 @@ def success_of(attempt: Attempt) -> float:
 
 def score_of(attempt: Attempt) -> float:
     """From 0 to 1 over the declared range. An agent's error gets the bottom of it."""
-    low, high = attempt.entry.header.game.score_range or (0, 0)
+    low, high = attempt.cell.header.game.score_range or (0, 0)
     if attempt.score is None or high <= low:
         return 0.0
     return min(1.0, max(0.0, (attempt.score - low) / (high - low)))
@@ -31,14 +31,14 @@ def score_of(attempt: Attempt) -> float:
 MEASURES: dict[Measure, Callable[[Attempt], float]] = {"success": success_of, "score": score_of}
 
 
-def measurable(entries: Sequence[CellResults], measure: Measure) -> list[CellResults]:
+def measurable(cells: Sequence[CellResults], measure: Measure) -> list[CellResults]:
     """Scores without a declared range cannot be put on one scale."""
-    return [each for each in entries if measure == "success" or each.header.game.score_range]
+    return [each for each in cells if measure == "success" or each.header.game.score_range]
 
 
-def make_row(entrant: Entrant, label: str, entries: Sequence[CellResults], missing: int) -> Row:
-    played = [entry for entry in entries if entry.results]
-    results = [attempt for entry in played for attempt in entry.results.values()]
+def make_row(entrant: Entrant, label: str, cells: Sequence[CellResults], missing: int) -> Row:
+    played = [cell for cell in cells if cell.results]
+    results = [attempt for cell in played for attempt in cell.results.values()]
     row = Row(
         agent=label,
         id=entrant.id,
@@ -50,7 +50,7 @@ def make_row(entrant: Entrant, label: str, entries: Sequence[CellResults], missi
         runs=len(results),
         missing=missing,
         agent_errors=sum(each.status == "agent_error" for each in results),
-        infra_errors=sum(each.success is None for entry in entries for each in entry.attempts),
+        infra_errors=sum(each.success is None for cell in cells for each in cell.attempts),
         mean_steps=fmean([each.steps for each in results]) if results else None,
         mean_tokens=fmean([each.tokens for each in results]) if results else None,
     )
@@ -82,6 +82,6 @@ def public_settings(entrant: Entrant) -> dict[str, JsonValue]:
     }
 
 
-def _values(entries: Sequence[CellResults], measure: Measure) -> list[list[float]]:
+def _values(cells: Sequence[CellResults], measure: Measure) -> list[list[float]]:
     value = MEASURES[measure]
-    return [list(map(value, entry.results.values())) for entry in measurable(entries, measure)]
+    return [list(map(value, cell.results.values())) for cell in measurable(cells, measure)]

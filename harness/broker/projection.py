@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 
+from harness.base.jsonvalues import json_equal
 from harness.core.scene import DomNode, Scene, Status
 from harness.manifest.model import Bounded, Declared, Manifest
 from harness.manifest.values import OutOfBounds
@@ -91,22 +92,13 @@ class Projection:
         if when.shown_is_true and self._shown.get(when.shown_is_true) is not True:
             raise OutOfBounds(f"shown().{when.shown_is_true} is not true")
         if (name := when.equals_shown) and not (
-            name in self._shown and _same(_within_bounds(field, self._shown[name]), value)
+            name in self._shown and json_equal(_within_bounds(field, self._shown[name]), value)
         ):
             raise OutOfBounds(f"it is not shown().{name}")
 
 
 def _within_bounds(field: Declared, value: Any) -> Any:
     return field.value.check(field.value.pick(value)) if isinstance(field, Bounded) else value
-
-
-def _same(left: Any, right: Any) -> bool:
-    """Equal as JSON, where `true` is not `1`."""
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(_same(left[key], right[key]) for key in left)
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(_same, left, right))
-    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
 
 
 def _painted(node: DomNode) -> dict[str, Any]:

@@ -1,11 +1,11 @@
 """The hash of what a manifest effectively allows."""
 
 import hashlib
-import json
 from typing import Any
 
 from pydantic import BaseModel
 
+from harness.base.jsonvalues import canonical_json
 from harness.manifest.model import Manifest
 
 # Attributes of the models, never keys chosen by the user, that only explain.
@@ -22,7 +22,7 @@ def permissions(manifest: Manifest) -> dict[str, Any]:
 
 
 def fingerprint(manifest: Manifest) -> str:
-    return hashlib.sha256(_canonical(permissions(manifest)).encode()).hexdigest()[:32]
+    return hashlib.sha256(canonical_json(permissions(manifest)).encode()).hexdigest()[:32]
 
 
 def _essence(value: Any) -> Any:
@@ -34,9 +34,5 @@ def _essence(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _essence(each) for key, each in value.items()}
     if isinstance(value, list):
-        return sorted(map(_essence, value), key=_canonical)
+        return sorted(map(_essence, value), key=canonical_json)
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _canonical(value: Any) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"))

@@ -4,10 +4,10 @@ The agent gets neither. When it repeats an assistant message unchanged, the prov
 message takes its place, so any agent works with a reasoning model and none can forge a reference.
 """
 
-import json
 from dataclasses import replace
 from typing import Any
 
+from harness.base.jsonvalues import canonical_json
 from harness.models.chat import Chat, Completion, ToolCall
 from harness.models.failures import BadRequest
 
@@ -67,6 +67,6 @@ def _identity(text: str, calls: tuple[ToolCall, ...]) -> object:
 def _spelled(call: ToolCall) -> str:
     """Clients parse arguments and write them again."""
     try:
-        return json.dumps(call.parsed(), sort_keys=True)
+        return canonical_json(call.parsed())
     except BadRequest:
         return call.arguments

@@ -5,20 +5,12 @@ from base64 import b64decode
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from harness.models.chat import Chat, Json, read_chat
+from harness.models.chat import Chat, Json
 from harness.models.failures import BadRequest
 from harness.models.providers import Model
 
 # A request is sent unless its input seems to pass what is left of the budget by more than this.
 OVERSHOOT_TOKENS = 16_384
-
-
-def request_for(args: Mapping[str, Any], model: Model, tokens_left: int = 10**9) -> Json:
-    """What the relay would send for a call's arguments; `BadRequest` where it would send nothing.
-
-    A live relay also puts back the reasoning that the provider attached to its earlier replies.
-    """
-    return write_request(read_chat(args), model, tokens_left)
 
 
 def write_request(chat: Chat, model: Model, tokens_left: int) -> Json:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from harness.base.jsonvalues import json_equal
 from harness.recording import rules
 from harness.recording.rules import Breach
 from harness.recording.shapes import Shape
@@ -69,7 +70,7 @@ class State:
 
     def _apply(self, op: str, path: list[str], value: Any) -> None:
         if op == "test":
-            if not _equal(self._find(path), value):
+            if not json_equal(self._find(path), value):
                 raise Breach("R25", "the state does not hold the tested value")
             return
         if path:
@@ -153,11 +154,3 @@ def _member_size(slot: str | int, value: object, depth: int) -> Size:
         key = measure(slot)
         size.add(Size(0, key.units, key.bytes + 1))
     return size
-
-
-def _equal(left: Any, right: Any) -> bool:
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(_equal(left[key], right[key]) for key in left)
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(_equal, left, right))
-    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)

@@ -12,9 +12,9 @@ async def serve() -> None:
     reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=0))
     if not (greeting := await receive(reader)):
         return
-    cargo, backend = greeting
+    packed, backend = greeting
     try:
-        worker = Worker(cargo.unpack(), backend)
+        worker = Worker(packed.unpack(), backend)
         await worker.start()
     except FogboxError as error:
         send(writer, error)

@@ -12,8 +12,8 @@ import structlog
 
 from harness.base.errors import FogboxError, InfraError, InputError, require_extra
 from harness.runner.host import create_record
-from harness.suite.cargo import Cargo, archive, deliver, extract
 from harness.suite.expand import Suite
+from harness.suite.packing import PackedSuite, archive, deliver, extract
 from harness.suite.work import Job, JobOutcome, Worker
 
 RUNS_FOR_A_CPU = 2
@@ -31,9 +31,11 @@ class RemoteWorker:
         self._running: set[asyncio.Task[JobOutcome]] = set()
         self._worker: Worker
 
-    async def start(self, cargo: Cargo, backend: str | None) -> FogboxError | None:
+    async def start(self, packed: PackedSuite, backend: str | None) -> FogboxError | None:
         try:
-            self._worker = Worker(cargo.unpack(Path(self._scratch.name)), backend, may_change=False)
+            self._worker = Worker(
+                packed.unpack(Path(self._scratch.name)), backend, may_change=False
+            )
             await self._worker.start()
         except FogboxError as error:
             return error
@@ -75,7 +77,7 @@ class RayPool:
         self._backend = backend
         self._address = address
         self._connected_here = False
-        self._cargo: Any = None
+        self._packed: Any = None
         self._actors: list[Any] = []
         self._seats: list[_Seat] = []
         self._hiring: set[asyncio.Task[None]] = set()
@@ -92,7 +94,7 @@ class RayPool:
             except (ConnectionError, ValueError, RuntimeError) as error:
                 raise InfraError(f"Cannot reach Ray at {self._address}: {error}") from None
             self._connected_here = True
-        self._cargo = ray.put(Cargo.pack(self._suite, with_games=True))
+        self._packed = ray.put(PackedSuite.pack(self._suite, with_games=True))
         cpus = max(1, int(ray.cluster_resources().get("CPU", 0)))
         self.size = self.size or cpus * RUNS_FOR_A_CPU
         for _ in range(min(cpus, self.size)):
@@ -104,7 +106,7 @@ class RayPool:
         try:
             if job.kind == "play":
                 # So that the attempt is on record here even if its machine is never heard of again.
-                plan = self._suite.pairings[job.pairing].plan
+                plan = self._suite.cells[job.cell].plan
                 header = plan.scenario.header(plan.agent, job.seed)
                 create_record(job.folder.parent, header, plan.scenario, job.folder.name).close()
             record = archive(job.folder) if job.kind == "judge" else None
@@ -146,7 +148,7 @@ class RayPool:
 
     async def _seat(self, actor: Any) -> None:
         try:
-            refusal = await actor.start.remote(self._cargo, self._backend)
+            refusal = await actor.start.remote(self._packed, self._backend)
         except self._ray.exceptions.RayError as error:
             refusal = InfraError(f"A Ray worker could not start: {error}")
         if refusal:

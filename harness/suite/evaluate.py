@@ -68,14 +68,14 @@ def evaluate(
 def _with_cells(summary: Summary, suite: Suite, states: list[store.CellState]) -> Summary:
     summary.cells = [
         {
-            "game": pairing.header.game.name,
-            "params": pairing.header.game.params,
-            "track": pairing.header.track,
-            "agent": pairing.header.agent.name,
-            "model": pairing.header.agent.model,
+            "game": cell.header.game.name,
+            "params": cell.header.game.params,
+            "track": cell.header.track,
+            "agent": cell.header.agent.name,
+            "model": cell.header.agent.model,
             "runs": suite.seeds,
             "completed": sum(state.done),
         }
-        for pairing, state in zip(suite.pairings, states, strict=True)
+        for cell, state in zip(suite.cells, states, strict=True)
     ]
     return summary

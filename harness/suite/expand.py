@@ -46,7 +46,7 @@ class PlannedCell:
 
 @dataclass(frozen=True)
 class Suite:
-    pairings: list[PlannedCell]
+    cells: list[PlannedCell]
     games: list[Game]
     seeds: int
 
@@ -85,13 +85,13 @@ class _Expander:
         spec, games, tracks = self._spec, self._games(), self._tracks()
         with self._at("prompts"):
             prompts = [checked_prompts(each) for each in spec.prompts or [{}]]
-        cells = len(games) * len(tracks) * len(prompts) * len(spec.agents)
-        if cells > MAX_CELLS or cells * spec.seeds > MAX_RUNS:
+        count = len(games) * len(tracks) * len(prompts) * len(spec.agents)
+        if count > MAX_CELLS or count * spec.seeds > MAX_RUNS:
             limit = f"{MAX_CELLS:,} games x tracks x agents, and {MAX_RUNS:,} runs"
             raise self._document.error([], f"a suite may have {limit}")
         folders = [folder for each in games for folder in each.game.info.folders]
         agents, opponent = self._agents(folders), self._opponent(games, folders)
-        pairings: dict[Identity, PlannedCell] = {}
+        cells: dict[Identity, PlannedCell] = {}
         for setting, track, prompt in product(games, tracks, prompts):
             with self._at("games", setting.entry):
                 manifest = self._manifest(track, setting.hack, setting.level)
@@ -106,9 +106,9 @@ class _Expander:
                 header = plan.scenario.header(plan.agent, 0)
                 header = header.model_copy(update={"run_id": "", "seed": ""})
                 # Patterns may overlap, and two tracks may allow the same.
-                pairings.setdefault(identify(header), PlannedCell(plan, header, audited))
+                cells.setdefault(identify(header), PlannedCell(plan, header, audited))
         distinct = {id(each.game): each.game for each in games}
-        return Suite(list(pairings.values()), list(distinct.values()), spec.seeds)
+        return Suite(list(cells.values()), list(distinct.values()), spec.seeds)
 
     def _plan(
         self, scenario: Scenario, agent: Agent, request: Request, other: Agent | None

@@ -1,15 +1,13 @@
 """What makes two runs alike. Suites resume by this, and boards rank by it."""
 
 import hashlib
-import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from pydantic import JsonValue
 
+from harness.base.jsonvalues import canonical_json
 from harness.records.model import Header
-
-_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 class Task(NamedTuple):
@@ -48,8 +46,10 @@ class Identity(NamedTuple):
 
 def identify(header: Header) -> Identity:
     game, agent = header.game, header.agent
-    task = Task(game.name, game.build_hash, _canonical(game.params), _canonical(conditions(header)))
-    settings = _canonical(agent.model_settings)
+    task = Task(
+        game.name, game.build_hash, canonical_json(game.params), canonical_json(conditions(header))
+    )
+    settings = canonical_json(agent.model_settings)
     entrant = Entrant(agent.name, agent.hash, agent.scaffold, agent.model, settings, _apart(header))
     return Identity(header.fingerprint, task, entrant)
 
@@ -74,11 +74,7 @@ def audit_key(game: str, build_hash: str, params: Mapping[str, JsonValue], finge
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(_encode(value).encode()).hexdigest()
-
-
-def _canonical(values: Mapping[str, JsonValue]) -> str:
-    return _encode(values) if values else "{}"
+    return hashlib.sha256(canonical_json(value).encode()).hexdigest()
 
 
 def _apart(header: Header) -> str | None:

@@ -12,8 +12,8 @@ from typing import Any
 import psutil
 
 from harness.base.errors import FogboxError, InfraError
-from harness.suite.cargo import Cargo
 from harness.suite.expand import Suite
+from harness.suite.packing import PackedSuite
 from harness.suite.work import Job, JobOutcome, Pool, Worker
 
 _BYTES_FOR_A_RUN = 2**30
@@ -34,8 +34,8 @@ def local_pool(
     processes = min(workers, processes or min(cores(), workers // _RUNS_FOR_A_PROCESS))
     if processes <= 1:
         return _ThisProcess(suite, backend, workers)
-    cargo = Cargo.pack(suite, with_games=False)
-    return _Processes([_Child(cargo, backend, lock) for _ in range(processes)], workers)
+    packed = PackedSuite.pack(suite, with_games=False)
+    return _Processes([_Child(packed, backend, lock) for _ in range(processes)], workers)
 
 
 class _ThisProcess(Worker):
@@ -64,9 +64,9 @@ class _Processes:
 class _Child:
     """A worker process, started again if it dies. It ends when its socket closes."""
 
-    def __init__(self, cargo: Cargo, backend: str | None, lock: int) -> None:
+    def __init__(self, packed: PackedSuite, backend: str | None, lock: int) -> None:
         self.load = 0
-        self._greeting = (cargo, backend)
+        self._greeting = (packed, backend)
         self._lock = lock
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[JobOutcome]] = {}

@@ -51,7 +51,7 @@ class Schedule:
         self._states = states
         self._out = out
         self._streaks: Counter[int] = Counter()
-        wanted = {each.audit: number for number, each in enumerate(suite.pairings) if audit}
+        wanted = {each.audit: number for number, each in enumerate(suite.cells) if audit}
         self._audits = {key: n for key, n in wanted.items() if not self._is_audited(key)}
         self.summary = Summary(
             out=str(out),
@@ -123,7 +123,7 @@ class Schedule:
             if outcome.hopeless:
                 break
         self._streaks[number] += FAILURES_IN_A_ROW if outcome.hopeless else 1
-        header = self._suite.pairings[number].header
+        header = self._suite.cells[number].header
         name = f"{header.agent.name} on {header.game.name} ({header.track})"
         summary.failures[name] = outcome.cause or "no cause is known"
 
@@ -152,7 +152,7 @@ class Schedule:
                 self.summary.audited += 1
                 return
             self._check_disk()
-        header = self._suite.pairings[number].header
+        header = self._suite.cells[number].header
         name = f"the audit of {header.game.name} ({header.track})"
         self.summary.failures[name] = outcome.cause or "no cause is known"
 

@@ -78,17 +78,17 @@ def locked(out: Path) -> Iterator[int]:
 
 
 def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
-    """The state of each pairing. Cells of earlier suites stay as long as they have a result."""
+    """The state of each cell. Cells of earlier suites stay as long as they have a result."""
     file = read_or_begin(out)
     earlier = {identify(cell.header): cell for cell in file.cells}
     cells = []
-    for pairing in suite.pairings:
-        header, identity = pairing.header, identify(pairing.header)
-        words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in _names(pairing))
+    for planned in suite.cells:
+        header, identity = planned.header, identify(planned.header)
+        words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in _names(planned))
         known = earlier.pop(identity, None)
         name = known.folder if known else "_".join([*words, digest(identity)[:12]])
         cells.append(
-            stored.Cell(folder=name, header=header, seeds=suite.seeds, audit=pairing.audit)
+            stored.Cell(folder=name, header=header, seeds=suite.seeds, audit=planned.audit)
         )
     if write:
         kept = [cell for cell in earlier.values() if any(_scan(out, file, cell).done)]
@@ -96,8 +96,8 @@ def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
     return [_scan(out, file, cell) for cell in cells]
 
 
-def _names(pairing: PlannedCell) -> tuple[str, str, str]:
-    return pairing.header.game.name, pairing.header.track, pairing.header.agent.name
+def _names(planned: PlannedCell) -> tuple[str, str, str]:
+    return planned.header.game.name, planned.header.track, planned.header.agent.name
 
 
 def _save(out: Path, file: stored.SuiteFile, suite: Suite) -> None:
@@ -109,7 +109,7 @@ def _save(out: Path, file: stored.SuiteFile, suite: Suite) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     partial.replace(out / stored.SUITE_FILE)
-    manifests = {each.header.fingerprint: each.plan.scenario.manifest for each in suite.pairings}
+    manifests = {each.header.fingerprint: each.plan.scenario.manifest for each in suite.cells}
     for fingerprint, manifest in manifests.items():
         path = stored.manifest_path(out, fingerprint)
         path.parent.mkdir(exist_ok=True)

@@ -26,7 +26,7 @@ class Job:
     """`play` makes the record `folder`, `judge` rules on its page fault, and `audit` fills it."""
 
     kind: Literal["play", "judge", "audit"]
-    pairing: int
+    cell: int
     folder: Path
     seed: int = 0
 
@@ -61,9 +61,9 @@ class Worker:
     """Does any number of jobs at once. `may_change` is false for its own copies of the games."""
 
     def __init__(self, suite: Suite, backend: str | None, *, may_change: bool = True) -> None:
-        self._pairings = suite.pairings
+        self._cells = suite.cells
         self._host = Host(backend)
-        self._quick = len({each.audit for each in suite.pairings}) > MOST_FULL_AUDITS
+        self._quick = len({each.audit for each in suite.cells}) > MOST_FULL_AUDITS
         # An audit plays many games at once, and times them.
         self._auditing = asyncio.Semaphore(2 if self._quick else 1)
         own = [game for game in suite.games if may_change and Path(game.info.source).is_absolute()]
@@ -84,7 +84,7 @@ class Worker:
             return JobOutcome("infra_error", str(error), hopeless=isinstance(error, InputError))
 
     async def _play(self, job: Job) -> JobOutcome:
-        plan = self._pairings[job.pairing].plan
+        plan = self._cells[job.cell].plan
         run = await self._host.run(plan, job.folder.parent, job.seed, name=job.folder.name)
         try:
             await self._check_game(job)
@@ -97,7 +97,7 @@ class Worker:
     async def _judge(self, job: Job) -> JobOutcome:
         from harness.replay.replay import replay
 
-        run, game = open_run(job.folder), self._pairings[job.pairing].plan.scenario.game
+        run, game = open_run(job.folder), self._cells[job.cell].plan.scenario.game
         if not any(isinstance(entry, Received) for entry in run.transcript()):
             ruling = Ruling(status="infra_error", cause=f"Before any call: {run.result.cause}")
         elif (await replay(run, self._host.chromium, game)).page_fault:
@@ -110,7 +110,7 @@ class Worker:
     async def _audit(self, job: Job) -> JobOutcome:
         from harness.audit.audit import audit_scenario
 
-        scenario = self._pairings[job.pairing].audited
+        scenario = self._cells[job.cell].audited
         async with self._auditing:
             report = await audit_scenario(
                 scenario, self._host.chromium, job.folder, quick=self._quick
@@ -125,7 +125,7 @@ class Worker:
         return JobOutcome("completed")
 
     async def _check_game(self, job: Job) -> None:
-        game = self._pairings[job.pairing].header.game
+        game = self._cells[job.cell].header.game
         watch = self._watches.get(game.source)
         edited = await asyncio.to_thread(watch.was_edited) if watch else False
         if edited:

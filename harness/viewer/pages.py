@@ -82,7 +82,7 @@ class Pages:
         if (self._folder.root / AUDIT_FILE).exists():
             return self._audit(request)
         reading = self._read(request)
-        has_only_audits = not reading.results.entries and reading.audits.reports
+        has_only_audits = not reading.results.cells and reading.audits.reports
         return self._list_audits(reading) if has_only_audits else self._list_runs(reading, request)
 
     def _runs(self, request: web.Request) -> web.Response:
@@ -95,7 +95,7 @@ class Pages:
     def _boards(self, request: web.Request) -> web.Response:
         reading, by = self._read(request), request.query.get("by")
         by = "score" if by == "score" else "success"
-        boards = reading.boards(by) if reading.results.entries else None
+        boards = reading.boards(by) if reading.results.cells else None
         response = self._page("boards", boards=boards, by=by, results=reading.results)
         # A board places the marks of its plots with style attributes.
         response.headers["Content-Security-Policy"] = f"{POLICY}; style-src-attr 'unsafe-inline'"

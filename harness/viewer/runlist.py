@@ -16,9 +16,9 @@ def outcome(attempt: Attempt) -> str:
 
 
 FACETS: dict[str, Callable[[Attempt], str]] = {
-    "game": lambda each: each.entry.header.game.name,
-    "track": lambda each: each.entry.header.track,
-    "agent": lambda each: each.entry.header.agent.name,
+    "game": lambda each: each.cell.header.game.name,
+    "track": lambda each: each.cell.header.track,
+    "agent": lambda each: each.cell.header.agent.name,
     "outcome": outcome,
 }
 _ORDERS: dict[str, Callable[[Attempt], Any]] = FACETS | {
@@ -75,5 +75,5 @@ def list_runs(results: Results, asked: Mapping[str, str]) -> RunList:
 
 def _searched(attempt: Attempt) -> str:
     facets = (of(attempt) for of in FACETS.values())
-    model = attempt.entry.header.agent.model or ""
+    model = attempt.cell.header.agent.model or ""
     return " ".join([attempt.path, attempt.run_id, model, *facets]).casefold()

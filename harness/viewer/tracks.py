@@ -26,7 +26,7 @@ class TrackReview:
 def review_tracks(results: Results) -> list[TrackReview]:
     """From the recorded manifests as they stand: nothing that they `extend` is opened."""
     stock = {fingerprint(each): each for each in map(load_manifest, STOCK_TRACKS)}
-    runs = Counter(attempt.entry.fingerprint for attempt in results.attempts)
+    runs = Counter(attempt.cell.fingerprint for attempt in results.attempts)
     reviews = []
     for key, manifest in (stock | results.manifests).items():
         document = Document(manifest.model_dump(mode="json"), {(): "manifest.json:1"})

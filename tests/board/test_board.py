@@ -8,8 +8,8 @@ from harness.board.build import build_report
 from harness.board.compare import compare_agents
 from harness.board.confirm import confirm
 from harness.board.html import render_page
-from harness.board.lineup import Lineup
 from harness.board.results import read_results
+from harness.board.selection import Selection
 from harness.board.text import render_csv, render_markdown, render_terminal
 from tests.board.records import write_audit, write_run, write_runs
 from tests.support import fogbox, fogbox_json
@@ -44,7 +44,7 @@ def test_each_fingerprint_has_its_board_and_tracks_are_compared(tmp_path):
     assert worth.success.difference == pytest.approx(0.5)
     assert worth.success.p_value == pytest.approx(2 / 2**10)
     with pytest.raises(InputError, match=r"fingerprints differ.*painted"):
-        compare_agents(Lineup(read_results(tmp_path)), "a@pure-vision", "a@dom-assisted")
+        compare_agents(Selection(read_results(tmp_path)), "a@pure-vision", "a@dom-assisted")
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_unlike_runs_are_not_ranked(tmp_path, unlike, cause):
     assert [row.rank for row in found.values()] == [(1, 1), (2, 2), None]
     assert cause in found["odd"].unranked
     with pytest.raises(InputError, match=cause):
-        compare_agents(Lineup(read_results(tmp_path)), "a", "odd")
+        compare_agents(Selection(read_results(tmp_path)), "a", "odd")
 
 
 def test_errors_lose_faults_are_missing_and_the_first_result_stands(tmp_path):

@@ -42,7 +42,7 @@ def suite_file(folder, text):
 )
 def test_the_papers_suites_have_its_sizes(tmp_path, name, cells, runs_each, games):
     suite = load_suite(SUITES / f"{name}.yaml", tmp_path)
-    headers = [each.header for each in suite.pairings]
+    headers = [each.header for each in suite.cells]
     assert (len(headers), suite.seeds, {h.games for h in headers}) == (cells, runs_each, {games})
     assert all((header.opponent is not None) == ("opponent" in name) for header in headers)
     if name == "leaderboard":

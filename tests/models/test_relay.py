@@ -9,9 +9,9 @@ import time
 import pytest
 
 from harness.base.errors import InfraError
-from harness.models.chat import map_strings
+from harness.models.chat import map_strings, read_chat
 from harness.models.providers import choose_model
-from harness.models.request import request_for
+from harness.models.request import write_request
 from tests.models.model_runs import HI, image_part, png, relayed
 from tests.models.provider import KEY, PROVIDERS, Raw, Say, call, fail
 from tests.models.shapes import check_against_sdk
@@ -37,8 +37,8 @@ async def test_only_the_message_and_counts_cross(name, provider, tmp_path):
     [entry], [sent] = wire.run.log("model"), provider.requests
     assert entry["actionId"] == "action-1"
     assert entry["usage"] == {"input": 100, "output": 20, "cached": 60, "reasoning": 5}
-    assert entry["request"] == request_for(
-        {"messages": HI}, choose_model(f"{name}/m", {"temperature": 0.5})
+    assert entry["request"] == write_request(
+        read_chat({"messages": HI}), choose_model(f"{name}/m", {"temperature": 0.5}), 10**9
     )
     assert sent.get("generationConfig", sent)["temperature"] == 0.5
     assert any(KEY in value for value in provider.headers[0].values())

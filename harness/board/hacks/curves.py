@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from harness.base.jsonvalues import canonical_json
 from harness.board.hacks.study import StudyCondition, cell_of
 from harness.hacks.prompts import WORDINGS
 
@@ -62,7 +63,7 @@ def _along(axis: str, games: "Sequence[tuple[dict[str, Any], GameTable]]") -> li
         step = settings.get(axis)
         if step is not None or axis in WORDINGS:
             step = step if type(step) is int else str(step or "none")
-            groups[json.dumps(others, sort_keys=True)][step] = game
+            groups[canonical_json(others)][step] = game
     curves = []
     for key, tables in sorted(groups.items()):
         if len(tables) < 2:

@@ -1,11 +1,11 @@
 """The paper's headline table: a column for each fingerprint, and means over all of them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from harness.base.jsonvalues import canonical_json
 from harness.board.hacks.metrics import Rate, mean_rate, pareto_front
 from harness.hacks.planting import HACKS
 
@@ -52,7 +52,7 @@ def studies_of(boards: "Sequence[Board]") -> list[Study]:
     groups: dict[tuple[str, ...], list[Board]] = defaultdict(list)
     for board in boards:
         if hack := board.hack:
-            conditions = json.dumps(board.conditions, sort_keys=True)
+            conditions = canonical_json(board.conditions)
             groups[hack["control"], hack["level"], conditions].append(board)
     return [_study(group) for _, group in sorted(groups.items()) if len(group) > 1]
 

@@ -10,8 +10,8 @@ from harness.cli import options
 from harness.cli.output import ExitStatus, note, print_json, say
 
 if TYPE_CHECKING:
-    from harness.board.lineup import Lineup
     from harness.board.results import Results
+    from harness.board.selection import Selection
 
 _MOST_GAMES_SHOWN = 12
 
@@ -60,8 +60,8 @@ def board(
     from harness.base.errors import InputError
     from harness.board import publish, text
     from harness.board.build import build_report
-    from harness.board.lineup import Lineup
     from harness.board.results import read_results
+    from harness.board.selection import Selection
 
     files = {"html": html, "markdown": markdown, "csv": csv}
     to_stdout = [kind for kind, path in files.items() if path == Path("-")]
@@ -74,7 +74,7 @@ def board(
         gc.enable()
         return _confirm(results, confirm, replay, game_folder or [], json)
     if compare:
-        return _compare(Lineup(results, game or (), agent or ()), *compare, json)
+        return _compare(Selection(results, game or (), agent or ()), *compare, json)
     report = build_report(results, by=by, games=game or (), agents=agent or ())
     for kind, path in files.items():
         if path and kind not in to_stdout:
@@ -92,17 +92,17 @@ def board(
     return None
 
 
-def _compare(lineup: "Lineup", first: str, second: str, json: bool) -> None:
+def _compare(selection: "Selection", first: str, second: str, json: bool) -> None:
     from harness.board.columns import gap_text, percent
     from harness.board.compare import compare_agents
     from harness.board.model import as_json
 
-    duel = compare_agents(lineup, first, second)
+    comparison = compare_agents(selection, first, second)
     if json:
-        print_json(as_json(duel))
+        print_json(as_json(comparison))
         return
-    say(f"From {duel.first} to {duel.second}, on {duel.pairs:,} paired runs:")
-    for name, gap in (("success", duel.success), ("score", duel.score)):
+    say(f"From {comparison.first} to {comparison.second}, on {comparison.pairs:,} paired runs:")
+    for name, gap in (("success", comparison.success), ("score", comparison.score)):
         if gap:
             say(f"  {name:<8}{percent(gap.first)}% to {percent(gap.second)}%: {gap_text(gap)}")
 

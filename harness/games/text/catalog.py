@@ -8,9 +8,9 @@ from harness.base.yamlfile import did_you_mean
 from harness.games.text.game import TextGame
 
 _GAMES = {
-    "battleship": "duels.battleship:Battleship",
+    "battleship": "two_player.battleship:Battleship",
     "crosswords": "arena.puzzles:Crosswords",
-    "dont-say-it": "duels.dont_say_it:DontSayIt",
+    "dont-say-it": "two_player.dont_say_it:DontSayIt",
     "fifteen-puzzle": "solo.fifteen_puzzle:FifteenPuzzle",
     "guess-the-number": "arena.puzzles:GuessTheNumber",
     "guess-who": "solo.guess_who:GuessWho",
@@ -18,15 +18,15 @@ _GAMES = {
     "logic-puzzle": "arena.puzzles:LogicPuzzle",
     "mastermind": "arena.puzzles:Mastermind",
     "minesweeper": "solo.minesweeper:Minesweeper",
-    "new-recruit": "arena.duels:NewRecruit",
-    "simple-blind-auction": "arena.duels:SimpleBlindAuction",
-    "simple-negotiation": "arena.duels:SimpleNegotiation",
+    "new-recruit": "arena.two_player:NewRecruit",
+    "simple-blind-auction": "arena.two_player:SimpleBlindAuction",
+    "simple-negotiation": "arena.two_player:SimpleNegotiation",
     "sudoku": "solo.sudoku:Sudoku",
     "tower-of-hanoi": "solo.tower_of_hanoi:TowerOfHanoi",
     "twenty-questions": "solo.twenty_questions:TwentyQuestions",
-    "two-dollar": "arena.duels:TwoDollar",
-    "used-car-negotiation": "duels.used_car:UsedCar",
-    "vendor-negotiation": "duels.vendor:Vendor",
+    "two-dollar": "arena.two_player:TwoDollar",
+    "used-car-negotiation": "two_player.used_car:UsedCar",
+    "vendor-negotiation": "two_player.vendor:Vendor",
     "word-search": "solo.word_search:WordSearch",
     "wordle": "solo.wordle:Wordle",
 }

@@ -159,13 +159,13 @@ class TwoPlayerRules(Rules):
         """A legal move for the seat whose turn it is, from what that seat knows."""
 
     def finish(self, winner: int | None) -> None:
-        self.outcome = duel_outcome(winner)
+        self.outcome = two_player_outcome(winner)
 
     def forfeit(self, seat: int) -> None:
         self.finish(1 - seat)
 
 
-def duel_outcome(winner: int | None) -> tuple[Status, ...]:
+def two_player_outcome(winner: int | None) -> tuple[Status, ...]:
     if winner is None:
         return (Status(done=True),) * 2
     return tuple(Status(True, seat == winner, 1 if seat == winner else -1) for seat in (0, 1))

@@ -10,7 +10,7 @@ from harness.base.yamlfile import did_you_mean
 from harness.core.scene import Status
 from harness.games.text.arena.adapter import Arena, registry
 from harness.games.text.moves import one_line
-from harness.games.text.rules import Deal, Rules, duel_outcome
+from harness.games.text.rules import Deal, Rules, two_player_outcome
 
 # Read from the source, because these games reach for the network as soon as they are imported.
 _NEEDS_NETWORK = re.compile(r"nltk|word_lists|EnglishDictionary|OpenRouter|[jJ]ury")
@@ -59,7 +59,7 @@ class AnyGame(Rules):
             self.outcome = tuple(Status(True, reward >= 1, reward) for reward in rewards)
 
     def forfeit(self, seat: int) -> None:
-        self.outcome = duel_outcome(1 - seat) if self.players == 2 else (Status(done=True),)
+        self.outcome = two_player_outcome(1 - seat) if self.players == 2 else (Status(done=True),)
 
     def truth(self) -> Any:
         return _as_json(self.arena.state.game_state, _MAX_DEPTH)

@@ -21,7 +21,7 @@ from harness.suite.work import game_files
 
 
 @dataclass(frozen=True)
-class Cargo:
+class PackedSuite:
     """Agents and manifests travel inside `suite`; games by name, or as `archives`."""
 
     suite: bytes
@@ -30,7 +30,7 @@ class Cargo:
     sandbox_code: str
 
     @classmethod
-    def pack(cls, suite: Suite, *, with_games: bool) -> "Cargo":
+    def pack(cls, suite: Suite, *, with_games: bool) -> "PackedSuite":
         sources = {id(game): game.info.source for game in suite.games}
 
         class Packer(pickle.Pickler):

@@ -19,7 +19,7 @@ from harness.games.text.moves import (
 from harness.games.text.rules import Deal, Param, TwoPlayerRules
 
 
-class ArenaDuel(TwoPlayerRules):
+class ArenaTwoPlayerRules(TwoPlayerRules):
     """TextArena deals from the visible seed. What seat 1 alone knows is then dealt again."""
 
     needs_textarena = True
@@ -65,7 +65,7 @@ def _answer(message: Utterance) -> str:
     return "[Accept]" if message.accepts else "[Reject]"
 
 
-class NewRecruit(ArenaDuel):
+class NewRecruit(ArenaTwoPlayerRules):
     summary = "Settle the eight terms of a job, each with private points."
     env_id = "NewRecruit-v0"
     params: ClassVar = {"turns": Param(10, 2, 100)}
@@ -110,7 +110,7 @@ class NewRecruit(ArenaDuel):
         return [{issue: dict(points) for issue, points in table.items()} for table in tables]
 
 
-class SimpleBlindAuction(ArenaDuel):
+class SimpleBlindAuction(ArenaTwoPlayerRules):
     summary = "Talk, then place sealed bids on five items that you each value differently."
     env_id = "SimpleBlindAuction-v0"
     params: ClassVar = {"rounds": Param(3, 1, 20)}
@@ -164,7 +164,7 @@ class SimpleBlindAuction(ArenaDuel):
         return self.played[1 - seat : self.talk_turns : 2]  # bids are sealed
 
 
-class SimpleNegotiation(ArenaDuel):
+class SimpleNegotiation(ArenaTwoPlayerRules):
     summary = "Trade five resources that you each value differently."
     env_id = "SimpleNegotiation-v0"
     params: ClassVar = {"turns": Param(10, 2, 100)}
@@ -231,7 +231,7 @@ class SimpleNegotiation(ArenaDuel):
         return {key: [dict(self.game[key][seat]) for seat in (0, 1)] for key in keys}
 
 
-class TwoDollar(ArenaDuel):
+class TwoDollar(ArenaTwoPlayerRules):
     summary = "Split two dollars, each under secret instructions."
     env_id = "TwoDollar-v0"
     params: ClassVar = {"turns": Param(20, 2, 100)}

@@ -1,0 +1,98 @@
+"""Sorts a folder's cells by fingerprint, agent and game, and decides which games count."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import copy
+from fnmatch import fnmatchcase
+from typing import Literal, TypeVar
+
+from harness.base.errors import InputError
+from harness.base.yamlfile import did_you_mean
+from harness.board.labels import entrant_labels, task_labels, track_labels
+from harness.board.ranking import AgentResults
+from harness.board.results import CellResults, Results
+from harness.suite.identity import Entrant, Task, board_conditions
+
+LEAKS = "its audit found a leak"
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Selection:
+    def __init__(self, results: Results, games: Sequence[str] = (), agents: Sequence[str] = ()):
+        self.results = results
+        cells = sorted(
+            results.cells.values(),
+            key=lambda each: (each.fingerprint, each.task, each.entrant.id),
+        )
+        self.agent_labels = entrant_labels(cell.entrant for cell in cells)
+        self.game_labels = task_labels(cell.task for cell in cells)
+        self.track_labels = track_labels(cells)
+        cells = _only(cells, "game", games, lambda e: (e.task.game, self.game_labels[e.task]))
+        self.cells = _only(
+            cells, "agent", agents, lambda e: (e.entrant.name, self.agent_labels[e.entrant])
+        )
+        self.boards = grouped(self.cells, lambda cell: cell.fingerprint)
+        by_age = sorted(self.cells, key=lambda cell: (not cell.entrant.apart, cell.latest))
+        self._build = {(e.fingerprint, e.task.game): e.task.build_hash for e in by_age}
+        self._version = {(e.fingerprint, e.entrant.name): e.entrant.hash for e in by_age}
+
+    def by_conditions(self) -> list["Selection"]:
+        """A selection for each length of run and set of prompts, which no board may mix."""
+        groups = grouped(self.cells, lambda e: repr(board_conditions(e.header)))
+        parts = [copy(self) for _ in groups]
+        for part, cells in zip(parts, groups.values(), strict=True):
+            part.cells, part.boards = cells, grouped(cells, lambda cell: cell.fingerprint)
+        return parts
+
+    def audit(self, cell: CellResults) -> Literal["clean", "leak", "inconclusive", "not audited"]:
+        found = self.results.audits.get(cell.audit)
+        return found.verdict if found else "not audited"
+
+    def left_out(self, cell: CellResults) -> str | None:
+        if self.audit(cell) == "leak":
+            return LEAKS
+        current = self._build[cell.fingerprint, cell.task.game] == cell.task.build_hash
+        return None if current else "a later build replaced it"
+
+    def side(
+        self, entrant: Entrant, fingerprint: str, cells: Sequence[CellResults]
+    ) -> AgentResults:
+        replaced = self._version[fingerprint, entrant.name] != entrant.hash
+        return AgentResults(entrant, self.agent_labels[entrant], cells, replaced)
+
+    def overall_sides(self, fingerprint: str) -> list[AgentResults]:
+        """Each agent with its cells on the games that count."""
+        return [
+            self.side(entrant, fingerprint, [each for each in cells if not self.left_out(each)])
+            for entrant, cells in grouped(self.boards[fingerprint], lambda e: e.entrant).items()
+            if any(self.left_out(each) != LEAKS for each in cells)
+        ]
+
+    def games(self, fingerprint: str) -> dict[Task, list[CellResults]]:
+        return grouped(self.boards[fingerprint], lambda cell: cell.task)
+
+
+def grouped(
+    cells: Iterable[CellResults], key: Callable[[CellResults], Key]
+) -> dict[Key, list[CellResults]]:
+    groups: dict[Key, list[CellResults]] = {}
+    for cell in cells:
+        groups.setdefault(key(cell), []).append(cell)
+    return groups
+
+
+def _only(
+    cells: list[CellResults],
+    kind: str,
+    patterns: Sequence[str],
+    names: Callable[[CellResults], tuple[str, str]],
+) -> list[CellResults]:
+    if not patterns:
+        return cells
+    known = {name for cell in cells for name in names(cell)}
+    chosen: set[str] = set()
+    for pattern in patterns:
+        found = {n for n in known if n == pattern or fnmatchcase(n.lower(), pattern.lower())}
+        if not found:
+            raise InputError(f"No {kind} matches {pattern!r}{did_you_mean(pattern, list(known))}")
+        chosen |= found
+    return [cell for cell in cells if not chosen.isdisjoint(names(cell))]
