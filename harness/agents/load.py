@@ -21,7 +21,7 @@ _MODEL_SCAFFOLD = "stock model agent"
 
 @dataclass(frozen=True)
 class Agent:
-    """`hash` covers what runs, and neither where it is kept, its name nor its model."""
+    """An agent that is ready to run. `hash` covers what runs, not its place, name or model."""
 
     name: str
     source: str
@@ -36,8 +36,8 @@ def stock_agents() -> list[str]:
     return sorted(path.stem for path in modules if not path.stem.startswith("_"))
 
 
-def load_agent(source: str, *, exclude: Sequence[Path] = ()) -> Agent:
-    """`exclude` names the game's and the results' folders, which an agent must never get."""
+def load_agent(source: str, *, exclude: Sequence[Path] = (), base: Path | None = None) -> Agent:
+    """The agent of this name, or at this path under `base`, with no file from within `exclude`."""
     text = source.strip()
     if text.lower().startswith("model:"):
         model = text.partition(":")[2].strip()
@@ -47,6 +47,8 @@ def load_agent(source: str, *, exclude: Sequence[Path] = ()) -> Agent:
     if text.lower() in stock_agents():
         return _agent(text.lower(), source, _stock_program(text.lower()))
     path = Path(source).expanduser()
+    if base:
+        source = str(path := base / path)
     if text and path.is_dir():
         found = [path / name for name in ("agent.yaml", "agent.yml") if (path / name).exists()]
         if len(found) != 1:
@@ -112,7 +114,7 @@ def _load_spec(source: str, path: Path, exclude: Sequence[Path]) -> Agent:
 
 
 def _add_named_in(command: list[str], collector: Collector, document: Document) -> None:
-    """Without `files`, the agent gets just the files that its command names."""
+    """Add the files that the command names, for an agent that lists no `files`."""
     for word in command:
         name = word.removeprefix("/agent/")
         if len(name) < 200 and not name.startswith("/") and (collector.root / name).is_file():

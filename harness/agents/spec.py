@@ -11,7 +11,7 @@ from harness.isolation.wheels import checked_requirement
 
 
 def _as_text(value: Any) -> Any:
-    """People write `PORT: 8080` and `[--depth, 3]` without quotes."""
+    """A scalar as text, since people write `PORT: 8080` without quotes."""
     return json.dumps(value) if isinstance(value, int | float) else value
 
 

@@ -42,8 +42,8 @@ class GameReport:
 
 
 @dataclass(frozen=True)
-class _WatchedContest(Scenario):
-    """Keeps the ports that it opens, to ask afterwards what the game used."""
+class _WatchedScenario(Scenario):
+    """A scenario that keeps its ports, to ask afterwards what the game used."""
 
     opened: list[Ports] = field(default_factory=list)
 
@@ -55,7 +55,7 @@ class _WatchedContest(Scenario):
 async def check_game(
     scenario: Scenario, chromium: Chromium, root: int, steps: int = 30
 ) -> GameReport:
-    watched = _WatchedContest(scenario.game, scenario.manifest, scenario.params)
+    watched = _WatchedScenario(scenario.game, scenario.manifest, scenario.params)
     seeds = Seeds.from_root(root)
     if scenario.game.info.surface.kind == "browser":
         # Outside the `try`: a browser that will not start is no finding about the game.

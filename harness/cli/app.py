@@ -4,12 +4,13 @@ import importlib
 import pkgutil
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
 from harness.base.errors import FogboxError, InputError
 from harness.cli import commands
-from harness.cli.output import ExitStatus, fail, print_json
+from harness.cli.output import ExitStatus, fail, print_json, say
 
 
 def build_app() -> typer.Typer:
@@ -26,7 +27,19 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _before_command() -> None:
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"fogbox {version('fogbox')}")
+        raise typer.Exit
+
+
+def _before_command(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print Fogbox's version.")
+    ] = False,
+) -> None:
     from harness.cli.logs import log_to_stderr
 
     log_to_stderr()

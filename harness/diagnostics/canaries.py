@@ -17,7 +17,7 @@ _NAMESPACES = ("pid", "net", "ipc", "uts", "mnt")
 
 @contextmanager
 def canaries(parent: Path | None = None) -> Iterator[dict[str, Any]]:
-    """All are open to every user, so that only the sandbox's walls can keep them from it."""
+    """The probe's targets, open to every user so that only the sandbox's walls guard them."""
     token = f"fogbox_canary_{secrets.token_hex(6)}"
     with ExitStack() as undo:
         folder = Path(undo.enter_context(tempfile.TemporaryDirectory("", "fogbox-probe-", parent)))

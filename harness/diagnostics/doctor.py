@@ -30,7 +30,7 @@ class MachineCheck:
 
 
 def diagnose(*, start: bool = True) -> list[MachineCheck]:
-    """With `start`, the browser and each sandbox are really started."""
+    """Check the machine. With `start`, really start the browser and each sandbox."""
 
     async def attempt(name: str) -> MachineCheck:
         try:
@@ -47,7 +47,7 @@ def diagnose(*, start: bool = True) -> list[MachineCheck]:
 
 
 def is_ready(checks: list[MachineCheck]) -> bool:
-    """A browser and one backend are enough."""
+    """Whether a run can start: it needs a browser and one backend."""
     working = {check.name for check in checks if check.ok}
     return "browser" in working and not working.isdisjoint(BACKENDS)
 

@@ -36,7 +36,7 @@ def _read_track(track: str | Path) -> Document:
     if not path.exists():
         raise InputError(
             f"No track or file {str(track)!r}. The stock tracks are {', '.join(STOCK_TRACKS)}"
-            + did_you_mean(name, STOCK_TRACKS)
+            + did_you_mean(path.name, STOCK_TRACKS)
         )
     return _read_layers(path, [])
 

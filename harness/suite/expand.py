@@ -1,20 +1,18 @@
 """Turns a suite file into checked plans, one for each game, track and agent."""
 
-import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.agents.load import Agent, load_agent, stock_agents
+from harness.agents.load import Agent, load_agent
 from harness.base.errors import InputError
-from harness.base.yamlfile import did_you_mean, read_document
+from harness.base.yamlfile import read_document
 from harness.core.ports import Game, Params
-from harness.games.catalog import FAMILIES, STOCK, find_game, stock_names
+from harness.games.catalog import find_game, match_games
 from harness.hacks.planting import planted_manifest, players_of, unplanted
 from harness.hacks.prompts import checked_prompts
 from harness.manifest.load import STOCK_TRACKS
@@ -32,7 +30,7 @@ MAX_RUNS = 5_000_000
 
 @dataclass(frozen=True)
 class PlannedCell:
-    """`header` is its runs', without id and seed; `audited` is the scenario whose verdict holds."""
+    """One game, track and agent: its runs' header, less id and seed, and the scenario to audit."""
 
     plan: Plan
     header: Header
@@ -135,8 +133,8 @@ class _Expander:
                 if spec.difficulties and "difficulty" in entry.params:
                     raise InputError("it sets `difficulty`, and so do the suite's `difficulties`")
                 ladder = [entry.params | {"difficulty": each} for each in spec.difficulties]
-                for source in self._game_sources(entry.game.strip()):
-                    game = self._find_game(source)
+                for source in match_games(entry.game.strip(), self._base):
+                    game = self._find_game(source, self._base)
                     self._check_game(game, builds.setdefault(game.info.name, game))
                     steps = map(game.check_params, ladder or [entry.params])
                     settings = product(steps, hacks_on(game, entry.hacks, shared), levels)
@@ -153,36 +151,12 @@ class _Expander:
         if any(self._out.resolve().is_relative_to(folder) for folder in info.folders):
             raise InputError(f"{self._out} is inside this game, whose page could read the seeds")
 
-    def _game_sources(self, name: str) -> list[str | Path]:
-        path = self._path(name)
-        if name.lower() in (folder.name for folder in STOCK.iterdir()):
-            return [name]
-        if (path / "game.yaml").exists():
-            return [path.resolve()]
-        family, slash, member = name.partition("/")
-        is_stock = slash and family.lower() in FAMILIES
-        if glob.has_magic(name):
-            stock = [each for each in stock_names() if fnmatchcase(each.lower(), name.lower())]
-            pattern = f"{Path(name).expanduser()}/game.yaml"
-            specs = sorted(glob.glob(pattern, root_dir=self._base))  # noqa: PTH207
-            if stock or specs:
-                return [*stock, *((self._base / each).parent.resolve() for each in specs)]
-            if not is_stock:
-                raise InputError(f"{name} matches no game; `fogbox games` lists the stock games")
-        if is_stock and member:
-            return [name]
-        if not path.exists():
-            raise InputError(f"No stock game or folder {path}{did_you_mean(name, stock_names())}")
-        return [path]
-
     def _tracks(self) -> list[str | Path]:
         found: list[str | Path] = []
         for index, name in enumerate(map(str.strip, self._spec.tracks)):
             with self._at("tracks", index):
-                if name.lower() not in STOCK_TRACKS and not self._path(name).exists():
-                    hint = did_you_mean(name, STOCK_TRACKS)
-                    raise InputError(f"No stock track or file {self._path(name)}{hint}")
-                found.append(name if name.lower() in STOCK_TRACKS else self._path(name))
+                is_stock = name.lower() in STOCK_TRACKS
+                found.append(name if is_stock else self._base / Path(name).expanduser())
                 self._manifest(found[-1], None, None)
         return found
 
@@ -190,7 +164,7 @@ class _Expander:
         found = []
         for index, entry in enumerate(self._spec.agents):
             with self._at("agents", index):
-                agent = self._load_agent(entry.agent.strip(), game_folders)
+                agent = self._load_agent(entry.agent, game_folders)
             found.append(
                 (replace(agent, name=entry.name or agent.name), self._request(entry, agent))
             )
@@ -202,17 +176,10 @@ class _Expander:
         with self._at("opponent"):
             if all(players_of(each.game) != 2 for each in games):
                 raise InputError("no game of this suite has two players")
-            return (
-                None if is_self(spec.agent) else self._load_agent(spec.agent.strip(), game_folders)
-            )
+            return None if is_self(spec.agent) else self._load_agent(spec.agent, game_folders)
 
     def _load_agent(self, source: str, game_folders: list[Path]) -> Agent:
-        if source.lower() not in stock_agents() and not source.lower().startswith("model:"):
-            if not (path := self._path(source)).exists():
-                hint = did_you_mean(source, stock_agents())
-                raise InputError(f"No stock agent or file {path}{hint}")
-            source = str(path)
-        return load_agent(source, exclude=[*game_folders, self._out])
+        return load_agent(source.strip(), exclude=[*game_folders, self._out], base=self._base)
 
     def _request(self, entry: SuiteAgent, agent: Agent) -> Request:
         spec = self._spec
@@ -227,9 +194,6 @@ class _Expander:
             games=entry.games_per_run or spec.games_per_run or 1,
             allow_unsafe=self._allow_unsafe,
         )
-
-    def _path(self, name: str) -> Path:
-        return self._base / Path(name).expanduser()
 
     @contextmanager
     def _at(self, *location: str | int) -> Iterator[None]:

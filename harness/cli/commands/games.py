@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from harness.base.errors import InputError
 from harness.cli import options
 from harness.cli.output import ExitStatus, note, print_json, print_table, say
 
@@ -20,12 +21,17 @@ def register(app: typer.Typer) -> None:
 
 
 def games(context: typer.Context, json: options.Json = False) -> None:
-    """List the stock games, or make and check your own."""
+    """List the installed games, or make and check your own."""
     if context.invoked_subcommand:
         return
-    from harness.games.catalog import FAMILIES, find_game, stock_names
+    from harness.games.catalog import find_game, game_names
 
-    infos = [find_game(name).info for name in stock_names()]
+    infos = []
+    for name in game_names(on_missing_extra=note):
+        try:
+            infos.append(find_game(name).info)
+        except InputError as error:
+            note(f"{name} is broken: {error}")
     if json:
         rows = [
             {
@@ -39,9 +45,6 @@ def games(context: typer.Context, json: options.Json = False) -> None:
         print_json({"games": rows})
     else:
         print_table(["game", "summary"], [(info.source, info.summary) for info in infos])
-    for family in FAMILIES:
-        if not any(info.source.startswith(f"{family}/") for info in infos):
-            note(f"No {family}/ games are installed; `fogbox games show {family}/NAME` says why.")
 
 
 def show(game: options.Game, json: options.Json = False) -> None:

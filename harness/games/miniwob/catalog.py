@@ -51,7 +51,7 @@ def load(name: str) -> Game:
 
 @cache
 def _hash_of(pages: Path) -> str:
-    """Taken once, as all tasks share one folder."""
+    """The hash of the folder that all tasks share."""
     spec = GameSpec(name="miniwob", viewport=VIEWPORT)
     return BrowserGame(pages, spec, "", source=spec.name).info.build_hash
 
