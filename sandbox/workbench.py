@@ -38,7 +38,7 @@ class CappedText(io.StringIO):
         return text[: self._limit]
 
 
-class Workbench:
+class Interpreter:
     def __init__(self) -> None:
         self._variables: dict[str, Any] = {"__name__": "__main__", "call": self._call}
         self._over = False
@@ -74,7 +74,7 @@ class Workbench:
         exec(compile(module, name, "exec"), self._variables)
         if isinstance(last, ast.Expr):
             value = eval(compile(ast.Expression(last.value), name, "eval"), self._variables)
-            if value is not None and not isinstance(value, Reply):
+            if value is not None and not isinstance(value, QuietReply):
                 sys.stdout.write(f"{value!r}\n")
 
     def _tool(self, tool: str) -> Callable[..., Message]:
@@ -86,7 +86,7 @@ class Workbench:
         reply = exchange(tool, args)
         self._over = reply["type"] == "end"
         self._see(reply["observation"])
-        return Reply(reply)
+        return QuietReply(reply)
 
     def _see(self, observation: Message) -> None:
         encoded = observation.get("screenshot")
@@ -94,14 +94,14 @@ class Workbench:
         self._variables |= {"observation": observation, "screenshot": screenshot}
 
 
-class Reply(dict[str, Any]):
+class QuietReply(dict[str, Any]):
     """A tool's reply, which is not echoed, as its screenshot would fill the output."""
 
 
 def main() -> None:
-    workbench = Workbench()
+    interpreter = Interpreter()
     while order := receive():
-        send_line("printed " + json.dumps(workbench.run(order)))
+        send_line("printed " + json.dumps(interpreter.run(order)))
 
 
 if __name__ == "__main__":

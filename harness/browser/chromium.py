@@ -42,7 +42,7 @@ class _Lane:
 
 
 class Chromium:
-    """Starts a browser for each game that is played at once, and again where one has died."""
+    """A pool of browsers: one for each game in play, replaced when it dies."""
 
     def __init__(self) -> None:
         self._playwright: Playwright | None = None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import JsonValue
 
 from harness.browser import server
-from harness.browser.game_page import GamePage
+from harness.browser.game_page import GameContent, GamePage
 from harness.browser.gestures import Gestures
 from harness.browser.server_proxy import ServerProxy
 from harness.browser.vendor import serve_vendored
@@ -21,17 +21,16 @@ from harness.seeds import Seeds
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
     from harness.browser.dom.view import DomView
-    from harness.browser.game import BrowserGame
     from harness.browser.tab import Tab
 
 
 class Controller:
-    """Each `reset` takes a new browser context, and a new server if the game starts one."""
+    """Plays one browser game. Each `reset` takes a new browser context and game server."""
 
-    _session: GamePage
+    _page: GamePage
     _gestures: Gestures
 
-    def __init__(self, game: "BrowserGame", setup: Setup, chromium: "Chromium", tab: "Tab") -> None:
+    def __init__(self, game: GameContent, setup: Setup, chromium: "Chromium", tab: "Tab") -> None:
         self._game = game
         self._setup = setup
         self._stepped = setup.time_mode == "stepped"
@@ -43,28 +42,28 @@ class Controller:
         self._status = Status()
         self._unstepped: dict[str, None] = {}
         self._blocked: dict[str, None] = {}
-        # The page runs one job at a time, and `insight` may overlap the next action.
+        # The page runs one job at a time, and `hidden_state` may overlap the next action.
         self._turn = asyncio.Lock()
 
     async def reset(self, seeds: Seeds, params: Params) -> str:
         async with self._turn:
             await self._prepare_tab()
             self._status = Status()
-            self._session = GamePage(self._tab, self._game, seeds, stepped=self._stepped)
-            self._gestures = Gestures(self._session, self._locate)
-            goal = await self._session.start(self._game.spec.default_params | dict(params))
+            self._page = GamePage(self._tab, self._game, seeds, stepped=self._stepped)
+            self._gestures = Gestures(self._page, self._locate)
+            goal = await self._page.start(self._game.spec.default_params | dict(params))
             if not isinstance(goal, str | None):
-                raise self._session.fault(f"goal() must give text, not {goal!r:.80}")
+                raise self._page.fault(f"goal() must give text, not {goal!r:.80}")
             if not (goal := goal or self._game.spec.goal):
-                raise self._session.fault("goal() gave nothing, and game.yaml has no `goal`")
+                raise self._page.fault("goal() gave nothing, and game.yaml has no `goal`")
             return goal
 
     async def act(self, action: Action) -> str | None:
         async with self._turn:
             self._tab.traffic.is_playing = True
             if isinstance(action, Evaluate):
-                output = str(await self._session.run("evaluate", action.script))
-                await self._session.advance(action.ticks)
+                output = str(await self._page.run("evaluate", action.script))
+                await self._page.advance(action.ticks)
                 return output
             await self._gestures.perform(action)
             return None
@@ -76,14 +75,14 @@ class Controller:
         async with self._turn:
             # Always drawn: a frame sends events, so a game would otherwise differ by its track.
             screenshot = await self._tab.screenshot()
-            reading = await self._session.run("read")
+            reading = await self._page.run("read")
             self._status = self._checked_status(json.loads(reading["status"]))
             self._tab.traffic.unstepped |= dict.fromkeys(reading["unstepped"])
             self._blocked |= dict.fromkeys(reading["blocked"])
             return Scene(
                 screenshot=screenshot if self._setup.screenshot else None,
                 dom=await self._view.take(screenshot) if self._view else None,
-                html=await self._session.run("html") if self._setup.html else None,
+                html=await self._page.run("html") if self._setup.html else None,
                 shown=self._checked(reading, "shown", dict, "an object") or {},
                 events=self._checked(reading, "events", list, "an array") or (),
             )
@@ -93,7 +92,7 @@ class Controller:
 
     async def hidden_state(self) -> HiddenState:
         async with self._turn:
-            reply = await self._session.run("insight")
+            reply = await self._page.run("hiddenState")
         revealed = reply["revealed"]
         truth = json.loads(reply["truth"])
         return (
@@ -104,7 +103,7 @@ class Controller:
 
     async def solution(self) -> str | None:
         async with self._turn:
-            reply = {"solution": await self._session.run("solution")}
+            reply = {"solution": await self._page.run("solution")}
         solution: str | None = self._checked(reply, "solution", str, "text")
         return solution
 
@@ -134,7 +133,7 @@ class Controller:
         if spec := game.spec.server:
             starting = server.running(spec, game.site.root, game.spec.load_timeout)
             port = await self._servers.enter_async_context(starting)
-            self._tab.gateway.relay = ServerProxy(port, spec.paths)
+            self._tab.gateway.proxy = ServerProxy(port, spec.paths)
             self._unstepped["server"] = None
         await serve_vendored(self._tab, game.vendored)
         if self._setup.dom:
@@ -148,16 +147,14 @@ class Controller:
     def _checked(self, reply: dict[str, str], method: str, kind: type, noun: str) -> Any:
         value = json.loads(reply[method])
         if value is not None and not isinstance(value, kind):
-            raise self._session.fault(f"{method}() must give {noun}, not {reply[method]:.80}")
+            raise self._page.fault(f"{method}() must give {noun}, not {reply[method]:.80}")
         return value
 
     def _checked_status(self, status: JsonValue) -> Status:
         if not isinstance(status, dict):
             given = json.dumps(status)
-            raise self._session.fault(
-                f"status() must give {{done, success, score}}, not {given:.80}"
-            )
+            raise self._page.fault(f"status() must give {{done, success, score}}, not {given:.80}")
         score = status.get("score", 0)
         if not isinstance(score, int | float) or not math.isfinite(score):
-            raise self._session.fault(f"status().score must be a number, not {score!r:.80}")
+            raise self._page.fault(f"status().score must be a number, not {score!r:.80}")
         return Status(bool(status.get("done")), bool(status.get("success")), score + 0)

@@ -29,7 +29,7 @@ class Devices:
 
     @property
     def event_details(self) -> dict[str, Any]:
-        """As a DOM mouse event would have them."""
+        """The buttons and modifiers held, as a DOM mouse event has them."""
         held = {key.key for key in self._keys}
         names = {"Alt": "altKey", "Control": "ctrlKey", "Meta": "metaKey", "Shift": "shiftKey"}
         place = {"clientX": self.x, "clientY": self.y, "buttons": _BUTTON_BITS[self._button]}

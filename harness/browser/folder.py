@@ -76,7 +76,7 @@ def _check_entry(game: BrowserGame, document: Document) -> None:
 
 
 def _server_files(folder: Path, spec: GameSpec) -> list[Path]:
-    """The server's own script holds what the page must not see."""
+    """The server's own files, which hold what the page must not see."""
     command = (spec.server and spec.server.command) or []
     named = (Path(os.path.normpath(folder / str(part))) for part in command if len(str(part)) < 200)
     return [path for path in named if path.is_relative_to(folder) and path.is_file()]

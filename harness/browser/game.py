@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class BrowserGame:
-    """Serves `root` but for its `private` files. `adapter` is the adapter's source text."""
+    """The files in `root` but for the `private` ones, a spec, and an adapter's source text."""
 
     def __init__(
         self,

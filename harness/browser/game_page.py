@@ -1,21 +1,22 @@
-"""One game in one tab: loads its pages, and calls the session that page/session.js keeps there."""
+"""One game in one tab: loads its pages, and runs the jobs of page/jobs.js in them."""
 
 import asyncio
 import json
 import re
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urldefrag, urlsplit
 
 from harness.base.errors import InputError, PageError
 from harness.browser.script import page_script
-from harness.browser.site import ORIGIN, content_type, is_own
+from harness.browser.site import ORIGIN, Site, content_type, is_own
+from harness.browser.spec import GameSpec
 from harness.browser.watchdog import SPIN_SECONDS
 from harness.core.actions import TICKS_PER_SECOND
 from harness.core.ports import Params
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
-    from harness.browser.game import BrowserGame
     from harness.browser.tab import Json, Tab
 
 _CALL = "function (name, args) { return this[name](...JSON.parse(args)) }"
@@ -26,19 +27,28 @@ _MAX_PAGES_AT_ONCE = 20
 _BARE_OBJECT = re.compile(r"(?:\s|//.*|/\*[\s\S]*?\*/)*+\{")
 
 
+class GameContent(Protocol):
+    """What a browser game is made of."""
+
+    spec: GameSpec
+    site: Site
+    adapter: str
+    vendored: dict[str, Path]
+
+
 class _LeftPageError(Exception):
     """The call cannot go on, because the game has moved to another of its pages."""
 
 
 def _as_expression(source: str) -> str:
-    """A script that begins with a brace would be read as a block."""
+    """The source, in brackets if its opening brace would be read as a block."""
     if not _BARE_OBJECT.match(source):
         return source
     return f"({source.rstrip().removesuffix(';')}\n)"
 
 
 class GamePage:
-    def __init__(self, tab: "Tab", game: "BrowserGame", seeds: Seeds, *, stepped: bool) -> None:
+    def __init__(self, tab: "Tab", game: GameContent, seeds: Seeds, *, stepped: bool) -> None:
         self.tab = tab
         self.is_looping = self.is_locked = False
         self._game = game
@@ -95,7 +105,7 @@ class GamePage:
         return reply.get("value")
 
     def fault(self, cause: str) -> Exception:
-        """Before play, the author's mistake. In play, the agent's calls may have caused it."""
+        """The error for a failed adapter: the author's before play, maybe the agent's in play."""
         kind = PageError if self.tab.traffic.is_playing else InputError
         return kind(f"{self._game.spec.name}'s adapter: {cause[:1000]}")
 
@@ -147,12 +157,12 @@ class GamePage:
     async def _attach(self) -> None:
         if not is_own(self._url):
             raise PageError("The game left its own pages")
-        session, _ = await asyncio.gather(
-            self.tab.send("Runtime.evaluate", {"expression": "__fogbox.takeSession()"}),
+        runner, _ = await asyncio.gather(
+            self.tab.send("Runtime.evaluate", {"expression": "__fogbox.takeRunner()"}),
             # Otherwise the mouse's back button would lead out of the game.
             self.tab.send("Page.resetNavigationHistory"),
         )
-        self._handle = session["result"]["objectId"]
+        self._handle = runner["result"]["objectId"]
         await self.run("arrive")
         source = {"expression": _as_expression(self._game.adapter)}
         adapter = await self.tab.send("Runtime.evaluate", source)
@@ -213,7 +223,7 @@ class GamePage:
         path, gateway = urlsplit(url).path, self.tab.gateway
         if self._game.site.forbids(path):
             return "navigation"
-        if gateway.relay and gateway.relay.takes(path):
+        if gateway.proxy and gateway.proxy.takes(path):
             return "reload" if urldefrag(url).url == self._url and not posts else None
         file = self._game.site.find(path)
         if file is None or "html" not in content_type(file.name):

@@ -17,13 +17,13 @@ _SMALL_FILE = 512 * 1024
 
 
 class Gateway:
-    """Serves nothing until it is given a `site`."""
+    """The server behind one tab's requests. It serves nothing until it has a `site`."""
 
     _listener: asyncio.Server
 
     def __init__(self) -> None:
         self.site: Site | None = None
-        self.relay: ServerProxy | None = None
+        self.proxy: ServerProxy | None = None
         self._http = web.Server(self._respond, access_log=None, handler_cancellation=True)
 
     @classmethod
@@ -42,16 +42,16 @@ class Gateway:
         self._listener.close()
         for connection in self._http.connections:
             connection.force_close()
-        if self.relay:
-            await self.relay.close()
+        if self.proxy:
+            await self.proxy.close()
 
     async def _respond(self, request: web.BaseRequest) -> web.StreamResponse:
         path = request.rel_url.raw_path
         if self.site is None or self.site.forbids(path):
             return web.Response(status=404)
         fills_window = request.headers.get("Sec-Fetch-Dest") in _WINDOWS
-        if self.relay and self.relay.takes(path):
-            return await self.relay.forward(request, fills_window)
+        if self.proxy and self.proxy.takes(path):
+            return await self.proxy.forward(request, fills_window)
         file = self.site.find(path)
         if file is None:
             return web.Response(status=404)

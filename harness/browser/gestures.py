@@ -31,10 +31,10 @@ _MIN_DRAG_MOVES = 4
 
 
 class Gestures:
-    def __init__(self, session: "GamePage", locate: Locate) -> None:
-        self._session = session
+    def __init__(self, page: "GamePage", locate: Locate) -> None:
+        self._page = page
         self._locate = locate
-        self._devices = Devices(session.tab)
+        self._devices = Devices(page.tab)
         self._ticks_left = 0
 
     async def perform(self, action: Action) -> None:
@@ -71,7 +71,7 @@ class Gestures:
         ticks = min(ticks, self._ticks_left)
         self._ticks_left -= ticks
         await self._devices.flush()
-        await self._session.advance(ticks)
+        await self._page.advance(ticks)
 
     async def _click(self, click: Click) -> None:
         x, y = click.x, click.y
@@ -83,10 +83,10 @@ class Gestures:
         length = _CLICK_TICKS if click.count == 1 else 1
         for count in range(1, click.count + 1):
             self._devices.button_down(click.button, count)
-            if self._session.is_looping:
+            if self._page.is_looping:
                 await self._pass(length)
             self._devices.button_up(count)
-            if self._session.is_looping and count < click.count:
+            if self._page.is_looping and count < click.count:
                 await self._pass(1)
 
     async def _hover(self, hover: Hover) -> None:
@@ -112,17 +112,17 @@ class Gestures:
         self._devices.wheel(scroll.dx, scroll.dy)
         await self._devices.flush()
         # The page learns of its new scroll position in the next frame.
-        await self._session.tab.draw()
+        await self._page.tab.draw()
 
     def _aim(self, x: float | None, y: float | None) -> None:
         """A locked pointer has no place to go to."""
-        if x is not None and y is not None and not self._session.is_locked:
+        if x is not None and y is not None and not self._page.is_locked:
             self._devices.move(x, y)
 
     async def _move(self, start: Point, end: Point) -> None:
-        if self._session.is_locked:
+        if self._page.is_locked:
             await self._devices.flush()
-            await self._session.look(end.x - start.x, end.y - start.y, self._devices.event_details)
+            await self._page.look(end.x - start.x, end.y - start.y, self._devices.event_details)
         else:
             self._devices.move(end.x, end.y)
 

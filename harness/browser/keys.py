@@ -10,7 +10,7 @@ MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 
 @dataclass(frozen=True)
 class Key:
-    """`shifted` is what the same key gives with Shift held."""
+    """A key of the keyboard. `shifted` is what it gives with Shift held."""
 
     key: str
     code: str = ""
@@ -72,7 +72,7 @@ _ALIASES = {"space": " ", "\n": "Enter", "\r": "Enter", "\t": "Tab"} | {
 
 
 def find_key(name: str) -> Key:
-    """Any one character is a key, as it is on some keyboard."""
+    """The key of this name. Any one character is a key, as it is on some keyboard."""
     if key := _KEYS.get(_ALIASES.get(name.lower(), name)):
         return key
     if len(name) == 1:

@@ -94,7 +94,7 @@ _BLINK_SETTINGS = (
 
 @dataclass(frozen=True)
 class Process:
-    """With `controls_frames`, the browser draws a frame only when the host asks for one."""
+    """A running browser. With `controls_frames`, it draws only when the host asks."""
 
     browser: Browser
     name: str

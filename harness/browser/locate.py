@@ -19,7 +19,7 @@ _PLAYWRIGHT_BUILDS = (
 
 
 def find_chromium() -> Path | None:
-    """The one in FOGBOX_CHROMIUM, else on PATH, else Playwright's; a headless shell first."""
+    """The browser in FOGBOX_CHROMIUM, on PATH or from Playwright; a headless shell first."""
     if chosen := os.environ.get(SETTING):
         if found := shutil.which(str(Path(chosen).expanduser())):
             return Path(found).absolute()

@@ -19,7 +19,7 @@ _LOG_TAIL = 1000
 
 @contextlib.asynccontextmanager
 async def running(spec: ServerSpec, folder: Path, seconds: float) -> AsyncIterator[int]:
-    """Gives the port on 127.0.0.1 at which the server answers."""
+    """Run a game's server, and give its port on 127.0.0.1."""
     if spec.command is None and spec.port is not None:
         if not await _answers(spec.port):
             raise InfraError(f"The game's server is not running on 127.0.0.1:{spec.port}")

@@ -38,7 +38,7 @@ def is_viewable(kind: str) -> bool:
 
 
 class Site:
-    """`private` files are never served: under any name, through any link, or as a backup copy."""
+    """The files that a game serves. No name, link or backup copy gives a `private` one."""
 
     def __init__(self, root: Path, private: Iterable[Path] = ()) -> None:
         self.root = root.resolve()
@@ -48,7 +48,7 @@ class Site:
         self._names = re.compile(rf"({names}|.*/{SPEC_FILE})(\W.*)?", re.IGNORECASE | re.DOTALL)
 
     def forbids(self, url_path: str) -> bool:
-        """By the name alone, however often it is encoded: this also guards a game's own server."""
+        """Whether the name is barred, however encoded. This also guards a game's own server."""
         while (decoded := unquote(url_path)) != url_path:
             url_path = decoded
         parts = [part for part in re.split(r"[/\\]", url_path) if part]

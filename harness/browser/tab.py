@@ -80,7 +80,7 @@ class Tab:
         self.process.wire.on(self._session_id, event, listener)
 
     async def send(self, method: str, params: Json | None = None) -> Json:
-        """Calls that are started together are sent in order, without waiting for each other."""
+        """Make a DevTools call. Calls started together go in order, without waiting."""
         return await self.watchdog.guard(self._send(method, params))
 
     async def draw(self) -> None:

@@ -43,7 +43,7 @@ class Traffic:
             self.unstepped["slow request"] = None
 
     def forget(self) -> None:
-        """A page that has been left never hears the end of its requests."""
+        """Drop the open requests: a page that has been left never hears their end."""
         self._pending.clear()
         self._is_quiet.set()
 

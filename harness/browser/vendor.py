@@ -52,7 +52,7 @@ async def serve_vendored(tab: "Tab", copies: Mapping[str, Path]) -> None:
 
 
 def _spellings(url: str) -> list[str]:
-    """As the browser asks for it. `//cdn.example/lib.js` takes the game's scheme, http."""
+    """The ways a browser may ask for the address. `//cdn.example/lib.js` takes http."""
     parts = urlsplit(quote(urldefrag(url).url, safe="%/:?#[]@!$&'()*+,;=|^"))
     parts = parts._replace(netloc=parts.netloc.lower(), path=parts.path or "/")
     return [parts._replace(scheme=scheme).geturl() for scheme in ("http", "https")]

@@ -57,7 +57,7 @@ class Wire(asyncio.Protocol):
                 self._route(message.decode(errors="replace"))
 
     def close(self) -> None:
-        """Chromium exits when its pipe closes, so it also ends with a harness that is killed."""
+        """Close the pipe. Chromium then exits, as it does when the harness is killed."""
         self.is_open = False
         self._transport.abort()
 
@@ -79,7 +79,7 @@ class Wire(asyncio.Protocol):
             listener.close()
 
     async def take_over(self, session: CDPSession) -> str:
-        """Returns the session's id. Its events come here from now on, in order with its replies."""
+        """Route a DevTools session's events here, in order with its replies; give its id."""
         mark = secrets.token_hex(16)
         self._marks[mark] = None
         try:

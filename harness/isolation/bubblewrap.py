@@ -190,14 +190,14 @@ class _Process:
             raise InfraError(f"bubblewrap could not make the sandbox: {cause}") from None
 
     def connect(self, limits: SandboxLimits) -> Streams:
-        channel = Streams(self._stdin.fileno(), self._stdin.close, limits)
-        channel.listen(self._stdout.fileno(), channel.receive_stdout, has_stdout=True)
-        channel.listen(self._stderr.fileno(), channel.receive_stderr, has_stdout=False)
-        return channel
+        streams = Streams(self._stdin.fileno(), self._stdin.close, limits)
+        streams.listen(self._stdout.fileno(), streams.receive_stdout, has_stdout=True)
+        streams.listen(self._stderr.fileno(), streams.receive_stderr, has_stdout=False)
+        return streams
 
     @property
     def was_signalled(self) -> bool:
-        """The launcher is outside the sandbox, where the agent cannot send it a signal."""
+        """Whether the launcher got a signal, which the agent cannot send from inside."""
         return (self.launcher.returncode or 0) < 0
 
     def exit_code(self, is_due: bool) -> int | None:

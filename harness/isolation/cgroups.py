@@ -83,7 +83,7 @@ def _delegated(folder: Path) -> list[str]:
 def make_groups(
     parents: dict[str, Parent], name: str, limits: SandboxLimits, note: Callable[[Path], None]
 ) -> Groups:
-    """`note` hears of each group before it is made. A limit that cannot be set is left out."""
+    """Make a group for each limit that can be set. `note` hears of each beforehand."""
     groups = Groups()
     for limit, parent in parents.items():
         path = parent.path / name

@@ -159,7 +159,7 @@ class DockerBackend(BaseBackend):
         return int(stats.get("pids_stats", {}).get("current", 0))
 
     def _engine_signalled(self, name: str) -> bool:
-        """An agent can kill itself with the same exit status, but not through the engine."""
+        """Whether the engine sent the kill. An agent can fake the exit status, but not this."""
         # The SDK's types allow only whole seconds, and the engine would wait for the next one.
         now: Any = f"{time.time():.6f}"
         wanted = {"container": name, "event": "kill"}
@@ -178,7 +178,7 @@ class DockerBackend(BaseBackend):
 
 
 def _hosts_file() -> Path:
-    """With no network the engine leaves /etc/hosts empty, and `localhost` would not resolve."""
+    """An /etc/hosts with `localhost`, which the engine leaves out with no network."""
     files = {"hosts": layout.HOSTS.encode()}
     built = cached("etc", digest_of([layout.HOSTS]), lambda folder: write_files(folder, files))
     return built.path / "hosts"
@@ -189,7 +189,7 @@ def _connect(stream: socket.socket, limits: SandboxLimits) -> Streams:
         with suppress(OSError):
             stream.shutdown(socket.SHUT_WR)
 
-    channel = Streams(stream.fileno(), end_input, limits)
+    streams = Streams(stream.fileno(), end_input, limits)
     pending = bytearray()
 
     def split_frames(data: bytes) -> None:
@@ -198,9 +198,9 @@ def _connect(stream: socket.socket, limits: SandboxLimits) -> Streams:
             kind, size = _HEADER.unpack_from(pending)
             if len(pending) < (end := _HEADER.size + size):
                 return
-            receive = channel.receive_stdout if kind == 1 else channel.receive_stderr
+            receive = streams.receive_stdout if kind == 1 else streams.receive_stderr
             receive(bytes(pending[_HEADER.size : end]))
             del pending[:end]
 
-    channel.listen(stream.fileno(), split_frames, has_stdout=True)
-    return channel
+    streams.listen(stream.fileno(), split_frames, has_stdout=True)
+    return streams

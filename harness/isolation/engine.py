@@ -12,7 +12,7 @@ from harness.base.errors import InfraError
 
 
 def connect() -> docker.APIClient:
-    """Blocks. Raises `InfraError` where no engine answers."""
+    """A client of the Docker engine. Blocks; raises `InfraError` if none answers."""
     where = os.environ.get("DOCKER_HOST", "its usual socket")
     try:
         api = docker.from_env(timeout=10, max_pool_size=64).api

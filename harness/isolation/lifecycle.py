@@ -25,7 +25,7 @@ class ExitReport:
 
 @dataclass(frozen=True)
 class Launched:
-    """`status` blocks; its argument says that the output has ended, so an exit is due."""
+    """A started sandbox. `status` blocks; its argument says that an exit is due."""
 
     facts: SandboxFacts
     connect: Callable[[], Streams]
@@ -93,7 +93,7 @@ class RunningSandbox:
         self.facts = launched.facts
         self._status = launched.status
         self._is_out_of_processes = launched.is_out_of_processes
-        self._channel = launched.connect()
+        self._streams = launched.connect()
         self._undo = undo
         self._limits = limits
         self._removal: asyncio.Future[None] | None = None
@@ -101,7 +101,7 @@ class RunningSandbox:
         live.add(self)
 
     def log_to(self, log: BinaryIO) -> None:
-        self._channel.log_to(log)
+        self._streams.log_to(log)
 
     async def read_line(self, max_bytes: int) -> bytes | None:
         line = await self._next_line(max_bytes)
@@ -111,7 +111,7 @@ class RunningSandbox:
         return line
 
     async def write(self, data: bytes) -> None:
-        await self._channel.write(data)
+        await self._streams.write(data)
 
     async def finish(self, grace_seconds: float) -> Exit:
         if self._removal:
@@ -119,10 +119,10 @@ class RunningSandbox:
         ended = False
         with suppress(TimeoutError):
             async with asyncio.timeout(grace_seconds):
-                await self._channel.drain()
-                ended = not self._channel.failure
+                await self._streams.drain()
+                ended = not self._streams.failure
         status = await self._checked_status(ended)
-        failure = self._channel.failure
+        failure = self._streams.failure
         if isinstance(failure, InfraError):
             raise failure
         return Exit(status.code, str(failure) if failure else self._explain(status))
@@ -132,17 +132,17 @@ class RunningSandbox:
 
     def begin_removal(self) -> asyncio.Future[None]:
         if self._removal is None:
-            self._channel.close()
+            self._streams.close()
             self._removal = in_thread(self._undo.close)
             self._removal.add_done_callback(lambda _: self._live.discard(self))
         return self._removal
 
     async def _next_line(self, max_bytes: int) -> bytes | None:
-        """A fork loop never dies of its limit, and would hold the machine for the whole budget."""
+        """The next line, with a watch for fork loops, which never die of their limit."""
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(STUCK_SECONDS):
-                    return await self._channel.read_line(max_bytes)
+                    return await self._streams.read_line(max_bytes)
             if await in_thread(self._is_out_of_processes):
                 limit = self._limits.processes
                 raise AgentError(f"The program fell silent at its limit of {limit} processes.")

@@ -26,7 +26,7 @@ def owner_of(pid: int) -> Owner:
 
 
 def is_dead(label: str) -> bool:
-    """True only where that is certain: an owner that cannot be seen from here may be alive."""
+    """Whether the owner is surely dead. One that cannot be seen from here may be alive."""
     parts = label.split("-")
     if len(parts) != len(Owner._fields) or not Owner(*parts).pid.isdecimal():
         return False
@@ -58,7 +58,7 @@ def _machine() -> tuple[str, str, str]:
 
 
 def _start_time(pid: int) -> str | None:
-    """None where the process is hidden from this user."""
+    """When the process started, or None if it is hidden from this user."""
     if sys.platform != "linux":
         import psutil
 

@@ -27,7 +27,7 @@ class Program:
 
 @dataclass(frozen=True)
 class SandboxFacts:
-    """For the record. `enforced` maps each limit that really holds to its value and its means."""
+    """A sandbox as recorded. `enforced` gives each limit that holds, with value and means."""
 
     backend: BackendName
     image_hash: str
@@ -37,7 +37,7 @@ class SandboxFacts:
 
 @dataclass(frozen=True)
 class Exit:
-    """`code` is None where the program was still running. `cause` is a sentence for the user."""
+    """How a program ended. `code` is None if it still ran; `cause` is for the user."""
 
     code: int | None
     cause: str

@@ -72,7 +72,7 @@ def _within(root: Path, path: str) -> Path:
 
 
 def _copy_python(root: Path) -> list[Path]:
-    """Like the other copiers, returns the originals that need shared libraries."""
+    """Copy Python, and return the originals that need shared libraries."""
     name = f"python{layout.PYTHON_VERSION}"
     interpreter = Path(sys.executable).resolve()
     shutil.copy(interpreter, root / "usr/local/bin" / name)

@@ -90,7 +90,7 @@ class Streams:
                 self._awaits_line = False
 
     async def write(self, data: bytes) -> None:
-        """What a cancelled call has not sent stays queued, so no line is ever torn."""
+        """Send to stdin. What a cancelled call has not sent stays queued, so no line is torn."""
         if self._stdin is None:
             return
         if self._unsent:

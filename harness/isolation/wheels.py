@@ -48,7 +48,7 @@ def checked_requirement(text: str) -> str:
 def requirements_folder(
     requirements: Sequence[str], machine: str | None = None, mounted_at: str = layout.REQUIREMENTS
 ) -> Built:
-    """`machine` names a Linux architecture to fetch for; the default is the host's own platform."""
+    """The requirements, installed for the Linux architecture `machine`, or for the host."""
     wanted = set()
     for text in requirements:
         try:

@@ -10,8 +10,8 @@ import sys
 import threading
 
 from sandbox.bridge import PORT
-from sandbox.bridge.seat import Seat
 from sandbox.bridge.server import Server
+from sandbox.bridge.shared_run import SharedRun
 
 # Clients want a key and a model's name. The host has the real ones.
 PLACEHOLDER = "fogbox"
@@ -39,20 +39,20 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=PORT)
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
-    seat = Seat()
-    server = Server(options.port, seat)
+    shared_run = SharedRun()
+    server = Server(options.port, shared_run)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    while game := seat.advance():
+    while game := shared_run.advance():
         try:
             env = environment(server.server_address[1], game.goal)
             status = subprocess.run(options.command, env=env, check=False).returncode
         except OSError as error:
             sys.exit(f"Cannot run {options.command[0]}: {error.strerror}")
-        if status and not seat.game.over:
+        if status and not shared_run.game.over:
             sys.exit(status if status > 0 else 128 - status)
         # A program that only glimpsed the next game is started again for it.
-        if seat.game is game or seat.has_played:
-            seat.leave()
+        if shared_run.game is game or shared_run.has_played:
+            shared_run.leave()
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from sandbox.bridge import wire
-from sandbox.bridge.seat import Declined, Seat
+from sandbox.bridge.shared_run import Declined, SharedRun
 from sandbox.describe import Json, describe_reply, describe_view
 from sandbox.sdk import Game
 
@@ -19,25 +19,25 @@ OBSERVE = {
 }
 
 
-def answer(body: bytes, seat: Seat) -> Any:
+def answer(body: bytes, shared_run: SharedRun) -> Any:
     """The JSON-RPC response, or None where none is due."""
     try:
         message = json.loads(body)
     except ValueError:
         return _error(None, PARSE_ERROR, "Not JSON")
     if isinstance(message, list):
-        return [each for item in message if (each := _respond(item, seat))] or None
-    return _respond(message, seat)
+        return [each for item in message if (each := _respond(item, shared_run))] or None
+    return _respond(message, shared_run)
 
 
-def _respond(message: Any, seat: Seat) -> Json | None:
+def _respond(message: Any, shared_run: SharedRun) -> Json | None:
     if not isinstance(message, dict):
         return _error(None, INVALID_REQUEST, "Expected an object")
     if "id" not in message or "method" not in message:
         return None
     try:
-        with seat.lock:
-            result = _result(message["method"], message.get("params") or {}, seat)
+        with shared_run.lock:
+            result = _result(message["method"], message.get("params") or {}, shared_run)
     except (LookupError, TypeError, AttributeError) as error:
         return _error(message["id"], INVALID_PARAMS, f"Invalid params ({error})")
     if result is None:
@@ -49,34 +49,34 @@ def _error(request_id: Any, code: int, text: str) -> Json:
     return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": text}}
 
 
-def _result(method: str, params: Json, seat: Seat) -> Json | None:
+def _result(method: str, params: Json, shared_run: SharedRun) -> Json | None:
     if method == "initialize":
         asked = params.get("protocolVersion")
         return {
             "protocolVersion": asked if asked in VERSIONS else VERSIONS[0],
             "capabilities": {"tools": {}},
             "serverInfo": {"name": "fogbox", "version": "1"},
-            "instructions": f"Play the game with these tools. Goal: {seat.game.goal}",
+            "instructions": f"Play the game with these tools. Goal: {shared_run.game.goal}",
         }
     if method == "tools/list":
-        tools = [tool for name, tool in seat.game.tools.items() if name != "model"]
+        tools = [tool for name, tool in shared_run.game.tools.items() if name != "model"]
         return {"tools": [OBSERVE, *tools]}
     if method == "tools/call":
-        return _call(params["name"], params.get("arguments") or {}, seat)
+        return _call(params["name"], params.get("arguments") or {}, shared_run)
     return {} if method == "ping" else None
 
 
-def _call(name: str, args: Json, seat: Seat) -> Json:
+def _call(name: str, args: Json, shared_run: SharedRun) -> Json:
     if name == "observe":
-        news = f"Goal: {seat.game.goal}" if seat.advance() else "The game is over."
-        return _shown(news, seat.game, failed=False)
+        news = f"Goal: {shared_run.game.goal}" if shared_run.advance() else "The game is over."
+        return _shown(news, shared_run.game, failed=False)
     try:
         if name == "model":
             raise Declined("The model is at OPENAI_BASE_URL and ANTHROPIC_BASE_URL.")
-        reply = seat.call(name, args)
+        reply = shared_run.call(name, args)
     except Declined as error:
-        return _shown(str(error), seat.game, failed=True)
-    return _shown(describe_reply(reply), seat.game, failed=reply["error"] is not None)
+        return _shown(str(error), shared_run.game, failed=True)
+    return _shown(describe_reply(reply), shared_run.game, failed=reply["error"] is not None)
 
 
 def _shown(news: str, game: Game, failed: bool) -> Json:

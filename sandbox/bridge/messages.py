@@ -98,7 +98,7 @@ def write_reply(output: Json, request: Json) -> Json:
 
 
 def _tool_use(call: Json) -> Json:
-    """This API has no way to say that a model's arguments were not JSON."""
+    """A call as a `tool_use` block, which cannot say that its arguments were not JSON."""
     try:
         arguments = json.loads(call["function"]["arguments"])
     except ValueError:

@@ -8,7 +8,7 @@ from socketserver import ThreadingTCPServer
 from typing import Any
 
 from sandbox.bridge import chat_completions, mcp, messages, responses
-from sandbox.bridge.seat import Declined, Seat
+from sandbox.bridge.shared_run import Declined, SharedRun
 from sandbox.bridge.wire import MODEL
 from sandbox.describe import Json
 
@@ -25,9 +25,9 @@ class Server(ThreadingTCPServer):
     daemon_threads = allow_reuse_address = True
     request_queue_size = 128
 
-    def __init__(self, port: int, seat: Seat) -> None:
+    def __init__(self, port: int, shared_run: SharedRun) -> None:
         super().__init__(("127.0.0.1", port), Handler)
-        self.seat = seat
+        self.shared_run = shared_run
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -60,7 +60,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def _answer(self, body: bytes) -> None:
         if self.route == "/mcp":
-            if (answer := mcp.answer(body, self.server.seat)) is None:
+            if (answer := mcp.answer(body, self.server.shared_run)) is None:
                 self._send(HTTPStatus.ACCEPTED, "application/json", "")
             else:
                 self._send_json(answer)
@@ -68,7 +68,7 @@ class Handler(BaseHTTPRequestHandler):
             self._send_json(messages.count_tokens(json.loads(body)))
         elif api := _APIS.get(self.route):
             request = json.loads(body)
-            reply = api.write_reply(self.server.seat.ask(api.read_request(request)), request)
+            reply = api.write_reply(self.server.shared_run.ask(api.read_request(request)), request)
             if request.get("stream"):
                 self._send_events(api.stream(reply, request))
             else:

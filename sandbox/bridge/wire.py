@@ -3,7 +3,7 @@
 from itertools import count
 from typing import Any
 
-from sandbox.bridge.seat import Declined
+from sandbox.bridge.shared_run import Declined
 from sandbox.describe import Json
 
 MODEL = "fogbox"
@@ -54,7 +54,7 @@ def not_relayed(what: str) -> Declined:
 
 
 def decline_fields(request: Json, *names: str) -> None:
-    """Fields that reach outside. Dropping them would let the agent believe that they worked."""
+    """Refuse fields that reach outside. If dropped, they would seem to have worked."""
     for name in names:
         if request.get(name) not in (None, False, []):
             raise not_relayed(f"`{name}`")

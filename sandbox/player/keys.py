@@ -30,7 +30,7 @@ _NAMES = {
 
 
 def dom_keys(keys: str | list[str], *, any_case: bool = False) -> list[str]:
-    """With `any_case`, as in the vendors' tools, `A` names the key and not the capital."""
+    """The keys' DOM names. With `any_case`, `A` names the key and not the capital."""
     names = re.findall(r"(.[^+]*)\+?", keys, re.DOTALL) if isinstance(keys, str) else keys
     return [_dom_key(str(name), any_case) for name in names]
 

@@ -24,8 +24,8 @@ TEXT_FORM = (
 NEEDS_A_PERSON = "Your last action needs a person to confirm it, and there is none. Choose another."
 
 
-class Player:
-    """One for a whole run, so that the model remembers earlier games."""
+class ModelPlayer:
+    """A model that plays a whole run, and so remembers earlier games."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -60,7 +60,7 @@ class Player:
             self._history.add(Said(describe_reply(game.call("stop"))))
 
     def _ask(self) -> Json | None:
-        """The agent is not told why a request was rejected, so it tries ever plainer ones."""
+        """Ask the model, ever more plainly: the agent is not told why a request failed."""
         retried = False
         while True:
             self._game.call("model", **self._request())
@@ -104,7 +104,7 @@ class Player:
         return {"messages": [{"role": "system", "content": system}, *past], **request, **computer}
 
     def _act_on(self, output: Json) -> bool:
-        """Whether the reply held anything to perform."""
+        """Perform what the reply asks, and say whether it asked anything."""
         text, calls = output["message"]["content"], output["message"].get("tool_calls", [])
         chosen = [(call["id"], call["function"]["name"], _arguments(call)) for call in calls]
         self._has_called = self._has_called or bool(calls)
@@ -163,7 +163,7 @@ class Player:
 
 
 def _arguments(call: Json) -> Json | None:
-    """Broken arguments are blanked in the call, as servers reject a history that holds them."""
+    """A call's arguments. Broken ones are blanked, as servers reject them in a history."""
     try:
         args = json.loads(call["function"]["arguments"] or "{}")
         json.dumps(args, allow_nan=False, ensure_ascii=False).encode()

@@ -18,7 +18,7 @@ _PIXELS = ("x", "y", "dx", "dy")
 
 
 def as_function(tool: Json, screen: Screen) -> Json:
-    """Without the conditionals and patterns that some servers reject; the broker still checks."""
+    """A tool without the schema parts that some servers reject; the broker still checks."""
     schema, description = tool["inputSchema"], tool["description"]
     forms = {" and ".join(each["required"]) for each in schema.get("dependentSchemas", {}).values()}
     if "if" in schema:

@@ -29,7 +29,7 @@ def caret_columns(pixels: Pixels, rect: Rect) -> tuple[int, ...]:
 
 
 def erase(pixels: Pixels, words: Sequence[Word]) -> tuple[Pixels, NDArray[np.bool_]]:
-    """What is left, and where the words' ink was."""
+    """The screenshot without words and carets, and where the words' ink was."""
     bare, inked = pixels.copy(), np.zeros(pixels.shape[1:], bool)
     if words:
         ink = np.concatenate([word.ink for word in words])
@@ -41,7 +41,7 @@ def erase(pixels: Pixels, words: Sequence[Word]) -> tuple[Pixels, NDArray[np.boo
 
 
 def _erase_carets(bare: Pixels) -> None:
-    """Upright hairlines with nothing at either end. One would cut a tight field in two."""
+    """Erase upright hairlines with free ends, which would cut a tight field in two."""
     tone = bare[0].astype(np.int16) + bare[1] + bare[2]
     paper = tone[:, 2:]
     hair = (abs(tone[:, :-2] - paper) <= _SAME_TONE) & (abs(tone[:, 1:-1] - paper) > _SAME_TONE)

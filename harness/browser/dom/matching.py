@@ -52,7 +52,7 @@ class Placed:
 
 @dataclass(frozen=True)
 class GlyphMatch:
-    """One row for each letter of a stencil."""
+    """How well a stencil fits the screenshot, with one row for each letter."""
 
     grades: NDArray[np.int8]
     # How much of the screenshot's ink the letter explains.
@@ -96,7 +96,7 @@ class _Samples:
 
 
 def match(pixels: Pixels, placed: Sequence[Placed]) -> list[GlyphMatch]:
-    """`pixels` is channel, row, column."""
+    """Grade each stencil's letters against `pixels` (channel, row, column)."""
     lengths = [len(one.stencil.letters) for one in placed]
     table = np.concatenate([one.stencil.table for one in placed])
     line = np.repeat(np.arange(len(placed)), lengths)

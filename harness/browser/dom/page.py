@@ -23,7 +23,7 @@ def script(name: str) -> str:
 
 
 async def unless_gone(asked: Awaitable[T]) -> T | None:
-    """In real time a node or frame can vanish between two commands. It then proposes nothing."""
+    """The answer, or None if the node or frame has vanished, as it can in real time."""
     try:
         return await asked
     except PageError:

@@ -40,7 +40,7 @@ def union(boxes: Iterable[Box]) -> Box:
 def phrases_of(
     words: Sequence[Word], pixels: Pixels, enclosure: Callable[[Box], int]
 ) -> Iterator[Phrase]:
-    """`pixels` has the words erased. `enclosure` numbers the painted box that a word lies in."""
+    """The phrases. `pixels` has the words erased; `enclosure` numbers a word's painted box."""
     chains = _level_chains([word for word in words if _is_level(word)])
     chains += _tilted_chains([word for word in words if not _is_level(word)])
     for chain in chains:
@@ -133,7 +133,7 @@ def _follows(a: Word, b: Word) -> bool:
 
 
 def _level_chains(words: list[Word]) -> list[list[Word]]:
-    """One for each baseline. Raised and lowered letters go with the word that they touch."""
+    """A chain of words for each baseline. Raised and lowered letters join what they touch."""
     lines: dict[int, list[Word]] = defaultdict(list)
     ending_at: dict[int, list[tuple[Word, int]]] = defaultdict(list)
     for word in sorted(words, key=lambda word: word.start):

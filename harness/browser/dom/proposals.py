@@ -74,7 +74,7 @@ class Look:
 
 
 def look_of(style: Mapping[str, str], scale: float, clips_background: bool) -> Look | None:
-    """None for text that cannot put legible ink on the screen."""
+    """How a style paints text, or None if it cannot put legible ink on the screen."""
     is_unjoined = bool(re.search("none|no-common", style["font-variant-ligatures"]))
     pen = Pen(
         style["font-family"],
@@ -150,7 +150,7 @@ class Proposal:
     def sketches(
         self, viewport: tuple[int, int], carets: tuple[int, ...] | None
     ) -> Iterator[Sketch]:
-        """The likeliest first."""
+        """The ways in which the text may have been painted, the likeliest first."""
         (x, y), (left, top, width, height) = self.anchor, self.rect
         fits = 0 <= left <= viewport[0] - width and 0 <= top <= viewport[1] - height
         window = None if fits else (-x, -y, *viewport)
@@ -183,7 +183,7 @@ class Proposal:
         return SMALLEST_EM <= size * widest <= 2 * max(viewport) and size * narrowest >= 3.5
 
     def orientations(self) -> Iterator["Proposal"]:
-        """Vertical text lies on its side, or stands upright letter under letter."""
+        """The text as it may lie: vertical text on its side, or letter under letter."""
         if not self.look.turn:
             yield self
             return

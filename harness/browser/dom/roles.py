@@ -78,7 +78,7 @@ def _loose(phrases: list[Phrase], pictures: list[Box], pixels: Pixels) -> Iterat
 
 
 def _sides(box: Box) -> list[tuple[int, ...]]:
-    """Cells that share a one-pixel border share a side."""
+    """A box's four sides, such that cells with a one-pixel border between share one."""
     left, top, right, bottom = box
     return [
         (0, left - 1, top, bottom),
@@ -89,7 +89,7 @@ def _sides(box: Box) -> list[tuple[int, ...]]:
 
 
 def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box], pixels: Pixels) -> str | None:
-    """None for a panel that is only a backdrop to what it holds."""
+    """The role that a panel looks like, or None for a mere backdrop."""
     left, top, right, bottom = panel.inner
     width, height = right - left, bottom - top
     if _has_grip(panel, pixels):

@@ -47,7 +47,7 @@ def area(box: Box) -> int:
 
 
 def find_shapes(pixels: Pixels, inked: Mask, words: Sequence[Word]) -> Shapes:
-    """`pixels` has the words erased, and `inked` is where they were."""
+    """The panels and pictures. `pixels` has the words erased; `inked` is where they were."""
     _, height, width = pixels.shape
     # A pixel is on an edge when it differs from the next one to the right or below.
     edges = np.zeros((height, width), bool)

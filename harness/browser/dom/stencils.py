@@ -17,7 +17,7 @@ _BATCH = 128
 
 @dataclass(frozen=True, eq=False)
 class Stencil:
-    """Places count from the proposal's anchor. Samples come letter by letter."""
+    """The pixels of one line, letter by letter, counted from the proposal's anchor."""
 
     # Empty for a glyph that tells a reader nothing.
     letters: list[str]
@@ -44,7 +44,7 @@ def on_rim(samples: NDArray[np.int16]) -> NDArray[np.bool_]:
 
 
 async def draw(world: World, sketches: Sequence[Sketch]) -> list[Stencil]:
-    """In short calls: a long one would pass for a page that hangs."""
+    """Draw stencils in batches, as one long call would pass for a page that hangs."""
     stencils = []
     for first in range(0, len(sketches), _BATCH):
         stencils += await _draw_batch(world, sketches[first : first + _BATCH])

@@ -24,7 +24,7 @@ from harness.core.scene import DomNode
 
 
 class DomView:
-    """`send` sends a DevTools command to the page."""
+    """Lists what a page visibly shows. `send` sends it a DevTools command."""
 
     def __init__(self, send: Send) -> None:
         self._layout = LayoutReader(send)
@@ -56,7 +56,7 @@ class DomView:
         return things_of(list(phrases_of(words, bare, shapes.enclosure)), shapes, bare)
 
     def _name(self, things: list[Thing]) -> Iterator[DomNode]:
-        """A thing that stays in place keeps its ref, and a new thing gets a new one."""
+        """Give each thing a ref: its old one if it stayed in place, or else a new one."""
         if not self._nodes:
             self._refs_given = 0
         earlier = {
@@ -74,11 +74,11 @@ class DomView:
 
 
 def _identity(role: str, text: str, box: tuple[int, int, int, int]) -> tuple[str, int, int]:
-    """Words are known by their text; a box stays the same box when what it holds changes."""
+    """What a thing is known by: its middle and, for words, their text."""
     left, top, width, height = box
     return text if role in ("text", "link") else "", left + width // 2, top + height // 2
 
 
 async def _decode(image: Image.Image) -> Pixels:
-    """A coroutine, so that it runs while the browser takes its snapshot."""
+    """The image's pixels. A coroutine, so it runs while the browser takes its snapshot."""
     return np.stack([np.asarray(band) for band in image.convert("RGB").split()])

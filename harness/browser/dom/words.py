@@ -24,7 +24,7 @@ _SHARED_INK = 0.25
 
 
 class WordReader:
-    """Remembers stencils and the last view's readings. Neither changes a result."""
+    """Finds the painted words. What it keeps from earlier views changes no result."""
 
     def __init__(self) -> None:
         self._stencils: dict[tuple[World, Sketch], Stencil] = {}
@@ -84,7 +84,7 @@ class WordReader:
     def _lay_over(
         self, pixels: Pixels, tries: Sequence[tuple[World, Proposal, Sketch]]
     ) -> list[Reading | None]:
-        """A stencil that lies on the same pixels as before reads the same, wherever they are."""
+        """Each try's reading. One on the same pixels as before is reused, wherever they are."""
         keys: list[Hashable] = []
         fresh: dict[Hashable, tuple[Sketch, Placed]] = {}
         for world, proposal, sketch in tries:
@@ -114,7 +114,7 @@ class WordReader:
 def _trusted(
     reading: Reading, proposal: Proposal, covers: NDArray[np.float64], stride: int
 ) -> tuple[list[Word], bool]:
-    """Close is not enough where what looks like the word may be something painted over it."""
+    """The words to believe, and if that is all. Under a cover, a close match is not enough."""
     words, complete = list(reading.exact), reading.complete
     # A line's box is taller than its letters, and often reaches under its neighbours.
     left, top, width, height = proposal.rect
@@ -150,7 +150,7 @@ def _is_covered(box: Sequence[float], depth: int, covers: NDArray[np.float64]) -
 
 
 def _stood_up(word: Word, proposal: Proposal) -> Word:
-    """An upright letter of vertical text runs on downwards."""
+    """An upright letter of vertical text, as a word that runs downwards."""
     x, top, _, height = proposal.rect
     return replace(word, start=(x, top), end=(x, top + height))
 
@@ -160,7 +160,7 @@ def _worth(words: list[Word]) -> tuple[int, float]:
 
 
 def _without_rivals(found: list[tuple[Word, Proposal]], pixels: Pixels) -> list[Word]:
-    """Ink belongs to the word that explains it best, so none can hide under another."""
+    """The words that best explain their ink, so that none can hide under another."""
 
     def rank(pair: tuple[Word, Proposal]) -> tuple[float, ...]:
         word, proposal = pair

@@ -79,7 +79,7 @@ class Desk:
         return {"x": self.screen.to_game(x), "y": self.screen.to_game(y)}
 
     def _call(self, tool: str, hold: Keys, **args: Any) -> None:
-        """A refusal ends a batch, as the actions after it relied on this one."""
+        """Call a tool. A refusal ends the batch, as later actions relied on this one."""
         if self.game.over:
             return
         if not self.offers(tool):

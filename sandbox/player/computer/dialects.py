@@ -100,7 +100,7 @@ class Anthropic(Dialect):
 
 
 class OpenAI(Dialect):
-    """Its tool cannot leave actions out, so those that the manifest lacks are declined."""
+    """OpenAI's computer tool. It lists every action, so those not granted are declined."""
 
     def act(self, args: Json) -> None:
         for action in args["actions"]:
@@ -133,7 +133,7 @@ class OpenAI(Dialect):
 
 
 class Gemini(Dialect):
-    """Positions and distances are thousandths of the screen."""
+    """Gemini's computer tool, which measures in thousandths of the screen."""
 
     needs: Needs = {
         **_CLICK_NEEDS,

@@ -1,4 +1,4 @@
-// What the host calls. It keeps the session by handle, so the page has no way to the adapter.
+// The jobs that the host runs. It keeps their runner by handle, so the page has no way to the adapter.
 
 const ADAPTER_METHODS = "reset ready goal truth status revealed shown events solution".split(" ");
 const ADAPTER_PATIENCE = 5000;
@@ -84,7 +84,7 @@ async function evaluate(script) {
   return text.slice(0, MAX_OUTPUT_LENGTH).toWellFormed();
 }
 
-function createSession() {
+function createRunner() {
   let adapter, answer, proceed;
   const ask = (request) =>
     new native.Promise((resolve) => {
@@ -226,7 +226,7 @@ function createSession() {
       };
     },
 
-    async insight() {
+    async hiddenState() {
       return {
         truth: toJson("truth", await query("truth")),
         revealed: adapter.revealed ? toJson("revealed", await query("revealed")) : null,
@@ -263,4 +263,4 @@ function createSession() {
 }
 
 // Only the host's first call gets it.
-if (isTop) world.takeSession = () => (delete world.takeSession, createSession());
+if (isTop) world.takeRunner = () => (delete world.takeRunner, createRunner());

@@ -9,14 +9,14 @@ from sandbox.sdk import Game, games
 
 
 class Declined(Exception):
-    """Becomes an HTTP error in the shape that the client expects."""
+    """A refused request, which becomes an HTTP error in the client's own shape."""
 
     def __init__(self, message: str, status: HTTPStatus = HTTPStatus.BAD_REQUEST) -> None:
         super().__init__(message)
         self.status = status
 
 
-class Seat:
+class SharedRun:
     def __init__(self) -> None:
         self._games = games()
         self.lock = threading.RLock()
