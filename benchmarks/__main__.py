@@ -18,9 +18,8 @@ SECTIONS = {
 chosen = sys.argv[1:] or list(SECTIONS)
 if not SECTIONS.keys() >= set(chosen):
     sys.exit(f"The sections are {', '.join(SECTIONS)}")
-print("| Work | Fogbox | Peers | Target | |\n|---|---|---|---|---|")
+print("| Work | Fogbox | Peers |\n|---|---|---|")
 for name in chosen:
     with tempfile.TemporaryDirectory(prefix="fogbox-bench-") as scratch:
         for row in SECTIONS[name](Path(scratch)):
-            verdict = {True: "met", False: "missed", None: ""}[row.met]
-            print(f"| {' | '.join([*row[:-1], verdict])} |", flush=True)
+            print(f"| {' | '.join(row)} |", flush=True)

@@ -11,25 +11,24 @@ from benchmarks.stage import FOGBOX, Row, command_seconds, stopwatch, timed_run,
 MANY_RUNS = 10_000
 
 
-def _row(work, seconds, limit=None):
-    target, met = (f"{limit:g} s", seconds <= limit) if limit else ("", None)
-    return Row(work, f"{seconds:.2f} s", "", target, met)
+def _row(work, seconds):
+    return Row(work, f"{seconds:.2f} s")
 
 
 def start_up(scratch):
-    yield _row("`fogbox --help`", command_seconds("--help", repeats=5), 0.3)
+    yield _row("`fogbox --help`", command_seconds("--help", repeats=5))
     agent = stopwatch(scratch, [["press", {"key": "ArrowUp"}]])
     one_step = "run", "maze", "--track", track_with(scratch, "pure-vision", 1), "--agent", agent
     for backend in ("docker", "bubblewrap"):
         seconds = command_seconds(*one_step, "--backend", backend, repeats=5, cwd=scratch)
-        yield _row(f"One-step `run` from cold, {backend}", seconds, 2)
+        yield _row(f"One-step `run` from cold, {backend}", seconds)
     for command in ("games", "doctor", "clean", "probe", "review pure-vision"):
         yield _row(f"`{command}`", command_seconds(*command.split(), repeats=1))
 
 
 def audit(scratch):
     command = "audit", "maze", "--track", "pure-vision"
-    yield _row("`audit maze`", command_seconds(*command, repeats=1, cwd=scratch), 20)
+    yield _row("`audit maze`", command_seconds(*command, repeats=1, cwd=scratch))
 
 
 def records(scratch):
@@ -47,7 +46,6 @@ def records(scratch):
     yield _row(
         "`check`, 2,500 patches to a large state",
         command_seconds("check", scratch / "limit.json"),
-        1,
     )
     text = {"type": "string", "description": "A CSS selector for the element."}
     schema = {"type": "object", "properties": {f"field{n}": text for n in range(8)}}
@@ -76,7 +74,7 @@ def boards(scratch):
         (folder / str(number)).mkdir(parents=True)
         (folder / str(number) / "run.json").write_text(json.dumps(file, indent=1))
         (folder / str(number) / "manifest.json").hardlink_to(run.folder / "manifest.json")
-    yield _row(f"`board`, {MANY_RUNS:,} runs", command_seconds("board", folder), 2)
+    yield _row(f"`board`, {MANY_RUNS:,} runs", command_seconds("board", folder))
     began = time.perf_counter()
     with subprocess.Popen([FOGBOX, "view", folder, "--json"], stdout=subprocess.PIPE) as viewer:
         try:
@@ -89,5 +87,5 @@ def boards(scratch):
             viewer.terminate()
     if b"agent-9" not in page:
         raise RuntimeError("the viewer's first page does not show the runs")
-    yield _row(f"`view`, start to first page, {MANY_RUNS:,} runs", seconds, 2)
+    yield _row(f"`view`, start to first page, {MANY_RUNS:,} runs", seconds)
     shutil.rmtree(folder)

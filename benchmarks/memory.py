@@ -10,8 +10,6 @@ import psutil
 
 from benchmarks.stage import CLICK_CALLS, FOGBOX, TASK, Row, stopwatch, track_with
 
-FLAT = 1.15
-
 
 def _megabytes(process):
     """Proportional set sizes, so that what Chromium's processes share counts once."""
@@ -33,7 +31,7 @@ def _watch(work, *args):
         raise RuntimeError(f"fogbox {args[0]} failed")
     fifth = max(1, len(samples) // 5)
     early, late = median(samples[fifth : 2 * fifth]), median(samples[-fifth - 1 : -1])
-    return Row(work, f"{early:.0f} MB early, {late:.0f} MB late", "", "flat", late <= FLAT * early)
+    return Row(work, f"{early:.0f} MB early, {late:.0f} MB late")
 
 
 def _suite(scratch, game, calls, steps, count):

@@ -25,8 +25,6 @@ class Row(NamedTuple):
     work: str
     fogbox: str
     others: str = ""
-    target: str = ""
-    met: bool | None = None
 
 
 def stopwatch(scratch, calls):

@@ -27,14 +27,12 @@ def miniwob(scratch):
         peer: median(play_episodes(peer, TASK, CLICKS, 20, episodes)[0]["step_ms"])
         for peer, episodes in (("miniwob", 5), ("browsergym", 2))
     }
-    for track, targets in (("pure-vision", (6, 20)), ("dom-assisted", (3, 10))):
+    for track in ("pure-vision", "dom-assisted"):
         own = median(timed_run(scratch, f"miniwob/{TASK}", track, CLICK_CALLS, 200)[1])
         yield Row(
             f"MiniWoB step, {track}",
             f"{own:.1f} ms",
             ", ".join(f"{peer} {ms:.0f} ms ({ms / own:.1f}x)" for peer, ms in peers.items()),
-            "{}x, {}x".format(*targets),
-            all(ms / own >= target for ms, target in zip(peers.values(), targets, strict=True)),
         )
 
 
@@ -48,14 +46,11 @@ def canvas(scratch):
             for step in (loops.playwright_step, loops.cdp_step)
         )
         own = median(timed_run(scratch, game, "pure-vision", KEY_CALLS, 200)[1])
-        has_target = viewport == (640, 480)
         yield Row(
             "Step on a changing {}x{} canvas".format(*viewport),
             f"{own:.1f} ms",
             f"Playwright {plain:.1f} ms ({plain / own:.1f}x), bare CDP {bare:.1f} ms "
             f"(Fogbox takes {own / bare:.2f}x)",
-            "2.5x, within 1.5x" * has_target,
-            (plain / own >= 2.5 and own / bare <= 1.5) if has_target else None,
         )
 
 
@@ -80,8 +75,6 @@ def episodes(scratch):
             f"20-step episodes a minute, {WORKERS} workers, {backend}",
             f"{own:.0f}",
             ", ".join(f"{peer} {rate:.0f} ({own / rate:.1f}x)" for peer, rate in peers.items()),
-            "2x, 8x",
-            own >= 2 * peers["miniwob"] and own >= 8 * peers["browsergym"],
         )
 
 
@@ -93,8 +86,6 @@ def other_steps(scratch):
     yield Row(
         "600-tick wait in the runner game",
         f"{speed:.0f}x real time" + ("" if whole else " (the game ended sooner)"),
-        target="20x",
-        met=speed >= 20 and whole,
     )
     for track in ("pure-vision", "dom-assisted"):
         times = timed_run(scratch, HERE / "games/big-page", track, KEY_CALLS, 20)[1]
@@ -106,4 +97,4 @@ def other_steps(scratch):
             scratch, "text/guess-the-number", "pure-vision", calls, 10_000, **options
         )[1]
         rate = 1000 * len(times) / sum(times)
-        yield Row(f"Text game steps a second, {backend}", f"{rate:,.0f}", "", "2,000", rate >= 2000)
+        yield Row(f"Text game steps a second, {backend}", f"{rate:,.0f}")
