@@ -13,6 +13,8 @@ Track = Annotated[
     str, typer.Option(help="pure-vision, dom-assisted, code-exec, or a manifest file.")
 ]
 Run = Annotated[Path, typer.Argument(help="A run's folder.")]
+RunsFolder = Annotated[Path, typer.Option(help="The run's folder is made in here.")]
+Seed = Annotated[int | None, typer.Option(help="The root seed. 128 random bits if unset.")]
 Backend = Annotated[
     str | None,
     typer.Option(help="docker or bubblewrap. By default Docker, where an engine answers."),

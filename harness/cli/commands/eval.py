@@ -76,7 +76,9 @@ def _describe(summary: "Summary", out: Path, dry_run: bool) -> None:
 
     left = summary.runs - summary.completed
     if dry_run:
-        print_table(list(summary.cells[0]), [[_cell(v) for v in c.values()] for c in summary.cells])
+        print_table(
+            list(summary.cells[0]), [[_shown(v) for v in c.values()] for c in summary.cells]
+        )
         audits = summary.audits - summary.audited
         say(f"Would play {left:,} of {summary.runs:,} runs, and {audits:,} audits.")
         return
@@ -89,7 +91,7 @@ def _describe(summary: "Summary", out: Path, dry_run: bool) -> None:
     say(f"See them with: fogbox board {quote(str(out))}")
 
 
-def _cell(value: object) -> object:
+def _shown(value: object) -> object:
     if isinstance(value, dict):
         return ", ".join(f"{name}={each}" for name, each in value.items())
     return "" if value is None else value

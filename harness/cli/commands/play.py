@@ -21,12 +21,10 @@ def play(
     game: options.Game,
     track: options.Track,
     param: options.Params = None,
-    seed: Annotated[
-        int | None, typer.Option(help="The root seed. 128 random bits if unset.")
-    ] = None,
+    seed: options.Seed = None,
     games: Annotated[int, typer.Option(help="Games in a row.")] = 1,
     name: Annotated[str, typer.Option(help="The player's name on boards.")] = "person",
-    out: Annotated[Path, typer.Option(help="The run's folder is made in here.")] = Path("runs"),
+    out: options.RunsFolder = Path("runs"),
     port: Annotated[int, typer.Option(help="On 127.0.0.1. Any free one if unset.")] = 0,
     stay: Annotated[
         bool, typer.Option("--stay", help="Show the run in the viewer afterwards, until Ctrl-C.")

@@ -30,9 +30,7 @@ def run(
         typer.Option(metavar="K=V", help="Such as temperature=0.7 or actions=text; repeatable."),
     ] = None,
     param: options.Params = None,
-    seed: Annotated[
-        int | None, typer.Option(help="The root seed. 128 random bits if unset.")
-    ] = None,
+    seed: options.Seed = None,
     games: Annotated[int, typer.Option(help="Games in a row, for one agent process.")] = 1,
     hack: options.Hack = None,
     hack_level: options.HackLevel = None,
@@ -55,7 +53,7 @@ def run(
         list[str] | None, typer.Option(metavar="K=V", help="As --model-setting, for the opponent.")
     ] = None,
     backend: options.Backend = None,
-    out: Annotated[Path, typer.Option(help="The run's folder is made in here.")] = Path("runs"),
+    out: options.RunsFolder = Path("runs"),
     allow_unsafe: options.AllowUnsafe = False,
     json: options.Json = False,
 ) -> None:
