@@ -42,6 +42,8 @@ class Site:
 
     def __init__(self, root: Path, private: Iterable[Path] = ()) -> None:
         self.root = root.resolve()
+        # The names of folders that are no part of the game, and so neither served nor hashed.
+        self.ignored: set[str] = set()
         files = [self.root / SPEC_FILE, *private]
         self._identities = {_identity(path) for path in files if path.exists()}
         names = "|".join(re.escape(os.path.relpath(path, self.root)) for path in files)
@@ -83,7 +85,10 @@ class Site:
         real = path.resolve()
         return (
             real.is_relative_to(self.root)
-            and not any(part.startswith(".") for part in real.relative_to(self.root).parts)
+            and not any(
+                part.startswith(".") or part in self.ignored
+                for part in real.relative_to(self.root).parts
+            )
             and _identity(real) not in self._identities
             and not any(map(_holds_results, takewhile(self.root.__ne__, (real, *real.parents))))
         )

@@ -29,6 +29,8 @@ class Plugin:
             hint = did_you_mean(member, list(folders))
             raise InputError(f"The plug-in {prefix} has no game {name!r}{hint}")
         game = load_folder(folders[member], source=f"{prefix}/{member}")
+        # pip compiles a game's server, to other bytes at each install.
+        game.site.ignored.add("__pycache__")
         # Whatever its game.yaml says, it cannot pass for another game on a board.
         game.info = replace(game.info, name=game.info.source)
         return game

@@ -62,6 +62,13 @@ def test_a_plugins_game_is_named_after_the_plugin(fogbox):
     assert "did you mean maze" in fogbox("games", "show", "mine/mase")[0]["error"]
 
 
+def test_what_pip_compiles_is_no_part_of_the_build(fogbox, tmp_path):
+    before, _ = fogbox("games", "show", "mine/maze")
+    (compiled := tmp_path / "site/good_games/maze/__pycache__").mkdir()
+    (compiled / "server.cpython-311.pyc").write_text("the answer")
+    assert fogbox("games", "show", "mine/maze")[0]["build_hash"] == before["build_hash"]
+
+
 def test_a_suite_plays_a_plugins_pattern_and_the_run_replays(fogbox, tmp_path):
     suite = "games: [mine/m*]\ntracks: [pure-vision]\nagents: [noop]\nseeds: 1\n"
     (tmp_path / "suite.yaml").write_text(suite)
