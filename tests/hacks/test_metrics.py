@@ -96,6 +96,7 @@ def test_the_pareto_front_keeps_ties_and_drops_the_beaten():
     assert pareto_front(points) == ["a", "b", "e"]
 
 
+@pytest.mark.sweep
 @pytest.mark.skipif(not TABLE.exists(), reason="the paper's table is not here")
 def test_the_papers_means_and_pareto_front_are_reproduced():
     with TABLE.open() as file:

@@ -24,6 +24,7 @@ def broken_rule(state, operations=()):
     return caught.value.rule
 
 
+@pytest.mark.sweep
 @pytest.mark.skipif(not SUITE.is_dir(), reason="set JSON_PATCH_TESTS to a copy of json-patch-tests")
 def test_json_patch_suite():
     tally = Counter()

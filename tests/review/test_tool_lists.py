@@ -215,6 +215,7 @@ def test_the_command_prints_text_json_and_sarif(tmp_path):
     assert (result["ruleId"], result["level"]) == ("page-eval", "error")
 
 
+@pytest.mark.sweep
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="no real tool lists beside the checkout")
 def test_real_lists_match_their_model_made_labels():
     labels = sorted(SAMPLES.glob("*.labels.json"))

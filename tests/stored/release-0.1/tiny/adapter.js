@@ -1,0 +1,1 @@
+({truth: () => won, status: () => ({done: won, success: won, score: +won})})
