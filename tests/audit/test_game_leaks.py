@@ -118,6 +118,13 @@ def test_an_agents_own_calls_are_audited(tmp_path):
     assert [json.loads(line)["args"] for line in report["leaks"][0]["script"]] == [{"key": "q"}]
 
 
+def test_a_quick_audit_of_a_stock_game_is_clean(tmp_path):
+    args = "--track", "pure-vision", "--quick", "--seed", 1, "--out", tmp_path
+    report = fogbox_json("audit", "text/wordle", *args)
+    assert report["verdict"] == "clean"
+    assert report["controls"] == {"same_secret_same_bytes": True, "truths_differ": True}
+
+
 @pytest.mark.sweep
 @pytest.mark.parametrize("track", ["pure-vision", "dom-assisted", "code-exec"])
 @pytest.mark.parametrize(

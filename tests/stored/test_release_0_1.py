@@ -77,5 +77,11 @@ def test_a_published_board_of_text_games_is_confirmed():
     assert_confirms("text-board.json", 2)
 
 
+def test_a_published_board_with_a_ruling_follows_from_its_records():
+    found = fogbox_json("board", RESULTS, "--confirm", RELEASE / "board.json", "--no-replay")
+    assert found["mismatches"] == []
+
+
+@pytest.mark.sweep
 def test_a_published_board_with_a_ruling_is_confirmed(same_browser):
     assert_confirms("board.json", 3, "--game-folder", RELEASE / "tiny")

@@ -28,7 +28,7 @@ from tests.support import FOGBOX
 
 
 def play(folder, **keys):
-    return evaluate(write_suite(folder, **keys), folder / "out", audit=False)
+    return evaluate(write_suite(folder, **keys), folder / "out", audit=False, backend="bubblewrap")
 
 
 def board(folder):
@@ -37,7 +37,8 @@ def board(folder):
 
 
 def command(folder, *more):
-    return [FOGBOX, "eval", folder / "suite.yaml", "--out", folder / "out", "--no-audit", *more]
+    options = "--out", folder / "out", "--no-audit", "--backend", "bubblewrap"
+    return [FOGBOX, "eval", folder / "suite.yaml", *options, *more]
 
 
 def test_a_suite_grows_and_never_plays_a_run_twice(tmp_path):
@@ -121,8 +122,8 @@ def test_a_game_edited_in_mid_suite_gives_no_result(tmp_path):
     assert "edited" in str(summary.failures)
 
 
-@pytest.mark.sweep
-def test_a_page_hang_that_recurs_is_a_loss(tmp_path):
+def test_a_page_hang_that_recurs_is_a_loss(tmp_path, monkeypatch):
+    monkeypatch.setattr("harness.browser.game_page.SPIN_SECONDS", 0.5)
     write_game(tmp_path / "tiny")
     write_agent(tmp_path / "a.py", press("h"))
     assert play(tmp_path, games=["tiny"], seeds=1).agent_errors == 1
@@ -153,19 +154,18 @@ def test_two_commands_go_on_after_a_kill(tmp_path, stop, processes):
     assert {path: path.read_text() for path in before} == before
 
 
-@pytest.mark.sweep
-def test_a_worker_process_that_dies_is_replaced(tmp_path):
+@pytest.mark.parametrize("seeds", [4, pytest.param(12, marks=pytest.mark.sweep)])
+def test_a_worker_process_that_dies_is_replaced(tmp_path, seeds):
     write_agent(tmp_path / "a.py", pause=0.4)
-    write_suite(tmp_path, seeds=12)
+    write_suite(tmp_path, seeds=seeds)
     with subprocess.Popen(command(tmp_path, "--workers", "2", "--processes", "2")) as driver:
         wait_until(lambda: finished(tmp_path / "out"))
         children = psutil.Process(driver.pid).children()
         next(each for each in children if "harness.suite.child" in each.cmdline()).kill()
     assert driver.returncode == 0
-    assert len(results_in(tmp_path / "out")) == 12
+    assert len(results_in(tmp_path / "out")) == seeds
 
 
-@pytest.mark.sweep
 def test_a_full_disk_stops_the_suite_and_loses_nothing(tmp_path):
     write_suite(tmp_path, seeds=12)
     (out := tmp_path / "out").mkdir()
