@@ -9,10 +9,11 @@ from harness.browser.dom.matching import FAINTEST_INK, Pixels
 from harness.browser.dom.planes import Rect
 from harness.browser.dom.reading import Word
 
-_SHORTEST_CARET = 8
-_MOST_HAIRLINES = 4000
-_SAME_TONE = 30
-_MOST_CARETS = 3
+_SHORTEST_CARET = 8  # Pixels; a shorter hairline may be part of a picture.
+_MOST_HAIRLINES = 4000  # Bounds the work on a noisy screenshot.
+_SAME_TONE = 30  # Summed over the channels; allows for a gentle gradient.
+_MOST_CARETS = 3  # More columns than this are a pattern, and must not excuse missing ink.
+_LEAST_ROWS, _LEAST_COLUMNS = 4, 3  # Any less cannot show a hairline with paper beside it.
 
 
 def caret_columns(pixels: Pixels, rect: Rect) -> tuple[int, ...]:
@@ -20,7 +21,7 @@ def caret_columns(pixels: Pixels, rect: Rect) -> tuple[int, ...]:
     x, y, width, height = map(round, rect)
     left = max(x - 1, 0)
     line = pixels[:, max(y, 0) : max(y + height, 0), left : max(x + width + 2, 0)].astype(np.int16)
-    if line.shape[1] < 4 or line.shape[2] < 3:
+    if line.shape[1] < _LEAST_ROWS or line.shape[2] < _LEAST_COLUMNS:
         return ()
     even = (line[:, 1:-1] == line[:, 1:2]).all(axis=(0, 1))
     paper = np.sort(line[:, 1])[:, line.shape[2] // 2, None]

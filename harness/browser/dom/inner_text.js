@@ -1,5 +1,6 @@
 // Where the words lie in form controls, SVG text and columns. Reads only.
 (styleNames, ...roots) => {
+  const LONGEST_WORD = 4096; // Characters; bounds the work, as each letter is measured alone.
   let segmenter;
   const lettersOf = (text) => (segmenter ??= new Intl.Segmenter()).segment(text);
   const masks = { disc: "\u2022", circle: "\u25e6", square: "\u25a0" };
@@ -28,7 +29,7 @@
       if (found.every((box) => box.top > innerHeight || box.bottom < 0)) continue;
       if (found.length === 1 && !byLetter) yield [asPainted(word[0], style, true), found[0]];
       else
-        for (const { segment, index } of lettersOf(word[0].slice(0, 4096))) {
+        for (const { segment, index } of lettersOf(word[0].slice(0, LONGEST_WORD))) {
           const [box] = boxes(node, word.index + index, segment.length);
           if (box) yield [asPainted(segment, style, index === 0), box];
         }

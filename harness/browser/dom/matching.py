@@ -20,14 +20,18 @@ Ints = NDArray[np.intp]
 
 # Of 255, in the channel where ink and paper differ most.
 FAINTEST_INK = 22
-# The rest are shares of the way from paper to ink.
-_EXACT_ERROR = 0.36
-_WRONG_PIXEL = 0.45
-_CLOSE_RMS = 0.3
-_MOST_TOUCHED = 0.85
-_STRAY_INK = 0.1
+# These five are shares of the way from paper to ink.
+_EXACT_ERROR = 0.36  # Antialiasing moves no pixel further than this.
+_WRONG_PIXEL = 0.45  # A pixel that lacks this much ink is missing.
+_CLOSE_RMS = 0.3  # Over a whole letter; allows for a busy backdrop.
+_MOST_TOUCHED = 0.85  # Of a letter's rim; with more inked, it is lost in a blot.
+_STRAY_INK = 0.1  # What resampling may take from a letter.
 # What a fit may leave unexplained, against the variance of the stencil.
 _SLACK, _BLURRED_SLACK = 0.8, 0.18
+_BLANK = 0.1  # A sample with less ink shows the paper's colour.
+_LEAST_VARIANCE = 0.1  # A flatter stencil would fit anything.
+_VARIANCE_FLOOR = 1e-3  # Keeps a flat stencil from dividing by zero.
+_TOUCH_DIVISOR = 4  # A touched letter loses up to a quarter of its merit to clean rivals.
 _NUDGES = [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)]
 
 
@@ -71,7 +75,7 @@ class _Samples:
         self.alpha = coverage(samples)
         self.mean = self.total(self.alpha) / counts.astype(np.float32)
         self.centred = self.alpha - self.spread(self.mean)
-        self.variance = np.maximum(self.total(self.centred**2), np.float32(1e-3))
+        self.variance = np.maximum(self.total(self.centred**2), np.float32(_VARIANCE_FLOOR))
 
     def only(self, letters: NDArray[np.bool_]) -> "_Samples":
         chosen = np.repeat(letters, self.counts)
@@ -154,7 +158,7 @@ def _fit(samples: _Samples, seen: Floats) -> tuple[Floats, Floats, Floats]:
 
 def _painted_over(samples: _Samples, seen: Floats, where: NDArray[np.bool_]) -> Floats:
     """`seen`, with the colour of the letter's remaining paper at `where`."""
-    blank = (samples.alpha < 0.1) & ~where
+    blank = (samples.alpha < _BLANK) & ~where
     paper = samples.total(seen * blank) / np.maximum(samples.total(blank), 1)
     return np.where(where, samples.spread(paper), seen)
 
@@ -186,7 +190,7 @@ def _judge(
     missing = samples.total((error < -_WRONG_PIXEL) & ~in_descender(samples.raw))
     close = (
         (np.abs(contrast).max(axis=0) >= FAINTEST_INK)
-        & (samples.variance > 0.1)
+        & (samples.variance > _LEAST_VARIANCE)
         & (touched <= _MOST_TOUCHED)
         & (missing <= soft * _STRAY_INK * samples.mean * samples.counts)
         & (squared <= _CLOSE_RMS**2 * samples.counts)
@@ -195,6 +199,6 @@ def _judge(
     into.grades[rows] = close.astype(np.int8) + (close & exact)
     strength = (contrast**2).mean(axis=0) / 255**2
     into.merit[rows] = (
-        (samples.total(samples.alpha**2) - 2 * squared) * strength * (1 - touched / 4)
+        (samples.total(samples.alpha**2) - 2 * squared) * strength * (1 - touched / _TOUCH_DIVISOR)
     )
     into.colours[rows] = np.vstack([paper + contrast, paper]).T

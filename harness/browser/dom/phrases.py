@@ -19,7 +19,13 @@ from harness.browser.dom.reading import Box, Word, mirrored
 _SPACE, _BREAK = 0.14, 0.95
 # Table cells lie this many pixels apart, however large their letters.
 _CELL_GAP = 2.5
-_OTHER_COLOUR = 110
+_OTHER_COLOUR = 110  # Distance in RGB at which a reader sees another colour.
+_RULE_OVERHANG = 0.3  # Ems; an underline ends sooner after its words.
+_RULE_DEPTH = 0.2  # Ems under the baseline within which fonts put an underline.
+_RULE_SHARE, _SHORTEST_RULE = 0.62, 0.4  # Of the word, and in ems: descenders break an underline.
+_LEVEL = 0.01  # Pixels of slope that are only rounding.
+_OVERLAP = 0.4  # Ems by which kerning may draw a word into the one before.
+_OFF_LINE, _RAISED = 0.3, 0.55  # Ems off the baseline; superscripts go further.
 
 T = TypeVar("T")
 
@@ -73,7 +79,11 @@ def _alike(words: list[_Spelt]) -> Iterator[Phrase]:
     for ruled in _split(words, lambda a, b: not _share_rule(a, b)):
         if (rule := ruled[0].rule) is not None:
             # A rule that runs on past the words is a border.
-            left, right, reach = ruled[0].box[0], ruled[-1].box[2], 2 + int(ruled[0].em * 0.3)
+            left, right, reach = (
+                ruled[0].box[0],
+                ruled[-1].box[2],
+                2 + int(ruled[0].em * _RULE_OVERHANG),
+            )
             beyond = rule[max(left - reach, 0) : left], rule[right : right + reach]
             if any(side.sum() == reach for side in beyond):
                 for word in ruled:
@@ -92,7 +102,7 @@ def _alike(words: list[_Spelt]) -> Iterator[Phrase]:
 def _rule_under(word: _Spelt, pixels: Pixels) -> NDArray[np.bool_] | None:
     """If a thin line lies just under the word, which pixels of its row are inked."""
     left, _, right, _ = word.box
-    rows = pixels[:, max(word.baseline, 0) : max(word.baseline + 3 + int(word.em * 0.2), 0)]
+    rows = pixels[:, max(word.baseline, 0) : max(word.baseline + 3 + int(word.em * _RULE_DEPTH), 0)]
     if rows.shape[1] < 2:
         return None
     paper = np.array(word.paper, np.int16)[:, None]
@@ -100,7 +110,7 @@ def _rule_under(word: _Spelt, pixels: Pixels) -> NDArray[np.bool_] | None:
     lengths = marked.sum(axis=1).tolist()
     row = lengths.index(max(lengths[:-1]))
     if (
-        lengths[row] < max(0.62 * (right - left), 0.4 * word.em)
+        lengths[row] < max(_RULE_SHARE * (right - left), _SHORTEST_RULE * word.em)
         or min(lengths[row:]) > lengths[row] / 2
     ):
         return None
@@ -112,7 +122,7 @@ def _rule_under(word: _Spelt, pixels: Pixels) -> NDArray[np.bool_] | None:
 
 
 def _is_level(word: Word) -> bool:
-    return abs(word.end[1] - word.start[1]) < 0.01 and word.end[0] >= word.start[0]
+    return abs(word.end[1] - word.start[1]) < _LEVEL and word.end[0] >= word.start[0]
 
 
 def _offset(a: Word, b: Word) -> tuple[float, float]:
@@ -129,7 +139,7 @@ def _gap(a: Word, b: Word) -> float:
 
 def _follows(a: Word, b: Word) -> bool:
     along, across = _offset(a, b)
-    return -0.4 < along < _BREAK and abs(across) < (0.3 if a.em == b.em else 0.55)
+    return -_OVERLAP < along < _BREAK and abs(across) < (_OFF_LINE if a.em == b.em else _RAISED)
 
 
 def _level_chains(words: list[Word]) -> list[list[Word]]:

@@ -12,6 +12,8 @@ Rect = Sequence[float]
 # a, b, c, d, g, h: an offset (u, v) from a point lands (au + cv, bu + dv) / (1 + gu + hv) from it.
 Warp = tuple[float, ...]
 
+NEAR_ZERO = 1e-6  # Under this, a plane is seen edge-on and cannot be inverted.
+
 
 def plane_of(model: Json) -> Plane | None:
     """The plane of a `DOM.getBoxModel` answer, or None for one seen edge-on."""
@@ -27,7 +29,7 @@ def plane_of(model: Json) -> Plane | None:
         plane = np.append(np.linalg.solve(rows, corners.ravel()), 1).reshape(3, 3)
     except np.linalg.LinAlgError:
         return None
-    return plane if abs(np.linalg.det(plane)) > 1e-6 else None
+    return plane if abs(np.linalg.det(plane)) > NEAR_ZERO else None
 
 
 def shift(x: float, y: float) -> Plane:
@@ -38,7 +40,7 @@ def project(plane: Plane, rects: NDArray[np.float64]) -> NDArray[np.float64]:
     """The screen bounds of each left, top, width, height."""
     corners = rects[:, None, :2] + rects[:, None, 2:] * [[0, 0], [1, 0], [1, 1], [0, 1]]
     landed = corners @ plane[:, :2].T + plane[:, 2]
-    points = landed[..., :2] / np.maximum(landed[..., 2:], 1e-6)
+    points = landed[..., :2] / np.maximum(landed[..., 2:], NEAR_ZERO)
     low = points.min(axis=1)
     return np.hstack([low, points.max(axis=1) - low])
 

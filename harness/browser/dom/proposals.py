@@ -7,9 +7,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from harness.browser.dom.planes import Rect, Warp
+from harness.browser.dom.planes import NEAR_ZERO, Rect, Warp
 
-SMALLEST_EM = 5.5
+SMALLEST_EM = 5.5  # Pixels; smaller letters cannot be told apart.
+_NARROWEST_EM = 3.5  # Pixels; the same for letters that are squeezed one way.
+_LARGEST_EM = 2  # Viewports; only a scrap of a larger letter could show.
+_TIGHTEST_SPACING = 0.25  # Ems; letters that overlap more hide each other.
+_WIDEST_STROKE = 0.25  # Ems; a wider outline blots a letter out.
+_MOST_SHADOWS = 16  # Bounds the work that one style can cause.
+_MOST_UPRIGHT = 500  # Letters; more do not fit legibly in one column.
 # A canvas leaves out ligatures only where letters are spaced.
 _UNJOINED = 0.0001
 TEXT_STYLES = (
@@ -87,17 +93,17 @@ def look_of(style: Mapping[str, str], scale: float, clips_background: bool) -> L
         "none" if style["font-kerning"] == "none" else "normal",
         style["-webkit-text-decorations-in-effect"],
     )
-    if style["visibility"] != "visible" or pen.spacing < -0.25 * pen.size:
+    if style["visibility"] != "visible" or pen.spacing < -_TIGHTEST_SPACING * pen.size:
         return None
     filled = clips_background or not _is_clear(style["-webkit-text-fill-color"])
     pens = [pen] if filled else []
     stroke = _pixels(style["-webkit-text-stroke-width"]) * scale
-    if 0 < stroke <= 0.25 * pen.size:
+    if 0 < stroke <= _WIDEST_STROKE * pen.size:
         pens += [pen._replace(stroke=stroke), pen._replace(stroke=stroke, fill=False)]
     if shadows := tuple(
         # A blurred shadow can be read around letters, but not in place of them.
         (float(x) * scale, float(y) * scale, float(blur) * scale * filled)
-        for colour, x, y, blur in _SHADOW.findall(style["text-shadow"])[:16]
+        for colour, x, y, blur in _SHADOW.findall(style["text-shadow"])[:_MOST_SHADOWS]
         if not _is_clear(colour)
     ):
         pens.append(pen._replace(shadows=shadows, fill=filled))
@@ -177,10 +183,13 @@ class Proposal:
 
     def legible(self, viewport: tuple[int, int]) -> bool:
         a, b, c, d = (self.warp or (1, 0, 0, 1))[:4]
-        widest = max(math.hypot(a, b), math.hypot(c, d), 1e-6)
+        widest = max(math.hypot(a, b), math.hypot(c, d), NEAR_ZERO)
         size = self.look.pens[0].size
         narrowest = abs(a * d - b * c) / widest
-        return SMALLEST_EM <= size * widest <= 2 * max(viewport) and size * narrowest >= 3.5
+        return (
+            SMALLEST_EM <= size * widest <= _LARGEST_EM * max(viewport)
+            and size * narrowest >= _NARROWEST_EM
+        )
 
     def orientations(self) -> Iterator["Proposal"]:
         """The text as it may lie: vertical text on its side, or letter under letter."""
@@ -191,7 +200,7 @@ class Proposal:
         yield replace(self, warp=tuple(self.look.turn * part for part in (c, d, -a, -b, h, -g)))
         left, top, width, height = self.rect
         step = height / len(self.text)
-        for index, letter in enumerate(self.text[:500]):
+        for index, letter in enumerate(self.text[:_MOST_UPRIGHT]):
             rect = left + width / 2, top + index * step, 0, step
             yield replace(self, text=letter, rect=rect, upright=True)
 

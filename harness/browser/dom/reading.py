@@ -16,8 +16,9 @@ Point = tuple[float, float]
 Box = tuple[int, int, int, int]
 
 _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
-_THIN_MERIT = 0.3
-_CORE = 0.3
+_THIN_MERIT = 0.3  # A dot or a bar is weak evidence, as any border could pass for one.
+_CORE = 0.3  # The coverage from which a pixel counts as the word's own.
+_LONGEST_SCRAP = 2  # So few letters from a word's middle can match by chance.
 
 
 @dataclass(slots=True, eq=False)
@@ -135,5 +136,5 @@ def _exact_runs(places: list[int], grades: list[int]) -> Iterator[tuple[int, int
     """What is left of a word that is partly hidden. A scrap from its middle is chance."""
     for exact, group in groupby(places, key=lambda at: grades[at] == Grade.EXACT):
         run = list(group)
-        if exact and (len(run) > 2 or run[0] == places[0] or run[-1] == places[-1]):
+        if exact and (len(run) > _LONGEST_SCRAP or run[0] == places[0] or run[-1] == places[-1]):
             yield run[0], run[-1] + 1

@@ -14,9 +14,33 @@ from harness.browser.dom.reading import Box
 from harness.browser.dom.shapes import SMALLEST_PICTURE, Panel, Shapes
 
 TICK = "\u2713"
-_TOGGLE_SIDES = range(11, 21)
-_TALLEST_LINE_FIELD = 48
-_BUTTON_FACE = (239, 239, 239)
+_TOGGLE_SIDES = range(11, 21)  # Pixels, around the 13 of Chromium's own checkbox.
+_TALLEST_LINE_FIELD = 48  # Pixels; a taller white box is a card.
+_BUTTON_FACE = (239, 239, 239)  # Chromium's own button.
+_TALL, _TALL_PIXELS = 2.5, 15  # In lines and in pixels: what stands beside several rows.
+_WHITE = 248  # Fields are white or very nearly.
+_BLUE = 100  # Blue over red in Chromium's ticked checkbox.
+_ARROW_ZONE, _ARROW_INDENT, _WIDEST_ARROW = 24, 8, 16  # Pixels: a drop-down's arrow, at its right.
+_STEPPER_ZONE = 20  # Pixels from the right in which a number field has its arrows.
+_FIELD_ASPECT = 1.2  # A squarer empty box is a cell or a tile.
+_OFF_CENTRE_PIXELS, _OFF_CENTRE = 3, 0.3  # The second in ems; letters' side bearings differ.
+_ONE_LINE = 1.5  # Ems; two lines are taller.
+_FIELD_PADDING = 3  # Pixels; text this near the left fills a field, and only looks centred.
+_LEAST_PADDING = 2  # Pixels; a highlight hugs its text, and a button does not.
+_OFF_LEVEL, _OFF_LEVEL_SHARE = 0.8, 0.2  # In ems and of the height; ink sits unevenly in a line.
+_LINE_OVERLAP = 2  # Pixels by which descenders may reach the next line.
+_MOST_LABELS = 2  # A box with more phrases is a card.
+_GRIP_WIDTH, _GRIP_HEIGHT = 30, 14  # Pixels; the smallest text area with room for a grip.
+_GRIP_INK = 40  # Of 255; a grip stands out from the fill by more.
+_GRIP_LENGTH = 6  # Pixels in the longer stroke of Chromium's grip.
+_TICK_LIGHT = 200  # Of 255; the tick is white, but antialiased.
+# Shares of a ticked box: blue rim, thin mark.
+_BLUE_FRAME, _LEAST_TICK, _MOST_TICK = 0.85, 0.04, 0.4
+_RADIO_INK = 0.3  # Of the strongest contrast, so that a pale ring counts.
+_RING_FROM, _RING_TO, _DOT_TO = 0.86, 0.98, 0.45  # Radii of Chromium's radio button.
+_GAP_FROM, _GAP_TO = 0.62, 0.78  # Radii of the paper between its dot and its ring.
+_RING_INK, _GAP_INK = 0.7, 0.6  # Shares of each that are inked; antialiasing blurs both.
+_CORNERS_FROM = 1.2  # A square has ink beyond this radius, and a ring has none.
 
 
 class Thing(NamedTuple):
@@ -62,7 +86,7 @@ def in_reading_order(items: Sequence[T]) -> list[T]:
         if first and min(first[3], bottom) - top > min(bottom - top, first[3] - first[1]) / 2:
             rows[-1].append(item)
             # A tall thing must not draw the lines beside it into one row.
-            if first[3] - first[1] > 2.5 * (bottom - top) > 15:
+            if first[3] - first[1] > _TALL * (bottom - top) > _TALL_PIXELS:
                 rows[-1].insert(0, rows[-1].pop())
         else:
             rows.append([item])
@@ -96,45 +120,48 @@ def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box], pixels: Pixe
         return "textbox"
     if panel.holds_panels:
         return None
-    white = min(panel.fill) >= 248
+    white = min(panel.fill) >= _WHITE
     side = panel.box[2] - panel.box[0]
     if not phrases and abs(width - height) <= 1 and side in _TOGGLE_SIDES:
         if not pictures and white and panel.outlined:
             return "checkbox"
-        if len(pictures) == 1 and panel.fill[2] > panel.fill[0] + 100:
+        if len(pictures) == 1 and panel.fill[2] > panel.fill[0] + _BLUE:
             return "checkbox"
     if len(pictures) == 1 and panel.outlined and height <= _TALLEST_LINE_FIELD:
         x0, y0, x1, y1 = pictures[0]
-        if x0 >= max(right - 24, left + 8) and y1 - y0 < x1 - x0 <= 16:
+        if (
+            x0 >= max(right - _ARROW_ZONE, left + _ARROW_INDENT)
+            and y1 - y0 < x1 - x0 <= _WIDEST_ARROW
+        ):
             return "combobox"
     if panel.outlined and panel.fill == _BUTTON_FACE and len(phrases) + len(pictures) <= 1:
         return "button"
-    has_steppers = len(pictures) == 2 and all(box[0] >= right - 20 for box in pictures)
+    has_steppers = len(pictures) == 2 and all(box[0] >= right - _STEPPER_ZONE for box in pictures)
     if has_steppers and panel.outlined and white and height <= _TALLEST_LINE_FIELD:
         return "textbox"
     field = panel.outlined and white and height <= _TALLEST_LINE_FIELD and not pictures
     if not phrases:
         if pictures:
             return None
-        return "textbox" if field and width > 1.2 * height else "box"
+        return "textbox" if field and width > _FIELD_ASPECT * height else "box"
 
     x0, y0, x1, y1 = union([*(phrase.box for phrase in phrases), *pictures])
     em = max(phrase.em for phrase in phrases)
-    centred = abs((x0 - left) - (right - x1)) <= max(3, 0.3 * em)
-    one_line = y1 - y0 <= 1.5 * em
-    if field and one_line and len(phrases) == 1 and (not centred or x0 - left <= 3):
+    centred = abs((x0 - left) - (right - x1)) <= max(_OFF_CENTRE_PIXELS, _OFF_CENTRE * em)
+    one_line = y1 - y0 <= _ONE_LINE * em
+    if field and one_line and len(phrases) == 1 and (not centred or x0 - left <= _FIELD_PADDING):
         return "textbox"
-    if not panel.outlined and min(x0 - left, right - x1) < 2:
+    if not panel.outlined and min(x0 - left, right - x1) < _LEAST_PADDING:
         return None  # Marked or selected text.
-    level = abs((y0 - top) - (bottom - y1)) <= max(0.8 * em, 0.2 * height)
-    stacked = all(a.box[3] <= b.box[1] + 2 for a, b in pairwise(phrases))
+    level = abs((y0 - top) - (bottom - y1)) <= max(_OFF_LEVEL * em, _OFF_LEVEL_SHARE * height)
+    stacked = all(a.box[3] <= b.box[1] + _LINE_OVERLAP for a, b in pairwise(phrases))
     compact = x1 - x0 <= sum(box[2] - box[0] + em for box in [*pictures, *(p.box for p in phrases)])
     if (
         centred
         and level
         and stacked
         and compact
-        and len(phrases) <= 2
+        and len(phrases) <= _MOST_LABELS
         and not phrases[0].underlined
     ):
         return "button"
@@ -144,23 +171,27 @@ def _role(panel: Panel, phrases: list[Phrase], pictures: list[Box], pixels: Pixe
 def _has_grip(panel: Panel, pixels: Pixels) -> bool:
     """The diagonal stroke by which a text area is resized."""
     left, top, right, bottom = panel.inner
-    if not panel.outlined or right - left < 30 or bottom - top < 14:
+    if not panel.outlined or right - left < _GRIP_WIDTH or bottom - top < _GRIP_HEIGHT:
         return False
     corner = pixels[:, bottom - 11 : bottom - 1, right - 11 : right - 1]
-    strokes = (np.abs(corner - np.array(panel.fill)[:, None, None]).max(axis=0) > 40)[::-1]
+    strokes = (np.abs(corner - np.array(panel.fill)[:, None, None]).max(axis=0) > _GRIP_INK)[::-1]
     lengths = [int(strokes.trace(offset)) for offset in range(-2, 4)]
     return any(
-        b >= 6 and a <= 1 and c <= 1
+        b >= _GRIP_LENGTH and a <= 1 and c <= 1
         for a, b, c in zip(lengths, lengths[1:], lengths[2:], strict=False)
     )
 
 
 def _ticked_box(box: Box, patch: NDArray[np.intp]) -> Thing | None:
     """A small blue square with a light mark."""
-    blue = patch[2] > patch[0] + 100
+    blue = patch[2] > patch[0] + _BLUE
     frame = np.concatenate([blue[1, 2:-2], blue[-2, 2:-2], blue[2:-2, 1], blue[2:-2, -2]])
-    marked = (patch.min(axis=0)[2:-2, 2:-2] > 200).mean()
-    return Thing("checkbox", TICK, box) if frame.mean() > 0.85 and 0.04 < marked < 0.4 else None
+    marked = (patch.min(axis=0)[2:-2, 2:-2] > _TICK_LIGHT).mean()
+    return (
+        Thing("checkbox", TICK, box)
+        if frame.mean() > _BLUE_FRAME and _LEAST_TICK < marked < _MOST_TICK
+        else None
+    )
 
 
 def _toggle(box: Box, pixels: Pixels) -> Thing | None:
@@ -174,11 +205,19 @@ def _toggle(box: Box, pixels: Pixels) -> Thing | None:
 def _radio(box: Box, patch: NDArray[np.intp]) -> Thing | None:
     """A small ring, empty or around a dot."""
     depth = np.abs(patch - patch[:, :1, :1]).max(axis=0)
-    ink = depth > 0.3 * depth.max()
+    ink = depth > _RADIO_INK * depth.max()
     y, x = np.indices(ink.shape)
     radius = np.hypot((2 * x + 1) / ink.shape[1] - 1, (2 * y + 1) / ink.shape[0] - 1)
-    rim, middle = ink[(radius > 0.86) & (radius < 0.98)].mean(), ink[radius < 0.45].mean()
-    gap = ink[(radius > 0.62) & (radius < 0.78)].mean()
-    if rim > 0.7 and gap < 0.6 and middle in (0, 1) and not ink[radius > 1.2].any():
+    rim, middle = (
+        ink[(radius > _RING_FROM) & (radius < _RING_TO)].mean(),
+        ink[radius < _DOT_TO].mean(),
+    )
+    gap = ink[(radius > _GAP_FROM) & (radius < _GAP_TO)].mean()
+    if (
+        rim > _RING_INK
+        and gap < _GAP_INK
+        and middle in (0, 1)
+        and not ink[radius > _CORNERS_FROM].any()
+    ):
         return Thing("radio", TICK if middle else "", box)
     return None

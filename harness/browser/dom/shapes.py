@@ -12,11 +12,23 @@ from harness.browser.dom.reading import Box, Word
 
 Mask = NDArray[np.bool_]
 
-EDGE = 10
-_SMALLEST_BOX, SMALLEST_PICTURE = 8, 4
-_SHORTEST_LINE = 40
-_WIDEST_BORDER = 3
-_MOST_SHAPES = 2000
+EDGE = 10  # Of 255; a gradient takes smaller steps.
+_SMALLEST_BOX, SMALLEST_PICTURE = 8, 4  # Pixels; anything smaller is a speck.
+_SHORTEST_LINE = 40  # Pixels; a shorter one is too short to stand for a field.
+_WIDEST_BORDER = 3  # Pixels; a wider one is a panel of its own.
+_MOST_SHAPES = 2000  # Bounds the work on a noisy screenshot.
+_WORD_MARGIN = 0.1  # Ems around a word in which edges are left over from its ink.
+_MOST_SCREEN_SIDES = 2  # A region that touches more is the page's background.
+_OUTLINED_SIDES = 3  # One side may be hidden or off the screen.
+_DISC_SIDE = 0.2  # A disc fills less of its bounds' side.
+_STRAIGHT_SIDE = 0.66  # A box with round corners fills this much of a side.
+_FULL_SIDE = 0.9  # A side that is filled this far has nothing lying over it.
+_THINNEST_STRIP = 3  # Pixels; a thinner one is a border.
+_STUB, _BODY = 0.4, 0.85  # Shares of a row: a leak into the border, and the box beside it.
+_WIDEST_FRAME = 6  # Pixels; a panel this close around another is its border.
+_CORNER_REACH = 4  # Pixels by which a round corner reaches inside a box.
+_RULING_INK, _RULING_REST = 0.3, 0.25  # Rulings are sparse, with little off their lines.
+_PAGE_MARGINS = 20  # Pixels; a line that spans all but these is a divider.
 
 
 @dataclass
@@ -71,7 +83,7 @@ def find_shapes(pixels: Pixels, inked: Mask, words: Sequence[Word]) -> Shapes:
         _erase_outline(edges, panel)
     for word in words:
         left, top, right, bottom = word.box
-        margin = 2 + int(word.em * 0.1)
+        margin = 2 + int(word.em * _WORD_MARGIN)
         edges[max(top - 2, 0) : bottom + margin + 1, max(left - margin, 0) : right + margin] = False
     pictures = sorted(_pictures(edges, inked), key=lambda box: -area(box))
     return Shapes(kept, pictures[:_MOST_SHAPES], innermost)
@@ -97,7 +109,7 @@ def _panels(pixels: Pixels, edges: Mask) -> Iterator[Panel]:
     height, width = edges.shape
     least = _SMALLEST_BOX - 1
     for (x, y, far, low), region in _regions(~edges, least, least):
-        if (x == 0) + (y == 0) + (far == width) + (low == height) > 2:
+        if (x == 0) + (y == 0) + (far == width) + (low == height) > _MOST_SCREEN_SIDES:
             continue
         found = _rectangle_in(region)
         if found is None:
@@ -117,7 +129,7 @@ def _panels(pixels: Pixels, edges: Mask) -> Iterator[Panel]:
             _border(pixels[:, inner[3] :, x]),
         ]
         box = left - borders[0], top - borders[1], inner[2] + borders[2], inner[3] + borders[3]
-        outlined = sum(map(bool, borders)) >= 3
+        outlined = sum(map(bool, borders)) >= _OUTLINED_SIDES
         if is_whole or outlined:
             yield Panel(box, inner, tuple(fill.tolist()), outlined)
 
@@ -133,24 +145,24 @@ def _rectangle_in(region: Mask) -> tuple[Box, bool] | None:
         return None
     level, upright = (rows[top], rows[bottom - 1]), (columns[left], columns[right - 1])
     # Corners may be round, but a disc is a picture.
-    if min(*level, *upright) < 0.2:
+    if min(*level, *upright) < _DISC_SIDE:
         return None
-    if max(min(level), min(upright)) >= 0.66:
+    if max(min(level), min(upright)) >= _STRAIGHT_SIDE:
         return (left, top, right, bottom), True
-    if min(max(level), max(upright)) < 0.9:
+    if min(max(level), max(upright)) < _FULL_SIDE:
         return None
     down, across = round(min(upright) * height), round(min(level) * width)
     y, x = (
-        (top if level[0] > 0.9 else bottom - down),
-        (left if upright[0] > 0.9 else right - across),
+        (top if level[0] > _FULL_SIDE else bottom - down),
+        (left if upright[0] > _FULL_SIDE else right - across),
     )
     strip = max((left, y, right, y + down), (x, top, x + across, bottom), key=area)
-    return (strip, False) if min(down, across) >= 3 and min(strip) >= 0 else None
+    return (strip, False) if min(down, across) >= _THINNEST_STRIP and min(strip) >= 0 else None
 
 
 def _trimmed(shares: list[float]) -> tuple[int, int]:
     def stub(side: list[float]) -> int:
-        return next((n for n in (1, 2) if max(side[:n]) < 0.4 and side[n] > 0.85), 0)
+        return next((n for n in (1, 2) if max(side[:n]) < _STUB and side[n] > _BODY), 0)
 
     return stub(shares), len(shares) - stub(shares[::-1])
 
@@ -168,7 +180,7 @@ def _border(outwards: Pixels) -> int:
 
 
 def _is_border_of(outer: Panel, panel: Panel) -> bool:
-    return all(abs(a - b) <= 6 for a, b in zip(outer.inner, panel.inner, strict=True))
+    return all(abs(a - b) <= _WIDEST_FRAME for a, b in zip(outer.inner, panel.inner, strict=True))
 
 
 def _erase_outline(edges: Mask, panel: Panel) -> None:
@@ -179,7 +191,9 @@ def _erase_outline(edges: Mask, panel: Panel) -> None:
     corner = min(inside.shape) // 6
     if corner:
         for rows in slice(corner), slice(-corner, None):
-            inside[rows, : min(corner, 4)] = inside[rows, -min(corner, 4) :] = False
+            inside[rows, : min(corner, _CORNER_REACH)] = inside[
+                rows, -min(corner, _CORNER_REACH) :
+            ] = False
     edges[max(top - 2, 0) : bottom + 1, max(left - 2, 0) : x0 + 1] = False
     edges[max(top - 2, 0) : bottom + 1, x1 - 2 : right + 1] = False
     edges[max(top - 2, 0) : y0 + 1, x0:x1] = False
@@ -192,7 +206,7 @@ def _is_ruling(region: Mask) -> bool:
     height, width = region.shape
     rows, columns = region.sum(axis=1) > width / 2, region.sum(axis=0) > height / 2
     rest = np.count_nonzero(region[~rows][:, ~columns])
-    return bool(region.mean() < 0.3 and rest < 0.25 * np.count_nonzero(region))
+    return bool(region.mean() < _RULING_INK and rest < _RULING_REST * np.count_nonzero(region))
 
 
 def _pictures(edges: Mask, inked: Mask) -> Iterator[Box]:
@@ -202,7 +216,7 @@ def _pictures(edges: Mask, inked: Mask) -> Iterator[Box]:
     grown[1:] |= grown[:-1].copy()
     for (left, top, right, bottom), region in _regions(grown, 3, SMALLEST_PICTURE + 2):
         # A field may show nothing but the line that it stands on.
-        is_line = _SHORTEST_LINE <= right - left < edges.shape[1] - 20
+        is_line = _SHORTEST_LINE <= right - left < edges.shape[1] - _PAGE_MARGINS
         if bottom - top < SMALLEST_PICTURE + 2 and not is_line:
             continue
         if inked[top:bottom, left:right].any() and _is_ruling(region):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.browser.dom.page import Json
-from harness.browser.dom.planes import Plane, Rect, project, warp_at
+from harness.browser.dom.planes import NEAR_ZERO, Plane, Rect, project, warp_at
 from harness.browser.dom.proposals import (
     TEXT_STYLES,
     Look,
@@ -39,7 +39,7 @@ _WORDLESS_INPUTS = {"checkbox", "radio", "range", "color"}
 _SVG_TEXT = "text"
 _PICTURES = {"IMG", "CANVAS", "VIDEO", "IFRAME", "OBJECT", "EMBED", "svg"}
 _ELEMENT = 1
-_NODES_PER_LAYER = 1 << 24
+_NODES_PER_LAYER = 1 << 24  # More than any document has, so that paint order outranks node order.
 
 
 class _Ancestry(NamedTuple):
@@ -176,7 +176,7 @@ class DomDocument:
             around = self.ancestry(line.node)
             plane = self._frame
             if line.turn is not None:
-                if abs(np.linalg.det(line.turn)) < 1e-6:
+                if abs(np.linalg.det(line.turn)) < NEAR_ZERO:
                     continue
                 plane = line.turn if plane is None else plane @ line.turn
             elif around.warped_by is not None:

@@ -12,8 +12,24 @@
     "87.5%": "semi-condensed", "112.5%": "semi-expanded", "125%": "expanded",
     "150%": "extra-expanded", "200%": "ultra-expanded" };
   const FLAT = [1, 0, 0, 1, 0, 0];
-  const INK = 40;
-  const LONGEST_WORD = 64;
+  const INK = 40; // Of 255; fainter pixels are the fringe of antialiasing.
+  const LONGEST_WORD = 64; // Letters; longer words are cut, as measuring one takes quadratic time.
+  const THIN_EMS = 0.2; // A narrower sign could be any border.
+  const BLURS_PER_EM = 16; // Text that is blurred by this part of an em can still be read.
+  const [STRIKE_HEIGHT, STRIKE_REACH] = [0.3, 0.07]; // Ems; where fonts strike through.
+  const UNDERLINED_ALPHA = 200; // An underline changes only pixels that a letter does not fill.
+  const LEAST_TINT = 8; // We paint in black, so more than rounding means a colour glyph.
+  const OPAQUE = 250; // Only these pixels of a colour glyph are free of the backdrop.
+  const DESCENT = 0.08; // Ems under the baseline from which a tight box may clip a letter.
+  const NO_WIDTH = 0.5; // Pixels; an ignorable character that is wider makes a gap.
+  const JOINED_EMS = 0.2; // A narrower cursive letter is drawn as part of its neighbour.
+  const ICON_SHARE = 0.62; // No ligature of real letters shrinks a word so far.
+  const FURTHEST_SHADOW = 64; // Pixels; bounds the canvas that one word needs.
+  const SAME_LENGTH = 0.3; // Pixels; a line this near its length needs no other fit.
+  const [LEAST_FIT, MOST_FIT] = [0.4, 3]; // A line further from its length is other text.
+  const LAYOUT_ROUNDING = 1 / 32; // Pixels; layout rounds each end up to a 64th.
+  const LOCATE_ROUNDS = 4; // Enough to settle within a pixel.
+  const MOST_KNOWN = 20000; // Bounds the memory of remembered glyphs.
   const [THIN, COLOURED] = [1, 2];
   const [DESCENDER, RIM] = [256, 512];
   let segmenter, pen, penKey, unloaded, known, override;
@@ -85,7 +101,7 @@
         !lookAlike(letter, unlike) && !lookAlike(letter, unlike.toUpperCase()) &&
         ![...text].some((part) => part > "\x7f" && lookAlike(part, "\u0378"));
       const thin = /[Iijl]/.test(letter) ||
-        (!/[\p{L}\p{N}]/u.test(letter) && Math.min(left + right, up + down) <= pen.size * 0.2 + 1);
+        (!/[\p{L}\p{N}]/u.test(letter) && Math.min(left + right, up + down) <= pen.size * THIN_EMS + 1);
       known.set(key, { text: told ? text : "", blank, thin, width: widthOf(letter) });
     }
     return known.get(key);
@@ -159,7 +175,7 @@
   function locate(warp, [, , width, height], length, thickness) {
     const side = Math.abs(warp[0]) >= Math.abs(warp[1]) ? 0 : 1;
     let [u, v] = [0, 0];
-    for (let round = 0; round < 4; round++) {
+    for (let round = 0; round < LOCATE_ROUNDS; round++) {
       const box = bounds(warp, u - length / 2, v - thickness / 2, u + length / 2, v + thickness / 2);
       const [du, dv] = unproject(warp, (box[0] + box[2]) / 2, (box[1] + box[3]) / 2);
       [u, v] = [u - du, v - dv];
@@ -193,7 +209,7 @@
       const [at, along, across] = [[0, 0], [1, 0], [0, -1]].map(([du, dv]) => project(warp, u + du, baseline + dv));
       pad.setTransform(along[0] - at[0], along[1] - at[1], at[0] - across[0], at[1] - across[1],
         middle[0] + at[0] - x, middle[1] + at[1] - y);
-      if (line.blur) pad.filter = `blur(${pen.size / 16}px)`;
+      if (line.blur) pad.filter = `blur(${pen.size / BLURS_PER_EM}px)`;
       paint(text, from - u, 0);
       pad.filter = "none";
     }
@@ -207,8 +223,8 @@
   // Where a line through or under the text may add ink of its own.
   function decorated(v, alpha) {
     const em = pen.size;
-    if (pen.decoration.includes("through") && Math.abs(v + em * 0.3) < em * 0.07 + 1) return true;
-    return pen.decoration.includes("underline") && v > 0 && alpha <= 200;
+    if (pen.decoration.includes("through") && Math.abs(v + em * STRIKE_HEIGHT) < em * STRIKE_REACH + 1) return true;
+    return pen.decoration.includes("underline") && v > 0 && alpha <= UNDERLINED_ALPHA;
   }
 
   function sample(line, cells, data, x, y, width, height) {
@@ -228,10 +244,10 @@
       const cell = cells.find((cell) => u < cell.to) ?? cells.at(-1);
       const alpha = data[at * 4 + 3];
       const tint = Math.max(data[at * 4], data[at * 4 + 1], data[at * 4 + 2]);
-      if (tint > 8) cell.coloured = true;
-      if (alpha > 250) cell.tints.push(px, py, (data[at * 4] + data[at * 4 + 1] * 2 + data[at * 4 + 2]) >> 2);
+      if (tint > LEAST_TINT) cell.coloured = true;
+      if (alpha > OPAQUE) cell.tints.push(px, py, (data[at * 4] + data[at * 4 + 1] * 2 + data[at * 4 + 2]) >> 2);
       if (decorated(v, alpha) || line.carets?.includes(px)) continue;
-      cell.samples.push(px, py, alpha + (v > pen.size * 0.08 ? DESCENDER : 0));
+      cell.samples.push(px, py, alpha + (v > pen.size * DESCENT ? DESCENDER : 0));
     }
   }
 
@@ -257,11 +273,11 @@
       const [from, to] = line.backwards
         ? [word.width - cuts[index + 1], word.width - cuts[index]] : [cuts[index], cuts[index + 1]];
       return { letter, ...reading(letter), from: start + from, to: start + to, samples: [], tints: [] };
-    }).filter((cell) => cell.letter.replace(IGNORABLE, "") || cell.to - cell.from > 0.5);
+    }).filter((cell) => cell.letter.replace(IGNORABLE, "") || cell.to - cell.from > NO_WIDTH);
     // Joined scripts draw some letters as part of the one before.
     for (let i = cells.length - 1; i > 0; i--) {
       const [before, cell] = [cells[i - 1], cells[i]];
-      const narrow = Math.min(before.to - before.from, cell.to - cell.from) < pen.size * 0.2;
+      const narrow = Math.min(before.to - before.from, cell.to - cell.from) < pen.size * JOINED_EMS;
       if (!(narrow && before.text && cell.text && CURSIVE.test(before.text) && CURSIVE.test(cell.text))) continue;
       before.text += cell.text;
       before.letter += cell.letter;
@@ -271,10 +287,10 @@
     if (line.backwards) cells.reverse();
     // An icon font's ligature shows one picture for a whole name.
     const apart = cells.reduce((sum, cell) => sum + cell.width, 0);
-    if (!cells.length || (word.width < apart * 0.62 && !CURSIVE.test(word.text))) return;
+    if (!cells.length || (word.width < apart * ICON_SHARE && !CURSIVE.test(word.text))) return;
 
     const m = pad.measureText(word.text);
-    const reach = 2 + pen.stroke + line.blur * pen.size / 8 + Math.min(64, Math.max(0, ...pen.shadows.flat().map(Math.abs)));
+    const reach = 2 + pen.stroke + line.blur * pen.size / 8 + Math.min(FURTHEST_SHADOW, Math.max(0, ...pen.shadows.flat().map(Math.abs)));
     const box = bounds(line.warp, start - Math.max(0, m.actualBoundingBoxLeft) - reach,
       line.baseline - m.actualBoundingBoxAscent - reach,
       start + Math.max(word.width, m.actualBoundingBoxRight) + reach,
@@ -309,13 +325,13 @@
     override = backwards ? "\u202e" : /^[ -~]*$/.test(text) ? "" : "\u202d";
     take(given);
     if (fit) {
-      if (warp || Math.abs(rect[2] - layOut(text).width) < 0.3) return;
+      if (warp || Math.abs(rect[2] - layOut(text).width) < SAME_LENGTH) return;
       if (fit === "weight") take(given.with(2, "normal 700"));
       const ratio = rect[2] / layOut(text).width;
       if (fit === "place") {
         if (ratio < 1 || text.includes(" ")) return;
         rect = [rect[0] + (rect[2] - rect[2] / ratio) / 2, rect[1], rect[2] / ratio, rect[3]];
-      } else if (!(ratio > 0.4 && ratio < 3)) return;
+      } else if (!(ratio > LEAST_FIT && ratio < MOST_FIT)) return;
       else if (fit !== "figures") take(pen.given.with(1, pen.size * ratio));
     }
     const { words, width, spaces } = fit === "figures" ? layOutFigures(text, rect[2]) : layOut(text);
@@ -327,8 +343,8 @@
     if (warp === FLAT) baseline = Math.round(middle[1] + baseline) - middle[1];
     const line = { warp, middle, baseline, backwards, carets, smear, blur,
       window: window ?? [-4096, -4096, 16384, 16384] };
-    // Justification and word spacing show as room left over. Layout rounds up to a 64th.
-    const slack = spaces && Math.abs(length - width) > 1 / 32 ? (length - width) / spaces : 0;
+    // Justification and word spacing show as room left over.
+    const slack = spaces && Math.abs(length - width) > LAYOUT_ROUNDING ? (length - width) / spaces : 0;
     for (const word of words) {
       const offset = word.at + word.spaces * slack;
       const start = u - length / 2 + (backwards ? length - offset - word.width : offset);
@@ -349,7 +365,7 @@
     const faces = [...document.fonts].map((face) => [face.family.replaceAll('"', "").toLowerCase(), face.status]);
     unloaded = new Set(faces.map(([family]) => family));
     for (const [family, status] of faces) if (status !== "unloaded") unloaded.delete(family);
-    if (fonts !== String(faces) || known.size > 20000) [fonts, known, penKey] = [String(faces), new Map(), null];
+    if (fonts !== String(faces) || known.size > MOST_KNOWN) [fonts, known, penKey] = [String(faces), new Map(), null];
 
     const out = { table: [], samples: [] };
     const letters = sketches.map((sketch) => {

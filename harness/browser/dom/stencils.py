@@ -12,7 +12,7 @@ from harness.browser.dom.proposals import Sketch
 
 THIN, COLOURED = 1, 2
 _DESCENDER, _RIM = 256, 512
-_BATCH = 128
+_BATCH = 128  # Sketches in one call, few enough to return well before the watchdog acts.
 
 
 @dataclass(frozen=True, eq=False)

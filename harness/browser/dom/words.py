@@ -18,9 +18,15 @@ from harness.browser.dom.proposals import Proposal, Sketch
 from harness.browser.dom.reading import Reading, Word, read_match
 from harness.browser.dom.stencils import Stencil, draw
 
-_KEPT_SAMPLES = 2_000_000
-_SURE_LETTERS = 3
-_SHARED_INK = 0.25
+_KEPT_SAMPLES = 2_000_000  # Bounds the memory of remembered stencils.
+_SURE_LETTERS = 3  # Fewer solid letters can come close by chance.
+_SHARED_INK = 0.25  # Neighbours share less of their ink; with more, one word hides under another.
+_STENCIL_COST = 100  # In samples, so that empty stencils count too.
+_LETTERS_TOP, _LETTERS_BOTTOM = 0.15, 0.85  # The part of a line's height that letters fill.
+_VEILED_MERIT = 0.6  # Text that may be hidden yields to a rival in plain sight.
+_MERIT_SCALE, _MERIT_DIGITS = 100, 3  # Merits that round alike tie, and paint order decides.
+_THICKEST_UNDERLINE, _UNDERLINE_GAP = 2, 3  # Pixels; such a bar under a word is no `_`.
+_CLEAR_PAPER = 0.3  # Of the way to ink; with more around it, a dot is part of a picture.
 
 
 class WordReader:
@@ -79,7 +85,7 @@ class WordReader:
         for (world, own), drawn in zip(missing.items(), await asyncio.gather(*asked), strict=True):
             for sketch, stencil in zip(own, drawn or (), strict=False):
                 self._stencils[world, sketch] = stencil
-                self._kept_samples += len(stencil.samples) + 100
+                self._kept_samples += len(stencil.samples) + _STENCIL_COST
 
     def _lay_over(
         self, pixels: Pixels, tries: Sequence[tuple[World, Proposal, Sketch]]
@@ -118,7 +124,7 @@ def _trusted(
     words, complete = list(reading.exact), reading.complete
     # A line's box is taller than its letters, and often reaches under its neighbours.
     left, top, width, height = proposal.rect
-    line = left, top + height * 0.15, left + width, top + height * 0.85
+    line = left, top + height * _LETTERS_TOP, left + width, top + height * _LETTERS_BOTTOM
     is_covered = bool(reading.close) and _is_covered(line, proposal.depth, covers)
     for whole, pieces in reading.close:
         if is_covered or (proposal.veiled and whole.solid < _SURE_LETTERS and not whole.vouched):
@@ -164,8 +170,12 @@ def _without_rivals(found: list[tuple[Word, Proposal]], pixels: Pixels) -> list[
 
     def rank(pair: tuple[Word, Proposal]) -> tuple[float, ...]:
         word, proposal = pair
-        merit = word.merit * (0.6 if proposal.veiled else 1)
-        return word.solid > 0 or word.vouched, round(math.asinh(merit * 100), 3), proposal.depth
+        merit = word.merit * (_VEILED_MERIT if proposal.veiled else 1)
+        return (
+            word.solid > 0 or word.vouched,
+            round(math.asinh(merit * _MERIT_SCALE), _MERIT_DIGITS),
+            proposal.depth,
+        )
 
     claimed = np.zeros(pixels[0].size, bool)
     kept = []
@@ -180,9 +190,14 @@ def _without_rivals(found: list[tuple[Word, Proposal]], pixels: Pixels) -> list[
 def _is_clear(word: Word, pixels: Pixels, inked: NDArray[np.bool_]) -> bool:
     """Whether there is nothing but paper and other words around it."""
     left, top, right, bottom = word.box
-    is_underline = bottom - top <= 2 and inked[max(top - 3, 0) : top, left + 1 : right - 1].any()
+    is_underline = (
+        bottom - top <= _THICKEST_UNDERLINE
+        and inked[max(top - _UNDERLINE_GAP, 0) : top, left + 1 : right - 1].any()
+    )
     if is_underline:
         return False
     around = slice(max(top - 2, 0), bottom + 2), slice(max(left - 2, 0), right + 2)
     others = pixels[:, *around][:, ~inked[around]].T - np.array(word.paper)
-    return bool((np.linalg.norm(others, axis=1) < 0.3 * math.dist(word.colour, word.paper)).all())
+    return bool(
+        (np.linalg.norm(others, axis=1) < _CLEAR_PAPER * math.dist(word.colour, word.paper)).all()
+    )
