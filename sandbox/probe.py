@@ -61,7 +61,7 @@ def network(targets: Targets) -> str:
 
 
 def _has_traffic(interface: str) -> bool:
-    """Kernels put idle tunnel devices into every namespace; only a routed one leads anywhere."""
+    """Whether a device leads anywhere. Kernels put idle tunnels into every namespace."""
     tables = (Path("/proc/net", name) for name in ("route", "ipv6_route"))
     return any(table.exists() and interface in table.read_text().split() for table in tables)
 
@@ -174,7 +174,7 @@ def disk_limit(targets: Targets) -> str:
 
 
 def cpu_limit(targets: Targets) -> str:
-    """By the processor time used in half a second, so a busy host can hide a missing limit."""
+    """Test the limit by half a second's processor time. A busy host can hide its lack."""
     began, used = time.monotonic(), time.process_time()
     while (elapsed := time.monotonic() - began) < 0.5:
         pass

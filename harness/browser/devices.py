@@ -79,7 +79,7 @@ class Devices:
         self._mouse_event("mouseWheel", deltaX=dx, deltaY=dy)
 
     async def flush(self) -> None:
-        """Returns once the page has handled every event."""
+        """Send the batch, and wait until the page has handled every event."""
         while self._batch:
             batch, self._batch = self._batch[:_BATCH], self._batch[_BATCH:]
             handled = asyncio.gather(*(self._tab.send(*call) for call in batch))

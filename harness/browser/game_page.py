@@ -17,7 +17,8 @@ from harness.core.ports import Params
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
-    from harness.browser.tab import Json, Tab
+    from harness.browser.tab import Tab
+    from harness.browser.wire import Json
 
 _CALL = "function (name, args) { return this[name](...JSON.parse(args)) }"
 _ADOPT = "function (adapter) { this.adopt(adapter) }"

@@ -73,7 +73,7 @@ class Site:
         return path if path.is_file() and self._allows(path) else None
 
     def files(self) -> Iterator[Path]:
-        """All but dotfiles and results, in a fixed order."""
+        """The files that are served, in a fixed order."""
         for folder, folders, names in os.walk(self.root):
             folders[:] = sorted(name for name in folders if self._allows(Path(folder, name)))
             for name in sorted(names):

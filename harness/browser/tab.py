@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import contextlib
-from typing import Any
 
 from playwright.async_api import BrowserContext, Error, Page
 
@@ -12,9 +11,7 @@ from harness.browser.gateway import Gateway
 from harness.browser.launch import Process
 from harness.browser.traffic import Traffic
 from harness.browser.watchdog import SILENCE_SECONDS, Watchdog
-from harness.browser.wire import CommandFailed, Listener
-
-Json = dict[str, Any]
+from harness.browser.wire import CommandFailed, Json, Listener
 
 _PNG = {"format": "png", "optimizeForSpeed": True}
 _CLOSE_SECONDS = 10

@@ -15,7 +15,7 @@ _LOOK_EVERY = 0.25
 
 
 class Watchdog:
-    """Counts the processor time that the page spends on one call, which load does not stretch."""
+    """A limit on the page's processor time for one call, which load does not stretch."""
 
     def __init__(self, processor_time: Callable[[], Awaitable[float]]) -> None:
         self.spin_seconds = SPIN_SECONDS

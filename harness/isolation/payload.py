@@ -51,7 +51,7 @@ def write_files(
 
 
 def compile_bytecode(folder: Path, mounted_at: str) -> None:
-    """Sandboxes cannot write bytecode. Compiling runs none of the code."""
+    """Write the bytecode that sandboxes cannot. Compiling runs none of the code."""
     command = [sys.executable, "-I", "-S", "-m", "compileall", "-qq"]
     command += ["--invalidation-mode", "unchecked-hash", "-s", str(folder), "-p", mounted_at]
     # A file that does not compile fails when it is imported, as it would anywhere.

@@ -56,7 +56,7 @@ class Handler(BaseHTTPRequestHandler):
             self._send_error(Declined(f"Malformed request ({type(error).__name__}: {error})"))
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The transcript has every call; the agent's log is left to the agent."""
+        """Log nothing: the transcript has every call, and the log is the agent's."""
 
     def _answer(self, body: bytes) -> None:
         if self.route == "/mcp":

@@ -97,7 +97,7 @@ class History:
             self._cut_to(self.characters // 2)
 
     def _cut_to(self, characters: int) -> None:
-        """Cuts only before a model's message, so that no result loses its call."""
+        """Drop old messages, cutting only before a model's, so no result loses its call."""
         entries, size, cut = self._entries, 0, None
         newest_view = next(reversed(self._views()), None)
         has_view = newest_view in (None, self._opening)

@@ -77,7 +77,7 @@ def _signature(schema: Json) -> str:
 
 
 def for_broker(value: Any, schema: Json, screen: Screen, name: str = "") -> Any:
-    """Mends spelling only: key names, quoted numbers, nulls. What is out of bounds stays so."""
+    """The arguments with only their spelling mended: key names, quoted numbers, nulls."""
     if isinstance(value, dict):
         fields = schema.get("properties", {})
         return {
