@@ -13,7 +13,7 @@ from harness.browser.game_page import GameContent, GamePage
 from harness.browser.gestures import Gestures
 from harness.browser.server_proxy import ServerProxy
 from harness.browser.vendor import serve_vendored
-from harness.core.actions import Action, Evaluate, Wait
+from harness.core.actions import Action, Evaluate
 from harness.core.ports import GameFacts, HiddenState, Params, Setup
 from harness.core.scene import Scene, Status
 from harness.seeds import Seeds
@@ -67,9 +67,6 @@ class Controller:
                 return output
             await self._gestures.perform(action)
             return None
-
-    async def advance(self, ticks: int) -> None:
-        await self.act(Wait(ticks=ticks))
 
     async def observe(self) -> Scene:
         async with self._turn:

@@ -93,9 +93,6 @@ class TextPorts:
         await self._own_turn()
         return Scene(text=self.match.read(self._number))
 
-    async def advance(self, ticks: int) -> None:
-        """Time changes nothing in a game of turns."""
-
     async def close(self) -> None:
         self._closed = True
         for match in self._dealt:
