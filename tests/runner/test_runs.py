@@ -81,7 +81,9 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 async def test_a_faulty_agent_loses_and_only_the_user_hears_why(each_host, tmp_path, fault):
     source, cause = FAULTS[fault]
-    budgets = {"call_seconds": 4, "steps": 20, "refused_calls": 20}
+    # Where a silence is not the fault, a slow machine must not make one.
+    patience = 60 if fault in ("crash", "quit", "stderr", "line", "memory") else 4
+    budgets = {"call_seconds": patience, "steps": 20, "refused_calls": 20}
     sandbox = {"memory_mb": 128, "log_bytes": 1000, "stderr_bytes": 1_000_000}
     run = await play(each_host, tmp_path, source, budgets=budgets, sandbox=sandbox)
     assert (run.status, run.success) == ("agent_error", False)
