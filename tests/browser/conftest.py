@@ -3,14 +3,12 @@ import itertools
 
 import pytest
 
-from harness.browser.chromium import Chromium
 from tests.browser.support import Played, write_game
 
 
 @pytest.fixture(scope="session")
-async def browser():
-    async with Chromium() as shared:
-        yield shared
+def browser(host):
+    return host.chromium
 
 
 @pytest.fixture
