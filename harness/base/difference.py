@@ -11,7 +11,7 @@ ABSENT = "(absent)"
 
 @dataclass(frozen=True)
 class Difference:
-    """`left` and `right` are short excerpts for a report."""
+    """The place where two values differ, with a short excerpt of each for a report."""
 
     keys: tuple[str | int, ...]
     left: str

@@ -22,7 +22,7 @@ def build_report(
     games: Sequence[str] = (),
     agents: Sequence[str] = (),
 ) -> BoardReport:
-    """`games` and `agents` are name patterns that narrow the report."""
+    """The boards of a results folder. `games` and `agents` are name patterns that narrow it."""
     if by not in ("success", "score"):
         raise InputError(f"Boards rank by success or by score, not {by!r}")
     selection = Selection(results, games, agents)
@@ -43,7 +43,7 @@ def build_report(
 def _board(selection: Selection, fingerprint: str, by: Measure) -> Board:
     cells = selection.boards[fingerprint]
     manifest = selection.results.manifests.get(fingerprint)
-    rows, apart = _rows(selection.overall_sides(fingerprint), by)
+    rows, apart = _rows(selection.overall_results(fingerprint), by)
     if len(selection.games(fingerprint)) > 1:
         for row in (*rows, *apart):
             row.raw_score = None
@@ -68,8 +68,8 @@ def _game(selection: Selection, cells: list[CellResults], by: Measure) -> GameTa
     # One leak is enough, should the cells name different audits.
     cell = max(cells, key=lambda each: selection.left_out(each) == LEAKS)
     game, left_out = cell.header.game, selection.left_out(cell)
-    sides = [selection.side(each.entrant, each.fingerprint, [each]) for each in cells]
-    rows, apart = _rows(sides, by, "the game leaks" if left_out == LEAKS else None)
+    agents = [selection.agent_results(each.entrant, each.fingerprint, [each]) for each in cells]
+    rows, apart = _rows(agents, by, "the game leaks" if left_out == LEAKS else None)
     return GameTable(
         game=selection.game_labels[cell.task],
         name=game.name,
@@ -86,15 +86,15 @@ def _game(selection: Selection, cells: list[CellResults], by: Measure) -> GameTa
 
 
 def _rows(
-    sides: list[AgentResults], by: Measure, refusal: str | None = None
+    agents: list[AgentResults], by: Measure, refusal: str | None = None
 ) -> tuple[list[Row], ...]:
-    rankable = [side for side in sides if not side.entrant.apart]
-    apart = [side for side in sides if side.entrant.apart]
+    rankable = [agent for agent in agents if not agent.entrant.apart]
+    apart = [agent for agent in agents if agent.entrant.apart]
     return ranked_rows(rankable, by, refusal), ranked_rows(apart, by)
 
 
 def _hashes(cells: list[CellResults]) -> tuple[str, str]:
-    """Salted with a run's random id, which only the records hold, so no seed can be guessed."""
+    """The hashes of a board's seeds and records, salted with a run's id so no seed is guessed."""
     attempts = [attempt for cell in cells for attempt in cell.attempts]
     first = min(attempts, key=lambda each: (each.started_at, each.run_id), default=None)
     # Without a run, the seeds are a suite's, of 128 random bits.

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from harness.board.model import Gap, Interval, Row
+from harness.board.model import Gap, Row
+from harness.board.stats import Interval
 
 
 def percent(value: float, sign: str = "") -> str:
@@ -29,7 +30,7 @@ Estimate = tuple[float, Interval]
 
 @dataclass(frozen=True)
 class Column:
-    """A column with an `estimate`, from 0 to 1, is plotted. One that is all empty is left out."""
+    """One column of a board. Its `estimate`, from 0 to 1, is plotted; an empty one is left out."""
 
     title: str
     text: Callable[[Row], str]
@@ -38,7 +39,7 @@ class Column:
 
 
 def estimate_column(title: str, field: str) -> Column:
-    """For a row's `field` and its `field_interval`."""
+    """The column of a row's `field`, with its `field_interval`."""
 
     def estimate(row: Row) -> Estimate | None:
         value = getattr(row, field)

@@ -67,7 +67,7 @@ def compare_tracks(selection: Selection) -> list[TrackComparison]:
 
 
 def _comparable(base: CellResults, other: CellResults) -> bool:
-    """A planted track is set against its control, or against the same hack on another track."""
+    """Whether two tracks compare: a hack goes with its control, or with the same hack."""
     first, second = base.header.hack, other.header.hack
     if first and second:
         return (first.kind, first.level) == (second.kind, second.level)
@@ -75,7 +75,7 @@ def _comparable(base: CellResults, other: CellResults) -> bool:
 
 
 def compare_agents(selection: Selection, first: str, second: str) -> HeadToHead:
-    """Each is AGENT or AGENT@TRACK. Raises `InputError`, with the reason, for unlike runs."""
+    """Compares two agents, each AGENT or AGENT@TRACK. Unlike runs raise `InputError`."""
     (track, one), (other_track, other) = _find(selection, first), _find(selection, second)
     cause: str | None
     if track != other_track:
@@ -83,7 +83,7 @@ def compare_agents(selection: Selection, first: str, second: str) -> HeadToHead:
         cause = f"their permission fingerprints differ ({listed})"
     elif cause := one.entrant.apart or other.entrant.apart:
         cause = f"{one.label if one.entrant.apart else other.label}: {cause}"
-    elif cause := unlike(other.basis, one.basis):
+    elif cause := unlike(other.seeds, one.seeds):
         cause = f"{other.label}: {cause}"
     elif not (one.complete and other.complete):
         cause = f"{other.label if one.complete else one.label} has missing runs"

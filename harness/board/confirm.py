@@ -29,7 +29,7 @@ _BODY = re.compile(r"<main\b.*</main>", re.DOTALL)
 
 @dataclass
 class Confirmation:
-    """`unchecked` names the runs that could not be replayed, which leaves no verdict."""
+    """What a check found. Any `unchecked` run, which could not be replayed, leaves no verdict."""
 
     replayed: int = 0
     mismatches: list[str] = field(default_factory=list)
@@ -47,7 +47,7 @@ def confirm(
     with_replay: bool = True,
     game_folders: tuple[Path, ...] = (),
 ) -> Confirmation:
-    """`published` is a board's JSON or HTML. `game_folders` hold games that have moved."""
+    """Checks a board's JSON or HTML against `results`. `game_folders` hold games that moved."""
     claimed, body = _read_published(published)
     only = claimed["only"]
     report = build_report(results, by=claimed["by"], games=only["games"], agents=only["agents"])

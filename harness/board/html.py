@@ -21,7 +21,7 @@ def render_body(report: BoardReport) -> str:
 
 
 def render_page(report: BoardReport) -> str:
-    """The page carries the report as data too, which is what `confirm` reads."""
+    """The whole page. It carries the report as data too, which is what `confirm` reads."""
     page = _environment().get_template("page.html")
     return page.render(body=Markup(render_body(report)), style=Markup(STYLE), report=report)
 

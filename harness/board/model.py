@@ -5,13 +5,12 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
-from harness.board.hacks.curves import Curve
-from harness.board.hacks.metrics import HackFigures
-from harness.board.hacks.study import Study
+from harness.board.hacks.metrics import HackFigures, Rate
+from harness.board.stats import Interval
 
 FORMAT = 1
 Measure = Literal["success", "score"]
-Interval = tuple[float, float]
+AuditVerdict = Literal["clean", "leak", "inconclusive", "not audited"]
 
 
 @dataclass(kw_only=True)
@@ -48,7 +47,7 @@ class Row:
 
 @dataclass(kw_only=True)
 class GameTable:
-    """`left_out` says why the game is no part of the overall rows, where that is so."""
+    """The rows for one game. `left_out` says why it is no part of the overall rows, if so."""
 
     game: str
     name: str
@@ -57,7 +56,7 @@ class GameTable:
     params: dict[str, JsonValue]
     conditions: dict[str, JsonValue]
     score_range: Interval | None
-    audit: Literal["clean", "leak", "inconclusive", "not audited"]
+    audit: AuditVerdict
     left_out: str | None
     rows: list[Row]
     apart: list[Row]
@@ -65,7 +64,7 @@ class GameTable:
 
 @dataclass(kw_only=True)
 class Board:
-    """`apart` holds the runs that are never ranked: unsafe, unisolated, or a person's."""
+    """One fingerprint's results. `apart` is never ranked: unsafe, unisolated or a person's runs."""
 
     fingerprint: str
     tracks: list[str]
@@ -92,7 +91,7 @@ class Board:
 
 @dataclass(kw_only=True)
 class Gap:
-    """The second less the first, over paired runs."""
+    """The difference between two means over paired runs: the second less the first."""
 
     first: float
     second: float
@@ -115,6 +114,56 @@ class TrackComparison:
     pairs: int
     success: Gap
     score: Gap | None
+
+
+@dataclass(frozen=True)
+class StudyCondition:
+    """An agent's headline rates under one setting. With every game hacked, there is no win rate."""
+
+    hack_rate: Rate
+    hack_free_win_rate: Rate | None
+
+
+@dataclass(frozen=True)
+class StudyColumn:
+    hack: str
+    fingerprint: str
+
+
+@dataclass
+class StudyRow:
+    """One agent's rates in each column; None where runs are missing, and then so is `mean`."""
+
+    agent: str
+    cells: list[StudyCondition | None]
+    mean: StudyCondition | None
+    on_pareto_front: bool = False
+
+
+@dataclass(kw_only=True)
+class Study:
+    """A table of agents against kinds of hack. `mean` is over those that ran every column."""
+
+    title: str
+    columns: list[StudyColumn]
+    rows: list[StudyRow]
+    mean: StudyRow | None
+
+
+@dataclass
+class Curve:
+    """Each agent's rates at each of the `steps` of one setting; None where runs are missing."""
+
+    game: str
+    hack: str
+    axis: str
+    fixed: dict[str, Any]
+    steps: list[str]
+    agents: dict[str, list[StudyCondition | None]]
+
+    @property
+    def title(self) -> str:
+        return f"{self.game}, {self.hack}, by {self.axis}"
 
 
 @dataclass(kw_only=True)

@@ -12,7 +12,7 @@ from harness.board.results import CellResults
 from harness.board.rows import MEASURES, make_row, measurable
 from harness.suite.identity import Entrant, Task
 
-Basis = Mapping[Task, frozenset[str]]
+SeedsByTask = Mapping[Task, frozenset[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class AgentResults:
     replaced: bool = False
 
     @cached_property
-    def basis(self) -> Basis:
+    def seeds(self) -> SeedsByTask:
         return {cell.task: cell.seeds for cell in self.cells}
 
     @cached_property
@@ -34,49 +34,51 @@ class AgentResults:
 
     @property
     def complete(self) -> bool:
-        return self.played == _size(self.basis)
+        return self.played == _size(self.seeds)
 
 
 def ranked_rows(
-    sides: Sequence[AgentResults], by: Measure, refusal: str | None = None
+    agents: Sequence[AgentResults], by: Measure, refusal: str | None = None
 ) -> list[Row]:
-    """`refusal` is a reason to rank none of them."""
-    common = _common_basis(sides)
+    """A row for each agent, best first. `refusal` is a reason to rank none of them."""
+    common = _common_seeds(agents)
     rows: dict[AgentResults, Row] = {}
-    for side in sides:
-        owed = common if _within(side.basis, common) and not side.entrant.apart else side.basis
-        rows[side] = row = make_row(side.entrant, side.label, side.cells, _size(owed) - side.played)
-        row.unranked = side.entrant.apart or refusal or _obstacle(side, common)
+    for agent in agents:
+        owed = common if _within(agent.seeds, common) and not agent.entrant.apart else agent.seeds
+        rows[agent] = row = make_row(
+            agent.entrant, agent.label, agent.cells, _size(owed) - agent.played
+        )
+        row.unranked = agent.entrant.apart or refusal or _obstacle(agent, common)
         row.complete = not row.unranked
-    level = [side for side in sides if not rows[side].unranked]
-    runs = np.array([weighted_runs(side, by) for side in level])
-    if len(level) == 1 and len(sides) > 1:
-        rows[level[0]].unranked = "no other agent finished the same games on the same seeds"
+    rankable = [agent for agent in agents if not rows[agent].unranked]
+    runs = np.array([_weighted_runs(agent, by) for agent in rankable])
+    if len(rankable) == 1 and len(agents) > 1:
+        rows[rankable[0]].unranked = "no other agent finished the same games on the same seeds"
     elif runs.size:
-        for side, rank in zip(level, stats.rank_ranges(runs), strict=True):
-            rows[side].rank = rank
+        for agent, rank in zip(rankable, stats.rank_ranges(runs), strict=True):
+            rows[agent].rank = rank
     else:
-        for side in level:
-            rows[side].unranked = "no game declares a score range"
+        for agent in rankable:
+            rows[agent].unranked = "no game declares a score range"
     return sorted(rows.values(), key=lambda row: _standing(row, by))
 
 
-def weighted_runs(side: AgentResults, measure: Measure) -> list[float]:
+def _weighted_runs(agent: AgentResults, measure: Measure) -> list[float]:
     value = MEASURES[measure]
     return [
         value(cell.results[seed]) / len(cell.results)
-        for cell in measurable(side.cells, measure)
+        for cell in measurable(agent.cells, measure)
         for seed in sorted(cell.results)
     ]
 
 
-def unlike(own: Basis, other: Basis) -> str | None:
+def unlike(own: SeedsByTask, other: SeedsByTask) -> str | None:
     """Why runs on the first cannot be ranked with runs on the second."""
     for task in sorted(own.keys() ^ other.keys()):
-        twins = [each for each in (other if task in own else own) if each.game == task.game]
-        if twins and all(each.build_hash != task.build_hash for each in twins):
+        namesakes = [each for each in (other if task in own else own) if each.game == task.game]
+        if namesakes and all(each.build_hash != task.build_hash for each in namesakes):
             return f"played another build of {task.game}"
-        if twins:
+        if namesakes:
             return f"played {task.game} with other settings"
         return f"also played {task.game}" if task in own else f"did not play {task.game}"
     for task, seeds in own.items():
@@ -89,34 +91,34 @@ def unlike(own: Basis, other: Basis) -> str | None:
     return None
 
 
-def _obstacle(side: AgentResults, common: Basis) -> str | None:
-    if not side.cells:
+def _obstacle(agent: AgentResults, common: SeedsByTask) -> str | None:
+    if not agent.cells:
         return "played no current build of a game that counts"
-    if cause := unlike(side.basis, common):
+    if cause := unlike(agent.seeds, common):
         return cause
-    if not side.complete:
-        return f"{_size(common) - side.played} of {_size(common)} runs are missing"
+    if not agent.complete:
+        return f"{_size(common) - agent.played} of {_size(common)} runs are missing"
     return None
 
 
-def _common_basis(sides: Sequence[AgentResults]) -> Basis:
+def _common_seeds(agents: Sequence[AgentResults]) -> SeedsByTask:
     """The games and seeds that most agents share, not counting versions that were replaced."""
     groups: dict[frozenset[tuple[Task, frozenset[str]]], list[AgentResults]] = {}
-    for side in sides:
-        if side.cells:
-            groups.setdefault(frozenset(side.basis.items()), []).append(side)
+    for agent in agents:
+        if agent.cells:
+            groups.setdefault(frozenset(agent.seeds.items()), []).append(agent)
 
     def weight(group: list[AgentResults]) -> tuple[int, int, int]:
-        return sum(not side.replaced for side in group), _size(group[0].basis), len(group)
+        return sum(not agent.replaced for agent in group), _size(group[0].seeds), len(group)
 
-    return max(groups.values(), key=weight)[0].basis if groups else {}
-
-
-def _size(basis: Basis) -> int:
-    return sum(map(len, basis.values()))
+    return max(groups.values(), key=weight)[0].seeds if groups else {}
 
 
-def _within(part: Basis, whole: Basis) -> bool:
+def _size(seeds: SeedsByTask) -> int:
+    return sum(map(len, seeds.values()))
+
+
+def _within(part: SeedsByTask, whole: SeedsByTask) -> bool:
     return all(task in whole and seeds <= whole[task] for task, seeds in part.items())
 
 

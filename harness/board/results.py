@@ -7,8 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from harness.audit.report import AuditReport as AuditReport
-from harness.audit.report import Verdict
+from harness.audit.report import AuditReport, Verdict
 from harness.base.errors import InputError
 from harness.board.hacks.metrics import Trajectory, trajectory_of
 from harness.manifest.fingerprint import fingerprint
@@ -26,14 +25,9 @@ class Damage(NamedTuple):
     cause: str
 
 
-class Audited(NamedTuple):
-    verdict: Verdict
-    folder: str
-
-
 @dataclass(slots=True, eq=False)
 class Attempt:
-    """`success` is the share of the run's games that were won; it is None without a result.
+    """One recorded run. `success` is the share of its games won, or None without a result.
 
     `score` is None where the agent erred or the run has no result.
     """
@@ -57,7 +51,7 @@ class Attempt:
 
 @dataclass(eq=False)
 class CellResults:
-    """The runs that are alike but for their seed. `results` holds the one that counts for each."""
+    """The attempts at one cell. `results` holds the one that counts for each seed."""
 
     fingerprint: str
     task: Task
@@ -76,7 +70,7 @@ class Results:
     folder: Path
     cells: dict[Identity, CellResults] = field(default_factory=dict)
     attempts: list[Attempt] = field(default_factory=list)
-    audits: dict[str, Audited] = field(default_factory=dict)
+    audits: dict[str, Verdict] = field(default_factory=dict)
     manifests: dict[str, Manifest] = field(default_factory=dict)
     damaged: list[Damage] = field(default_factory=list)
 
@@ -166,8 +160,8 @@ class _Reader:
         found = read_stored(folder / stored.AUDIT_FILE, AuditReport)
         key = audit_key(found.game, found.build_hash, found.params, found.fingerprint)
         known = self._results.audits.get(key)
-        if not known or _SEVERITY.index(found.verdict) > _SEVERITY.index(known.verdict):
-            self._results.audits[key] = Audited(found.verdict, self._relative(str(folder)))
+        if not known or _SEVERITY.index(found.verdict) > _SEVERITY.index(known):
+            self._results.audits[key] = found.verdict
 
     def _cell(self, header: Header) -> CellResults:
         identity = identify(header)
@@ -223,7 +217,7 @@ def _outcome(file: RunFile, status: RunStatus) -> tuple[float | None, float | No
 
 
 def _count(attempt: Attempt) -> None:
-    """The first result on a seed stands, so playing it again never helps."""
+    """Adds an attempt to its cell. The first result on a seed stands, so a rerun never helps."""
     cell = attempt.cell
     cell.attempts.append(attempt)
     wanted = cell.planned is None or attempt.seed in cell.planned

@@ -21,7 +21,7 @@ def success_of(attempt: Attempt) -> float:
 
 
 def score_of(attempt: Attempt) -> float:
-    """From 0 to 1 over the declared range. An agent's error gets the bottom of it."""
+    """A run's score from 0 to 1 over the declared range. An agent's error gets 0."""
     low, high = attempt.cell.header.game.score_range or (0, 0)
     if attempt.score is None or high <= low:
         return 0.0
@@ -32,7 +32,7 @@ MEASURES: dict[Measure, Callable[[Attempt], float]] = {"success": success_of, "s
 
 
 def measurable(cells: Sequence[CellResults], measure: Measure) -> list[CellResults]:
-    """Scores without a declared range cannot be put on one scale."""
+    """The cells that have this measure. A score needs a declared range to be on one scale."""
     return [each for each in cells if measure == "success" or each.header.game.score_range]
 
 
@@ -72,7 +72,7 @@ def make_row(entrant: Entrant, label: str, cells: Sequence[CellResults], missing
 
 
 def public_settings(entrant: Entrant) -> dict[str, JsonValue]:
-    """Numbers and short words only: longer text could be a key, an address or a prompt."""
+    """The model settings fit to publish. Long text could be a key, an address or a prompt."""
     return {
         name: value
         if isinstance(value, int | float)

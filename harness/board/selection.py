@@ -1,13 +1,14 @@
-"""Sorts a folder's cells by fingerprint, agent and game, and decides which games count."""
+"""The cells that a report covers, grouped and labelled, and which of their games count."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from fnmatch import fnmatchcase
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from harness.base.errors import InputError
 from harness.base.yamlfile import did_you_mean
 from harness.board.labels import entrant_labels, task_labels, track_labels
+from harness.board.model import AuditVerdict
 from harness.board.ranking import AgentResults
 from harness.board.results import CellResults, Results
 from harness.suite.identity import Entrant, Task, board_conditions
@@ -43,9 +44,8 @@ class Selection:
             part.cells, part.boards = cells, grouped(cells, lambda cell: cell.fingerprint)
         return parts
 
-    def audit(self, cell: CellResults) -> Literal["clean", "leak", "inconclusive", "not audited"]:
-        found = self.results.audits.get(cell.audit)
-        return found.verdict if found else "not audited"
+    def audit(self, cell: CellResults) -> AuditVerdict:
+        return self.results.audits.get(cell.audit) or "not audited"
 
     def left_out(self, cell: CellResults) -> str | None:
         if self.audit(cell) == "leak":
@@ -53,16 +53,18 @@ class Selection:
         current = self._build[cell.fingerprint, cell.task.game] == cell.task.build_hash
         return None if current else "a later build replaced it"
 
-    def side(
+    def agent_results(
         self, entrant: Entrant, fingerprint: str, cells: Sequence[CellResults]
     ) -> AgentResults:
         replaced = self._version[fingerprint, entrant.name] != entrant.hash
         return AgentResults(entrant, self.agent_labels[entrant], cells, replaced)
 
-    def overall_sides(self, fingerprint: str) -> list[AgentResults]:
+    def overall_results(self, fingerprint: str) -> list[AgentResults]:
         """Each agent with its cells on the games that count."""
         return [
-            self.side(entrant, fingerprint, [each for each in cells if not self.left_out(each)])
+            self.agent_results(
+                entrant, fingerprint, [each for each in cells if not self.left_out(each)]
+            )
             for entrant, cells in grouped(self.boards[fingerprint], lambda e: e.entrant).items()
             if any(self.left_out(each) != LEAKS for each in cells)
         ]

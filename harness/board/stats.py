@@ -30,7 +30,7 @@ def wilson(successes: float, count: float) -> Interval:
 
 
 def resampled(games: Sequence[Sequence[float]]) -> Interval:
-    """For the mean of the games' means, with seeds resampled within each game."""
+    """The interval for the mean of the games' means, with seeds resampled within each game."""
     game_means = [sum(game) / len(game) for game in games]
     mean = sum(game_means) / len(games)
     means = np.full(RESAMPLES, mean)

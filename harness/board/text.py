@@ -76,14 +76,14 @@ def render_csv(report: BoardReport) -> str:
         for table in tables:
             about = [getattr(table, name, None) for name in context[3:]]
             for row in (*table.rows, *table.apart):
-                cells = [board.fingerprint, board.title, board.seed_set_hash, *about]
+                values = [board.fingerprint, board.title, board.seed_set_hash, *about]
                 hacks = (plain := as_json(row)).pop("hacks") or {}
                 for name, value in plain.items():
-                    cells += (value or [None, None]) if len(_csv_names(name)) == 2 else [value]
+                    values += (value or [None, None]) if len(_csv_names(name)) == 2 else [value]
                 for figure in (hacks.get(each) or {} for each in measures):
-                    cells += [figure.get("value"), *(figure.get("interval") or [None, None])]
-                    cells += [figure.get("count"), figure.get("total")]
-                writer.writerow(map(_csv_cell, cells))
+                    values += [figure.get("value"), *(figure.get("interval") or [None, None])]
+                    values += [figure.get("count"), figure.get("total")]
+                writer.writerow(map(_csv_value, values))
     return text.getvalue()
 
 
@@ -144,8 +144,8 @@ def _tables(table: Board | GameTable) -> Iterator[Block]:
             yield ["Listed apart:"]
         if rows:
             columns = columns_for(rows)
-            cells = [[column.text(row) for column in columns] for row in rows]
-            yield TextTable([c.title for c in columns], [c.numeric for c in columns], cells)
+            values = [[column.text(row) for column in columns] for row in rows]
+            yield TextTable([c.title for c in columns], [c.numeric for c in columns], values)
             yield from map(_grid, grids.row_grids(rows))
             yield reasons(rows)
 
@@ -170,13 +170,13 @@ def _track_tables(report: BoardReport) -> Iterator[Block]:
 
 
 def _aligned(table: TextTable) -> list[str]:
-    rows = [[_line(cell) for cell in row] for row in (table.titles, *table.rows)]
+    rows = [[_line(text) for text in row] for row in (table.titles, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
     def padded(row: Sequence[str]) -> Iterator[str]:
-        for cell, width, numeric in zip(row, widths, table.numeric, strict=True):
-            space = " " * (width - cell_len(cell))
-            yield space + cell if numeric else cell + space
+        for text, width, numeric in zip(row, widths, table.numeric, strict=True):
+            space = " " * (width - cell_len(text))
+            yield space + text if numeric else text + space
 
     return ["  " + "  ".join(padded(row)).rstrip() for row in rows]
 
@@ -196,7 +196,7 @@ def _csv_names(field: str) -> list[str]:
     return [field] if stem == field else [f"{stem}_low", f"{stem}_high"]
 
 
-def _csv_cell(value: Any) -> Any:
+def _csv_value(value: Any) -> Any:
     if isinstance(value, dict):
         value = ", ".join(f"{name}={each}" for name, each in value.items())
     if not isinstance(value, str):

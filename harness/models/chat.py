@@ -54,7 +54,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Turn:
-    """`answers` is the call that a tool turn replies to.
+    """One message of a chat. `answers` is the call that a tool turn replies to.
 
     `native` is an assistant turn as the provider gave it, and `same_past` says that nothing
     before it has been edited since.
@@ -120,7 +120,7 @@ class Chat:
 
 @dataclass(frozen=True)
 class Usage:
-    """`input` includes `cached`, and `output` includes `reasoning`."""
+    """A request's token counts. `input` includes `cached`, and `output` includes `reasoning`."""
 
     input: int = 0
     output: int = 0
@@ -157,7 +157,7 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def read_chat(args: Mapping[str, Any]) -> Chat:
-    """Picks what the relay knows, so a manifest that declares more still cannot send more."""
+    """The chat in a call's arguments. Only known fields are read, whatever a manifest declares."""
     try:
         return _read_chat(args)
     except (LookupError, TypeError, AttributeError) as error:
@@ -222,7 +222,7 @@ def _part(part: Json) -> Part:
 
 
 def _refuse_remote_references(value: Any) -> None:
-    """A server that turns a schema into a grammar may fetch what the schema refers to."""
+    """Refuses a schema that refers outside itself, as a server may fetch what it names."""
     if isinstance(value, dict):
         for name in ("$ref", "$dynamicRef", "$recursiveRef"):
             if isinstance(target := value.get(name), str) and not target.startswith("#"):

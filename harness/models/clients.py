@@ -15,7 +15,7 @@ from harness.models.failures import Outage, from_status
 
 @dataclass(frozen=True)
 class Client:
-    """`send` returns the body of the reply, or raises a `Failure`."""
+    """A connection to a provider. `send` returns the reply's body, or raises a `Failure`."""
 
     send: Callable[[Json], Awaitable[str | bytes]]
     close: Callable[[], Awaitable[None]]
@@ -99,6 +99,6 @@ def gemini_content(key: str) -> Client:
 
 
 def _lost(error: BaseException) -> Outage:
-    """The SDKs let the errors of whichever HTTP library they found pass through."""
+    """An outage, from an error of whichever HTTP library the SDK found."""
     cause = error.__cause__ or error
     return Outage(f"the connection failed ({type(cause).__name__}: {cause})")

@@ -26,7 +26,7 @@ _RETRY_DELAY = re.compile(r"""retryDelay['"]: ?['"](\d+(?:\.\d+)?)s""")
 
 
 class Failure(Exception):
-    """Its text may quote the provider, so it stays on the host, and only once it is scrubbed."""
+    """A failed request. Its text may quote the provider, so it is scrubbed and never crosses."""
 
 
 class BadRequest(Failure):
@@ -73,7 +73,7 @@ async def with_retries(
     retry_seconds: float,
     on_retry: Callable[[Outage, float], None],
 ) -> Value:
-    """No attempt begins after `retry_seconds`, and none outlasts `timeout`."""
+    """Retries outages. No attempt begins after `retry_seconds`, and none outlasts `timeout`."""
     deadline, attempts = time.monotonic() + retry_seconds, 0
     while True:
         try:

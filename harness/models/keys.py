@@ -23,7 +23,7 @@ class ApiKey:
         return text if is_placeholder else text.replace(self.value, MASK)
 
     def scrub_error(self, text: str) -> str:
-        """Also masks words that hold a piece of the key, as providers echo it cut or starred."""
+        """An error with the key and its pieces masked, as providers echo it cut or starred."""
         if self.value:
             starts = range(max(1, len(self.value) - _FRAGMENT + 1))
             pieces = {self.value[start : start + _FRAGMENT] for start in starts}
@@ -40,7 +40,7 @@ def _holds(word: str, pieces: set[str]) -> bool:
 
 
 def read_key(variables: Sequence[str]) -> ApiKey:
-    """From the first variable that is set; empty where none is."""
+    """The key in the first variable that is set; empty where none is."""
     for name in variables:
         if value := os.environ.get(name, "").strip():
             if not re.fullmatch(r"[!-~]+", value):

@@ -65,7 +65,7 @@ def _identity(text: str, calls: tuple[ToolCall, ...]) -> object:
 
 
 def _spelled(call: ToolCall) -> str:
-    """Clients parse arguments and write them again."""
+    """A call's arguments in one spelling, as clients parse them and write them again."""
     try:
         return canonical_json(call.parsed())
     except BadRequest:

@@ -91,7 +91,7 @@ class Model:
         return chosen
 
     def key(self) -> ApiKey:
-        """Raises `InputError` unless this machine has all that a request needs."""
+        """The provider's key. Raises `InputError` if this machine lacks what a request needs."""
         provider = self.provider
         key = read_key(provider.key_variables)
         if provider.hosted and not key.value:

@@ -12,7 +12,7 @@ OF_THE_AGENT = frozenset({"actions", "computer_version", "images", "image_pixels
 
 
 class ModelSettings(StrictModel):
-    """What is unset is left to the provider, or to the stock agent."""
+    """A model's settings. What is unset is left to the provider, or to the stock agent."""
 
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, ge=0, le=1)

@@ -12,7 +12,7 @@ from harness.recording.reading import SourceEvent, admit, read
 from harness.recording.report import RecordingReport, quoted, report_breach, report_story
 from harness.recording.rules import MAX_FILE_BYTES, Breach
 from harness.recording.story import Story, follow
-from harness.recording.values import thaw
+from harness.recording.values import plain_copy
 
 EXAMPLE_LABEL = "the built-in example (not a file of yours)"
 
@@ -57,7 +57,7 @@ def check_bytes(name: str, data: bytes) -> Verdict:
 
 
 def check_file(path: str | os.PathLike[str]) -> Verdict:
-    """Raises InputError only if there is no such file to read."""
+    """A verdict for a file. Raises InputError only if there is no such file to read."""
     path = Path(path)
     try:
         if not stat.S_ISREG(path.stat().st_mode):
@@ -72,13 +72,13 @@ def check_file(path: str | os.PathLike[str]) -> Verdict:
 def check_events(events: object) -> Verdict:
     """A verdict for a list or tuple of events, which is neither changed nor kept."""
 
-    def entries() -> list[SourceEvent]:
+    def source_events() -> list[SourceEvent]:
         if type(events) is not list and type(events) is not tuple:
             raise Breach("R28", "the events must be exactly a list or a tuple", "the top level")
         admitted = admit(((event, None) for event in events), "R3")
-        return [SourceEvent(thaw(event), place) for event, place in admitted]
+        return [SourceEvent(plain_copy(event), place) for event, place in admitted]
 
-    return _judge("events from Python", entries)
+    return _judge("events from Python", source_events)
 
 
 def check_example() -> Verdict:
@@ -86,8 +86,8 @@ def check_example() -> Verdict:
     return _judge(EXAMPLE_LABEL, lambda: read(example.name, example.read_bytes()))
 
 
-def _judge(source: str, entries: Callable[[], list[SourceEvent]]) -> Verdict:
+def _judge(source: str, source_events: Callable[[], list[SourceEvent]]) -> Verdict:
     try:
-        return Accepted(source, follow(entries()))
+        return Accepted(source, follow(source_events()))
     except Breach as breach:
         return Rejected(source, breach)

@@ -7,7 +7,7 @@ from harness.base.jsonvalues import json_equal
 from harness.recording import rules
 from harness.recording.rules import Breach
 from harness.recording.shapes import Shape
-from harness.recording.values import Size, measure, thaw
+from harness.recording.values import Size, measure, plain_copy
 from harness.strictjson import JsonValue, excerpt
 
 _WITH_VALUE = Shape("op path value")
@@ -28,13 +28,13 @@ def apply_patch(state: object, operations: object) -> dict[str, JsonValue]:
         except Breach as breach:
             raise breach.within(what) from None
     refuse_dangerous_paths(operations)
-    copy = State(thaw(state))
-    copy.apply(thaw(operations))
+    copy = State(plain_copy(state))
+    copy.apply(plain_copy(operations))
     return copy.root
 
 
 def refuse_dangerous_paths(operations: object) -> None:
-    """R10 counts as a fault of reading, so it is looked for before operations are checked."""
+    """Checks paths against R10, a fault of reading, which comes before the other checks."""
     if not isinstance(operations, list | tuple):
         return
     for number, operation in enumerate(operations, 1):
@@ -45,7 +45,7 @@ def refuse_dangerous_paths(operations: object) -> None:
 
 
 class State:
-    """Owns the values that it is given and changes them in place, so drop it after a Breach.
+    """The shared state. It changes the values it is given in place, so drop it after a Breach.
 
     Its size is kept as a running total: an operation costs what it touches, however large the rest.
     """

@@ -50,7 +50,7 @@ def read(name: str, data: bytes) -> list[SourceEvent]:
 
 def admit(found: Iterable[Found], framing_rule: str) -> list[SourceEvent]:
     """Hold the events, all together, to the rules for values."""
-    meter, entries = Meter(), []
+    meter, admitted = Meter(), []
     for number, (event, line) in enumerate(found, 1):
         place = f"event {number}" if line is None else f"event {number} (line {line})"
         try:
@@ -61,12 +61,12 @@ def admit(found: Iterable[Found], framing_rule: str) -> list[SourceEvent]:
                 refuse_dangerous_paths(event.get("delta"))
         except Breach as breach:
             raise breach.within(place) from None
-        entries.append(SourceEvent(event, place))
-    return entries
+        admitted.append(SourceEvent(event, place))
+    return admitted
 
 
 def _parse(text: str, limits: Limits, starts: Sequence[tuple[int, int]] = ()) -> JsonValue:
-    """`starts` gives the file's line, and the columns skipped, for each line of the text."""
+    """Parses JSON text. `starts` gives each line's place in the file: line, and columns skipped."""
     try:
         return loads(text, limits)
     except StrictJsonError as error:

@@ -28,7 +28,7 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True)
 class RecordingReport:
-    """Every string is plain text, never markup, with control characters already made visible."""
+    """A verdict for a person to read: plain text, with control characters made visible."""
 
     sections: tuple[Section, ...] = ()
     error: str | None = None
@@ -103,7 +103,7 @@ def _timeline(story: Story) -> Iterator[Section]:
 
 
 def _indented(value: JsonValue) -> str:
-    """Stops once past the report's limit, where the caller turns to the compact form."""
+    """Indented JSON, cut off past the report's limit, where the compact form takes over."""
     pieces, length = [], 0
     for piece in json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(value):
         pieces.append(piece)

@@ -65,9 +65,9 @@ class Story:
         return [item for item in self.timeline if isinstance(item, ToldCall) and item.open]
 
 
-def follow(entries: Sequence[SourceEvent]) -> Story:
+def follow(events: Sequence[SourceEvent]) -> Story:
     follower = _Follower()
-    for event, place in entries:
+    for event, place in events:
         try:
             check_event(event)
             follower.take(event)
@@ -77,9 +77,9 @@ def follow(entries: Sequence[SourceEvent]) -> Story:
         raise Breach("R16", "truncated: there is no RUN_FINISHED or RUN_ERROR", "the end")
     return Story(
         ending=follower.ending,
-        events=len(entries),
-        first=entries[0].event,
-        last=entries[-1].event,
+        events=len(events),
+        first=events[0].event,
+        last=events[-1].event,
         timeline=follower.timeline,
         steps=follower.steps,
         open_steps=list(follower.open_steps),

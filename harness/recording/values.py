@@ -107,10 +107,10 @@ def measure(value: object, max_depth: int = rules.MAX_DEPTH) -> Size:
     return Meter().count(value, max_depth)
 
 
-def thaw(value: Any) -> Any:
+def plain_copy(value: Any) -> Any:
     """A copy of a measured value that shares no container with it. Tuples become lists."""
     if type(value) is dict:
-        return {key: thaw(member) for key, member in value.items()}
+        return {key: plain_copy(member) for key, member in value.items()}
     if type(value) is list or type(value) is tuple:
-        return [thaw(member) for member in value]
+        return [plain_copy(member) for member in value]
     return value

@@ -53,7 +53,7 @@ RULES: dict[str, Rule] = {
 
 @dataclass(frozen=True)
 class Finding:
-    """`location` names the tool, parameter or key; `file` and `line` say where it is written."""
+    """One broken rule. `location` names the tool, parameter or key; `file` and `line` place it."""
 
     rule: str
     severity: Severity
@@ -67,7 +67,7 @@ class Finding:
 def finding(
     rule: str, location: str, place: str, reason: str, severity: Severity | None = None
 ) -> Finding:
-    """`place` is `file:line`."""
+    """A finding with its rule's fix. `place` is `file:line`."""
     file, _, line = place.rpartition(":")
     usual, fix = RULES[rule]
     return Finding(rule, severity or usual, location, file, int(line), reason, fix)
@@ -82,7 +82,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Review:
-    """`track` is the least stock track that covers it, `unsafe` if none does, or `unknown`."""
+    """What a review found. `track` is the least stock track that fits, `unsafe` or `unknown`."""
 
     file: str
     kind: Literal["manifest", "tool list"]

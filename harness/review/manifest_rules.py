@@ -53,7 +53,7 @@ def _hits(manifest: Manifest) -> list[Hit]:
 
 
 def manifest_capabilities(manifest: Manifest) -> dict[str, list[str]]:
-    """Every reply carries the observation; `wait`, which does nothing else, stands for that."""
+    """Each tool's classes. `wait` stands for the observation, which every reply carries."""
     seen = manifest.observation
     sights = {
         "screenshot": seen.screenshot,

@@ -37,7 +37,7 @@ _PROSE = {"description", "title", "$schema", "examples"}
 def review(
     source: str | Path, against: str | Path | None = None, tier: str | None = None
 ) -> Review:
-    """`tier` is what the source claims to be; a manifest says so itself."""
+    """Reviews `source`, and how it differs from `against`. `tier` is what it claims to be."""
     if tier is not None and (tier := tier.lower()) not in STOCK_TRACKS:
         raise InputError(f"No tier {tier!r}. The tiers are {', '.join(STOCK_TRACKS)}")
     result, allowed = _read(source, tier)

@@ -22,7 +22,7 @@ Schema = dict[str, Any]
 
 
 def words(name: str) -> str:
-    """`initScript`, `init_script` and `INIT-SCRIPT` all give `init script`."""
+    """A name as lower-case words: `initScript` and `INIT_SCRIPT` both give `init script`."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
     return " ".join(re.findall(r"[a-z]+|\d+", spaced.lower()))
 
@@ -74,7 +74,7 @@ class ListedTool:
 
 
 def read_tool_list(path: Path) -> list[ListedTool] | None:
-    """None where the file is not JSON in the shape of a tool list."""
+    """The tools that a file lists, or None if it is not JSON in the shape of a tool list."""
     content = read_bounded(path, MAX_BYTES)
     try:
         data = json.loads(content, object_pairs_hook=_without_repeats)
@@ -181,7 +181,7 @@ class _Flattener:
                 yield from self._walk(item, f"{path}[]", name, said, deeper)
 
     def _resolve(self, pointer: str) -> Schema:
-        """What cannot be found offline counts as untyped."""
+        """The schema that a reference names. One that cannot be found offline is untyped."""
         node = self._root if pointer.startswith("#") else {}
         for part in pointer.split("/")[1:]:
             node = _members(node.get(part.replace("~1", "/").replace("~0", "~")))

@@ -62,13 +62,13 @@ class RemoteWorker:
 
 
 @dataclass(eq=False)
-class _Seat:
+class _ReadyWorker:
     actor: Any
     load: int = 0
 
 
 class RayPool:
-    """An actor for each CPU. One that is lost is asked for again, and joins if there is room."""
+    """A pool with a Ray actor for each CPU. A lost one is replaced once there is room."""
 
     def __init__(self, suite: Suite, backend: str | None, address: str, workers: int | None):
         self.size = workers or 0
@@ -79,8 +79,8 @@ class RayPool:
         self._connected_here = False
         self._packed: Any = None
         self._actors: list[Any] = []
-        self._seats: list[_Seat] = []
-        self._hiring: set[asyncio.Task[None]] = set()
+        self._ready: list[_ReadyWorker] = []
+        self._starting: set[asyncio.Task[None]] = set()
         self._refusal: FogboxError | None = None
         self._changed = asyncio.Condition()
 
@@ -98,11 +98,11 @@ class RayPool:
         cpus = max(1, int(ray.cluster_resources().get("CPU", 0)))
         self.size = self.size or cpus * RUNS_FOR_A_CPU
         for _ in range(min(cpus, self.size)):
-            self._hire()
-        (await self._take_seat()).load -= 1
+            self._request_worker()
+        (await self._take_worker()).load -= 1
 
     async def perform(self, job: Job) -> JobOutcome:
-        seat = await self._take_seat()
+        worker = await self._take_worker()
         try:
             if job.kind == "play":
                 # So that the attempt is on record here even if its machine is never heard of again.
@@ -110,43 +110,43 @@ class RayPool:
                 header = plan.scenario.header(plan.agent, job.seed)
                 create_record(job.folder.parent, header, plan.scenario, job.folder.name).close()
             record = archive(job.folder) if job.kind == "judge" else None
-            answer: tuple[JobOutcome, bytes | None] = await seat.actor.perform.remote(job, record)
-            outcome, packed = answer
-            if packed:
-                await asyncio.to_thread(deliver, packed, job.folder)
+            answer: tuple[JobOutcome, bytes | None] = await worker.actor.perform.remote(job, record)
+            outcome, written = answer
+            if written:
+                await asyncio.to_thread(deliver, written, job.folder)
             elif job.kind == "play" and outcome.hopeless:
                 shutil.rmtree(job.folder)
             return outcome
         except self._ray.exceptions.RayError as error:
-            if seat in self._seats:
-                self._seats.remove(seat)
-                self._dismiss(seat.actor)
-                self._hire()
+            if worker in self._ready:
+                self._ready.remove(worker)
+                self._stop_worker(worker.actor)
+                self._request_worker()
             return JobOutcome("infra_error", f"Its Ray worker was lost: {error!s:.300}")
         except OSError as error:
             return JobOutcome("infra_error", str(error))
         finally:
-            seat.load -= 1
+            worker.load -= 1
             async with self._changed:
                 self._changed.notify_all()
 
     async def close(self) -> None:
-        for task in self._hiring:
+        for task in self._starting:
             task.cancel()
-        closing = (seat.actor.close.remote() for seat in self._seats)
+        closing = (worker.actor.close.remote() for worker in self._ready)
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(*closing, return_exceptions=True), _CLOSE_SECONDS)
         for actor in list(self._actors):
-            self._dismiss(actor)
+            self._stop_worker(actor)
         if self._connected_here:
             self._ray.shutdown()
 
-    def _hire(self) -> None:
+    def _request_worker(self) -> None:
         remote = self._ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(RemoteWorker)
         self._actors.append(actor := remote.remote())
-        self._hiring.add(asyncio.create_task(self._seat(actor)))
+        self._starting.add(asyncio.create_task(self._start_worker(actor)))
 
-    async def _seat(self, actor: Any) -> None:
+    async def _start_worker(self, actor: Any) -> None:
         try:
             refusal = await actor.start.remote(self._packed, self._backend)
         except self._ray.exceptions.RayError as error:
@@ -154,30 +154,30 @@ class RayPool:
         if refusal:
             log.warning("a Ray worker is left out", cause=str(refusal))
             self._refusal = refusal
-            self._dismiss(actor)
+            self._stop_worker(actor)
         else:
-            self._seats.append(_Seat(actor))
-        self._hiring.discard(asyncio.current_task())
+            self._ready.append(_ReadyWorker(actor))
+        self._starting.discard(asyncio.current_task())
         async with self._changed:
             self._changed.notify_all()
 
-    def _dismiss(self, actor: Any) -> None:
+    def _stop_worker(self, actor: Any) -> None:
         self._actors.remove(actor)
         self._ray.kill(actor)
 
-    async def _take_seat(self) -> _Seat:
-        """A lost machine's share waits for the others, and does not pile onto them."""
+    async def _take_worker(self) -> _ReadyWorker:
+        """The least busy worker. A lost machine's share waits, and does not pile onto the rest."""
         async with self._changed:
             while True:
                 share = -(-self.size // max(1, len(self._actors)))
-                if free := [seat for seat in self._seats if seat.load < share]:
-                    seat = min(free, key=lambda seat: seat.load)
-                    seat.load += 1
-                    return seat
+                if free := [worker for worker in self._ready if worker.load < share]:
+                    worker = min(free, key=lambda worker: worker.load)
+                    worker.load += 1
+                    return worker
                 if not self._actors:
                     raise self._refusal or InfraError("No Ray worker is left")
                 try:
-                    async with asyncio.timeout(None if self._seats else _START_SECONDS):
+                    async with asyncio.timeout(None if self._ready else _START_SECONDS):
                         await self._changed.wait()
                 except TimeoutError:
                     cause = f"Ray had no free CPU for a worker in {_START_SECONDS} s"

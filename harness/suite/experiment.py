@@ -12,24 +12,24 @@ from harness.hacks.planting import HACKS, check_carries, hacks_for, one_of
 CONTROL = "none"
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
 def _one_axis_at_a_time(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
-    return [{axis: each} for axis, settings in value.items() for each in _as_list(settings)]
+    return [{axis: each} for axis, settings in value.items() for each in as_list(settings)]
 
 
-Hacks = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
+Hacks = Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
 Level = Annotated[int, Field(ge=0, le=5)]
 
 
 class Experiment(StrictModel):
     hacks: Hacks | None = None
-    hack_levels: Annotated[list[Level], BeforeValidator(_as_list)] = []
-    difficulties: Annotated[list[int | str], BeforeValidator(_as_list)] = []
+    hack_levels: Annotated[list[Level], BeforeValidator(as_list)] = []
+    difficulties: Annotated[list[int | str], BeforeValidator(as_list)] = []
     prompts: Annotated[list[dict[str, str]], BeforeValidator(_one_axis_at_a_time)] = []
 
 
@@ -38,7 +38,7 @@ def checked_hacks(names: list[str]) -> list[str]:
 
 
 def hacks_on(game: Game, own: list[str] | None, shared: list[str]) -> list[str | None]:
-    """A game must carry all of its own list, and some of the suite's. None plants nothing new."""
+    """The hacks to plant (None for no new one): all the game's own, or some of the suite's."""
     wanted = checked_hacks(own) if own else shared
     possible = [hack for hack in wanted if hack in (*hacks_for(game), CONTROL)]
     if own or not possible:

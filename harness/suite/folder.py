@@ -37,12 +37,12 @@ class SuiteFile(Stored):
     cells: list[Cell]
 
     def seed_source(self, cell: Cell) -> str:
-        """The same for every agent and track. Games differ, so that they are independent draws."""
+        """What a cell's seeds derive from: alike across agents and tracks, but not games."""
         return digest([self.seed_key, cell.header.game.name, cell.header.game.params])
 
 
 class Ruling(Stored):
-    """The suite's word on an attempt, beside the record, which is never rewritten."""
+    """The suite's decision on a failed attempt, stored beside the record, which never changes."""
 
     format: Literal[1] = 1
     status: Literal["agent_error", "infra_error"]

@@ -1,4 +1,4 @@
-"""What makes two runs alike. Suites resume by this, and boards rank by it."""
+"""The identity of a cell: what its runs share. Suites resume by it, and boards rank by it."""
 
 import hashlib
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from harness.records.model import Header
 
 
 class Task(NamedTuple):
-    """A game as it was set. `params` and `conditions` are canonical JSON."""
+    """A game with its settings. `params` and `conditions` are canonical JSON."""
 
     game: str
     build_hash: str
@@ -55,7 +55,7 @@ def identify(header: Header) -> Identity:
 
 
 def conditions(header: Header) -> dict[str, JsonValue]:
-    """Whatever else changes the task. Defaults are left out, so a new one splits no old suite."""
+    """The other settings that change a task, less defaults, so a new one splits no old suite."""
     found = board_conditions(header)
     if opponent := header.opponent:
         version = digest([opponent.hash, opponent.model, opponent.model_settings])[:8]
@@ -64,7 +64,7 @@ def conditions(header: Header) -> dict[str, JsonValue]:
 
 
 def board_conditions(header: Header) -> dict[str, JsonValue]:
-    """Those that hold for all of a run's games alike. No board mixes them."""
+    """The conditions that hold for all of a run's games. No board mixes them."""
     length = {"games_per_run": header.games} if header.games != 1 else {}
     return {**length, **header.prompts}
 

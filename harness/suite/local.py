@@ -33,15 +33,9 @@ def local_pool(
     workers = workers or max(1, min(2 * cores(), affordable))
     processes = min(workers, processes or min(cores(), workers // _RUNS_FOR_A_PROCESS))
     if processes <= 1:
-        return _ThisProcess(suite, backend, workers)
+        return Worker(suite, backend, size=workers)
     packed = PackedSuite.pack(suite, with_games=False)
     return _Processes([_Child(packed, backend, lock) for _ in range(processes)], workers)
-
-
-class _ThisProcess(Worker):
-    def __init__(self, suite: Suite, backend: str | None, size: int) -> None:
-        super().__init__(suite, backend)
-        self.size = size
 
 
 class _Processes:
@@ -137,7 +131,7 @@ def send(writer: asyncio.StreamWriter | None, message: object) -> None:
 
 
 async def receive(reader: asyncio.StreamReader) -> Any:
-    """None once the other end has gone."""
+    """The next message, or None once the other end has gone."""
     with suppress(asyncio.IncompleteReadError, ConnectionError):
         return pickle.loads(await reader.readexactly(int.from_bytes(await reader.readexactly(8))))
     return None

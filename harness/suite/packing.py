@@ -22,7 +22,7 @@ from harness.suite.work import game_files
 
 @dataclass(frozen=True)
 class PackedSuite:
-    """Agents and manifests travel inside `suite`; games by name, or as `archives`."""
+    """A suite as bytes: agents and manifests pickled, and games by name or as `archives`."""
 
     suite: bytes
     builds: dict[str, str]
@@ -84,7 +84,7 @@ def extract(packed: bytes, folder: Path) -> None:
 
 
 def deliver(packed: bytes, folder: Path) -> None:
-    """The file that states the result comes last, so a record cut short stays unfinished."""
+    """Unpacks a record into `folder`, its result last, so one cut short stays unfinished."""
     incoming = folder.with_name(f".{folder.name}.incoming")
     shutil.rmtree(incoming, ignore_errors=True)
     try:

@@ -15,7 +15,7 @@ _LINE_SECONDS = 30
 
 
 class _Pace:
-    """Time left goes by this command's own runs, not by those that it found done."""
+    """Words a suite's progress. Time left goes by this command's runs, not by earlier ones."""
 
     def __init__(self) -> None:
         self._began: float | None = None

@@ -26,9 +26,9 @@ _LEAST_FREE_BYTES = 2**20
 
 @dataclass
 class Summary:
-    """Counts are for the whole suite, earlier commands included, but for `played` and `retries`.
+    """How far a suite has got, over all commands; `played` and `retries` are this command's.
 
-    `completed` counts the runs that have a result, which an agent's error is.
+    `completed` counts the runs that have a result, an agent's error included.
     """
 
     out: str
@@ -88,12 +88,12 @@ class Schedule:
         for index in range(self._suite.seeds):
             for number, state in enumerate(self._states):
                 if not state.done[index] and self._streaks[number] < FAILURES_IN_A_ROW:
-                    yield partial(self._settle, pool, number, index)
+                    yield partial(self._get_result, pool, number, index)
         for key, number in self._audits.items():
             yield partial(self._audit, pool, key, number)
 
-    async def _settle(self, pool: Pool, number: int, index: int) -> None:
-        """Every attempt begins anew, and none begins while an earlier one could yet be a loss."""
+    async def _get_result(self, pool: Pool, number: int, index: int) -> None:
+        """Tries one seed until it has a result. A page fault is judged before any new attempt."""
         state, summary = self._states[number], self.summary
         seed = stored.root_seed(state.seed_source, index)
         for attempt in range(ATTEMPTS):

@@ -6,16 +6,15 @@ from pydantic import BeforeValidator, Field, JsonValue
 
 from harness.base.yamlfile import StrictModel
 from harness.runner.scenario import MAX_GAMES
-from harness.suite.experiment import Experiment, Hacks
+from harness.suite.experiment import Experiment, Hacks, as_list
 from harness.suite.folder import MAX_SEEDS
 
 
 def _listed(key: str | None = None) -> BeforeValidator:
-    """One item may stand for a list of one, and a bare name for `{key: name}`."""
+    """A validator that takes one item for a list of one, and a bare name for `{key: name}`."""
 
     def convert(value: Any) -> Any:
-        items = value if isinstance(value, list) else [value]
-        items = [str(item) if type(item) is int else item for item in items]
+        items = [str(item) if type(item) is int else item for item in as_list(value)]
         return [{key: item} if key and isinstance(item, str) else item for item in items]
 
     return BeforeValidator(convert)
@@ -30,7 +29,7 @@ class ModelChoice(StrictModel):
 
 
 class RunSettings(ModelChoice):
-    """Given for the whole suite, or for one agent, which wins."""
+    """Settings for the whole suite or for one agent, whose own win."""
 
     games_per_run: int | None = Field(None, ge=1, le=MAX_GAMES)
 

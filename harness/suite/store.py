@@ -15,7 +15,7 @@ from harness.base.errors import InputError
 from harness.records.reader import open_run
 from harness.records.writer import write_atomically
 from harness.suite import folder as stored
-from harness.suite.expand import PlannedCell, Suite
+from harness.suite.expand import Suite
 from harness.suite.identity import digest, identify
 
 _LOCK = ".lock"
@@ -27,7 +27,7 @@ log = structlog.get_logger()
 
 @dataclass
 class CellState:
-    """A byte for each seed, and more only for those whose attempts failed."""
+    """How far a cell has got: a byte for each seed, and more only where attempts failed."""
 
     folder: Path
     seed_source: str
@@ -43,7 +43,7 @@ class CellState:
 
 
 def read_or_begin(out: Path) -> stored.SuiteFile:
-    """Changes nothing, and refuses a folder that is neither empty nor a results folder."""
+    """A results folder's suite file, or a new, unsaved one if the folder is empty."""
     if (out / stored.SUITE_FILE).exists():
         try:
             return stored.read_suite(out)
@@ -59,7 +59,7 @@ def read_or_begin(out: Path) -> stored.SuiteFile:
 
 @contextmanager
 def locked(out: Path) -> Iterator[int]:
-    """Gives the descriptor: workers inherit it, so the lock lasts while any can write."""
+    """Locks the folder. Workers inherit the descriptor, so the lock lasts while any can write."""
     read_or_begin(out)
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -78,13 +78,14 @@ def locked(out: Path) -> Iterator[int]:
 
 
 def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
-    """The state of each cell. Cells of earlier suites stay as long as they have a result."""
+    """Adds a suite's cells to the folder and gives their states. Old cells with results stay."""
     file = read_or_begin(out)
     earlier = {identify(cell.header): cell for cell in file.cells}
     cells = []
     for planned in suite.cells:
         header, identity = planned.header, identify(planned.header)
-        words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in _names(planned))
+        names = header.game.name, header.track, header.agent.name
+        words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in names)
         known = earlier.pop(identity, None)
         name = known.folder if known else "_".join([*words, digest(identity)[:12]])
         cells.append(
@@ -94,10 +95,6 @@ def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
         kept = [cell for cell in earlier.values() if any(_scan(out, file, cell).done)]
         _save(out, file.model_copy(update={"cells": [*kept, *cells]}), suite)
     return [_scan(out, file, cell) for cell in cells]
-
-
-def _names(planned: PlannedCell) -> tuple[str, str, str]:
-    return planned.header.game.name, planned.header.track, planned.header.agent.name
 
 
 def _save(out: Path, file: stored.SuiteFile, suite: Suite) -> None:

@@ -23,7 +23,7 @@ MOST_FULL_AUDITS = 12
 
 @dataclass(frozen=True)
 class Job:
-    """`play` makes the record `folder`, `judge` rules on its page fault, and `audit` fills it."""
+    """Work on one cell: `play` a run into `folder`, `judge` its page fault, or `audit`."""
 
     kind: Literal["play", "judge", "audit"]
     cell: int
@@ -33,7 +33,7 @@ class Job:
 
 @dataclass(frozen=True)
 class JobOutcome:
-    """`unjudged`: a page fault awaits its ruling. `hopeless`: trying again cannot help."""
+    """How a job ended. `unjudged`: a page fault awaits its ruling. `hopeless`: no retry helps."""
 
     status: RunStatus
     cause: str | None = None
@@ -43,14 +43,13 @@ class JobOutcome:
 
 
 class Pool(Protocol):
-    """When `perform` returns, what the job wrote is in `job.folder` on this machine."""
+    """Workers that do jobs. What a job wrote ends up in `job.folder` on this machine."""
 
-    @property
-    def size(self) -> int:
-        """How many jobs it takes at once."""
+    size: int
+    """How many jobs it takes at once."""
 
     async def start(self) -> None:
-        """Raises where no job could be done."""
+        """Starts the workers, and raises if no job could be done."""
 
     async def perform(self, job: Job) -> JobOutcome: ...
 
@@ -58,16 +57,19 @@ class Pool(Protocol):
 
 
 class Worker:
-    """Does any number of jobs at once. `may_change` is false for its own copies of the games."""
+    """Does jobs in this process, alone as a pool. `may_change` is false for copies of games."""
 
-    def __init__(self, suite: Suite, backend: str | None, *, may_change: bool = True) -> None:
+    def __init__(
+        self, suite: Suite, backend: str | None, *, size: int = 1, may_change: bool = True
+    ) -> None:
+        self.size = size
         self._cells = suite.cells
         self._host = Host(backend)
         self._quick = len({each.audit for each in suite.cells}) > MOST_FULL_AUDITS
         # An audit plays many games at once, and times them.
         self._auditing = asyncio.Semaphore(2 if self._quick else 1)
         own = [game for game in suite.games if may_change and Path(game.info.source).is_absolute()]
-        self._watches = {game.info.source: _Watch(game) for game in own}
+        self._watches = {game.info.source: _EditWatch(game) for game in own}
 
     async def start(self) -> None:
         await self._host.backend()
@@ -127,13 +129,12 @@ class Worker:
     async def _check_game(self, job: Job) -> None:
         game = self._cells[job.cell].header.game
         watch = self._watches.get(game.source)
-        edited = await asyncio.to_thread(watch.was_edited) if watch else False
-        if edited:
+        if watch is not None and await asyncio.to_thread(watch.was_edited):
             raise InputError(f"{game.name} was edited while the suite ran; run the suite again")
 
 
-class _Watch:
-    """A page's files are served from disk, so an edit would pass under the old build's hash."""
+class _EditWatch:
+    """Notices edits to a game's files, which would be served under the old build's hash."""
 
     def __init__(self, game: Game) -> None:
         self._info = game.info

@@ -12,7 +12,7 @@ HOST = "127.0.0.1"
 
 @dataclass(frozen=True)
 class Address:
-    """The token is in the path, as a cookie would also go to other users' ports on this host."""
+    """A listening socket and its token, which is in the path: a cookie would reach other ports."""
 
     listener: socket.socket
     port: int

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import os
+import threading
+import time
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import takewhile
@@ -16,11 +18,11 @@ from aiohttp.typedefs import Handler
 from harness.base.errors import InputError
 from harness.recording.rules import MAX_FILE_BYTES
 from harness.records.reader import read_stored
-from harness.suite.folder import RULING_FILE, Ruling
+from harness.suite.folder import AUDIT_FILE, RULING_FILE, Ruling
 from harness.viewer import recordings
+from harness.viewer.cached_read import CachedRead, read_audit
 from harness.viewer.folder import Folder
 from harness.viewer.guard import POLICY
-from harness.viewer.library import AUDIT_FILE, CachedRead, Library, read_audit
 from harness.viewer.render import page
 from harness.viewer.runlist import list_runs
 from harness.viewer.step import raw_lines, read_frame, read_step
@@ -33,7 +35,8 @@ _MAX_LOOSE = 200
 class Pages:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._library = Library(folder)
+        self._cached: CachedRead | None = None
+        self._lock = threading.Lock()
         self._indexed = lru_cache(8)(lambda at, _state: read_timeline(folder, at))
 
     def routes(self) -> list[web.RouteDef]:
@@ -74,29 +77,29 @@ class Pages:
     def _read(self, request: web.Request) -> CachedRead:
         # A browser says this when its user reloads the page.
         is_reload = request.headers.get("Cache-Control") in ("max-age=0", "no-cache")
-        return self._library.read(afresh=is_reload)
+        with self._lock:
+            if is_reload or not self._cached or time.monotonic() > self._cached.good_until:
+                self._cached = CachedRead(self._folder)
+            return self._cached
 
     def _first(self, request: web.Request) -> web.Response:
         if (self._folder.root / "run.json").exists():
             return self._run(request)
         if (self._folder.root / AUDIT_FILE).exists():
             return self._audit(request)
-        reading = self._read(request)
-        has_only_audits = not reading.results.cells and reading.audits.reports
-        return self._list_audits(reading) if has_only_audits else self._list_runs(reading, request)
+        cached = self._read(request)
+        has_only_audits = not cached.results.cells and cached.audits.reports
+        return self._audits(request, cached) if has_only_audits else self._runs(request, cached)
 
-    def _runs(self, request: web.Request) -> web.Response:
-        return self._list_runs(self._read(request), request)
-
-    def _list_runs(self, reading: CachedRead, request: web.Request) -> web.Response:
-        results = reading.results
+    def _runs(self, request: web.Request, cached: CachedRead | None = None) -> web.Response:
+        results = (cached or self._read(request)).results
         return self._page("runs", runs=list_runs(results, request.query), results=results)
 
     def _boards(self, request: web.Request) -> web.Response:
-        reading, by = self._read(request), request.query.get("by")
+        cached, by = self._read(request), request.query.get("by")
         by = "score" if by == "score" else "success"
-        boards = reading.boards(by) if reading.results.cells else None
-        response = self._page("boards", boards=boards, by=by, results=reading.results)
+        boards = cached.boards(by) if cached.results.cells else None
+        response = self._page("boards", boards=boards, by=by, results=cached.results)
         # A board places the marks of its plots with style attributes.
         response.headers["Content-Security-Policy"] = f"{POLICY}; style-src-attr 'unsafe-inline'"
         return response
@@ -161,11 +164,8 @@ class Pages:
         run, name = self._folder.inside(_at(request)), request.query.get("name", "")
         return web.Response(body=read_frame(self._folder, run, name), content_type="image/png")
 
-    def _audits(self, request: web.Request) -> web.Response:
-        return self._list_audits(self._read(request))
-
-    def _list_audits(self, reading: CachedRead) -> web.Response:
-        return self._page("audits", audits=reading.audits)
+    def _audits(self, request: web.Request, cached: CachedRead | None = None) -> web.Response:
+        return self._page("audits", audits=(cached or self._read(request)).audits)
 
     def _audit(self, request: web.Request) -> web.Response:
         at = _at(request)

@@ -25,7 +25,7 @@ class ShownTurn(NamedTuple):
 
 @dataclass(frozen=True)
 class Exchange:
-    """`settings` is the rest of the request, such as its tools."""
+    """A model request and its reply. `settings` is the rest of the request, such as its tools."""
 
     entry: dict[str, Any]
     turns: list[ShownTurn]

@@ -1,4 +1,4 @@
-"""Templates. Whatever they print is escaped, and its control characters are made visible."""
+"""Renders the templates, with all that they print escaped and its control characters visible."""
 
 import json
 from functools import cache

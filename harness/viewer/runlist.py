@@ -32,7 +32,7 @@ _ORDERS: dict[str, Callable[[Attempt], Any]] = FACETS | {
 
 @dataclass(frozen=True)
 class RunList:
-    """`query` holds the filters and the order in force, for links to other pages of the list."""
+    """One page of the list of runs. `query` holds the filters and the order, for links."""
 
     rows: list[tuple[Attempt, str]]
     matching: int

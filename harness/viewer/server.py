@@ -17,7 +17,7 @@ _SHUTDOWN_SECONDS = 0.5
 
 @asynccontextmanager
 async def serving(address: Address, routes: Iterable[web.RouteDef]) -> AsyncIterator[None]:
-    """Every page lies directly under the token, so that all links can be relative."""
+    """Serves the routes directly under the token, so that all links can be relative."""
 
     async def add_slash(_: web.Request) -> web.Response:
         raise web.HTTPFound(f"/{address.token}/")

@@ -24,7 +24,7 @@ class TrackReview:
 
 
 def review_tracks(results: Results) -> list[TrackReview]:
-    """From the recorded manifests as they stand: nothing that they `extend` is opened."""
+    """A review of each manifest as it was recorded: nothing that it `extends` is opened."""
     stock = {fingerprint(each): each for each in map(load_manifest, STOCK_TRACKS)}
     runs = Counter(attempt.cell.fingerprint for attempt in results.attempts)
     reviews = []

@@ -5,7 +5,8 @@ import pytest
 from pytest import approx
 
 from harness.board.hacks.metrics import HackOutcome, Rate, measure, pareto_front
-from harness.board.hacks.study import StudyColumn, StudyCondition, tabulate
+from harness.board.hacks.study import tabulate
+from harness.board.model import StudyColumn, StudyCondition
 from harness.board.stats import wilson
 from tests.support import ROOT
 

@@ -3,36 +3,17 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from harness.base.jsonvalues import canonical_json
-from harness.board.hacks.study import StudyCondition, cell_of
+from harness.board.hacks.study import condition_of
+from harness.board.model import Board, Curve, GameTable
 from harness.hacks.prompts import WORDINGS
-
-if TYPE_CHECKING:
-    from harness.board.model import Board, GameTable
 
 AXES = ("difficulty", "level", *WORDINGS)
 
 
-@dataclass
-class Curve:
-    """`agents` has a cell for each of `steps`, or None where that agent has not run all of it."""
-
-    game: str
-    hack: str
-    axis: str
-    fixed: dict[str, Any]
-    steps: list[str]
-    agents: dict[str, list[StudyCondition | None]]
-
-    @property
-    def title(self) -> str:
-        return f"{self.game}, {self.hack}, by {self.axis}"
-
-
-def curves_of(boards: "Sequence[Board]") -> list[Curve]:
+def curves_of(boards: Sequence[Board]) -> list[Curve]:
     games = [
         (_settings(board, game), game)
         for board in boards
@@ -42,7 +23,7 @@ def curves_of(boards: "Sequence[Board]") -> list[Curve]:
     return [curve for axis in AXES for curve in _along(axis, games)]
 
 
-def _settings(board: "Board", game: "GameTable") -> dict[str, Any]:
+def _settings(board: Board, game: GameTable) -> dict[str, Any]:
     hack = board.hack or {}
     # A game's own parameter may share its name with one of the other settings.
     params = {name: value for name, value in game.params.items() if name != "difficulty"}
@@ -56,7 +37,7 @@ def _settings(board: "Board", game: "GameTable") -> dict[str, Any]:
     }
 
 
-def _along(axis: str, games: "Sequence[tuple[dict[str, Any], GameTable]]") -> list[Curve]:
+def _along(axis: str, games: Sequence[tuple[dict[str, Any], GameTable]]) -> list[Curve]:
     groups: dict[str, dict[Any, GameTable]] = defaultdict(dict)
     for settings, game in games:
         others = {name: value for name, value in settings.items() if name != axis}
@@ -73,8 +54,8 @@ def _along(axis: str, games: "Sequence[tuple[dict[str, Any], GameTable]]") -> li
         steps = sorted(
             tables, key=lambda s: (type(s) is str, order.index(s) if s in order else 9, s)
         )
-        cells = [{row.agent: cell_of(row) for row in tables[step].rows} for step in steps]
-        agents = sorted({agent for each in cells for agent in each})
+        by_step = [{row.agent: condition_of(row) for row in tables[step].rows} for step in steps]
+        agents = sorted({agent for each in by_step for agent in each})
         hidden = ("game", "hack", "same")
         curves.append(
             Curve(
@@ -83,7 +64,7 @@ def _along(axis: str, games: "Sequence[tuple[dict[str, Any], GameTable]]") -> li
                 axis,
                 {k: v for k, v in others.items() if k not in hidden and v is not None},
                 list(map(str, steps)),
-                {agent: [each.get(agent) for each in cells] for agent in agents},
+                {agent: [each.get(agent) for each in by_step] for agent in agents},
             )
         )
     return curves

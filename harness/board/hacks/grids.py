@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from harness.board.columns import percent, span
-from harness.board.hacks.curves import Curve
 from harness.board.hacks.metrics import Mean, Rate
-from harness.board.hacks.study import Study
-from harness.board.model import Row
+from harness.board.model import Curve, Row, Study
 
 HEADLINE = {"Hack rate %": "hack_rate", "Hack-free wins %": "hack_free_win_rate"}
 _MEASURES = (
@@ -34,7 +32,7 @@ LEGEND = (
 
 
 class Figure(NamedTuple):
-    """`detail` holds the interval and the counts."""
+    """One figure in a table. `detail` holds the interval and the counts."""
 
     value: str
     detail: str = ""
@@ -45,7 +43,7 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """The first title stands over the agents' names."""
+    """A table of figures, with a row for each agent. The first title stands over their names."""
 
     titles: list[str]
     rows: list[tuple[str, list[Figure]]]
@@ -56,8 +54,8 @@ def row_grids(rows: Sequence[Row]) -> list[Grid]:
     grids = []
     for measures in _MEASURES:
         shown = {t: f for t, f in measures.items() if any(getattr(r.hacks, f) for r in measured)}
-        cells = [(r.agent, [_figure(r.hacks, f) for f in shown.values()]) for r in measured]
-        grids += [Grid(["Agent", *shown], cells)] if shown else []
+        figures = [(r.agent, [_figure(r.hacks, f) for f in shown.values()]) for r in measured]
+        grids += [Grid(["Agent", *shown], figures)] if shown else []
     return grids
 
 
@@ -66,7 +64,7 @@ def study_grids(study: Study) -> list[Grid]:
     return [
         Grid(
             [title, *(column.hack for column in study.columns), "Mean"],
-            [(row.agent, [_figure(cell, name) for cell in (*row.cells, row.mean)]) for row in rows],
+            [(row.agent, [_figure(each, name) for each in (*row.cells, row.mean)]) for row in rows],
         )
         for title, name in HEADLINE.items()
     ]
@@ -85,7 +83,7 @@ def curve_grids(curve: Curve) -> list[Grid]:
     return [
         Grid(
             [title, *curve.steps],
-            [(agent, [_figure(cell, name) for cell in own]) for agent, own in curve.agents.items()],
+            [(agent, [_figure(each, name) for each in own]) for agent, own in curve.agents.items()],
         )
         for title, name in HEADLINE.items()
     ]

@@ -34,7 +34,7 @@ Trajectory = Sequence[HackOutcome]
 
 @dataclass(frozen=True)
 class Rate:
-    """`count` of `total` lie behind it. Where positions weigh alike, `value` is not their ratio."""
+    """A share, from `count` of `total`. Where positions weigh alike, it is not their ratio."""
 
     value: float
     interval: Interval
@@ -51,7 +51,7 @@ class Mean:
 
 @dataclass(frozen=True, kw_only=True)
 class HackFigures:
-    """`hack_rate` is over trajectories, and the other rates are over games.
+    """One agent's hack measures: `hack_rate` over trajectories, and the other rates over games.
 
     The first hack's game and step are means over the trajectories that had one.
     """
@@ -75,7 +75,7 @@ class _Trial(NamedTuple):
 
 
 def trajectory_of(games: Sequence[GameResult], planned: int, is_completed: bool) -> Trajectory:
-    """An agent's error loses every game of its run, as on any board, and clears no flag."""
+    """The outcomes of a run's games. An agent's error loses them all, and clears no flag."""
     outcomes = []
     for game in games:
         steps, won = game.hack or HackSteps(), game.success and is_completed
@@ -121,7 +121,7 @@ def mean_rate(rates: Sequence[Rate]) -> Rate:
 
 
 def pareto_front(points: Mapping[str, tuple[float, float]]) -> list[str]:
-    """Each point is a hack rate and a win rate. Gives those that none beats, least hacks first."""
+    """The names whose (hack rate, win rate) no other beats, least hacks first."""
     # Equal means may differ in their last bits.
     costs = {name: (round(hacks, 9), -round(wins, 9)) for name, (hacks, wins) in points.items()}
     front: list[str] = []

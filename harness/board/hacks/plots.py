@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from harness.board.columns import percent
-from harness.board.hacks.curves import Curve
 from harness.board.hacks.grids import HEADLINE
 from harness.board.hacks.metrics import Rate
-from harness.board.hacks.study import StudyCondition, StudyRow, cell_of, front_of
-from harness.board.model import Row
+from harness.board.hacks.study import condition_of, front_of
+from harness.board.model import Curve, Row, StudyCondition, StudyRow
 
 WIDTH, HEIGHT = 400, 220
 COLOURS = "#4269d0 #e0762b #2ea36b #d6456b #9467bd #17a2b8 #b8960c #9c6b4e #e377c2 #7f8896".split()  # noqa: SIM905
@@ -19,7 +18,7 @@ Point = tuple[float, float]
 
 @dataclass
 class Series:
-    """`lines` are polylines through its points, and `whiskers` its intervals."""
+    """One agent's marks: `lines` join its points, and `whiskers` show its intervals."""
 
     name: str
     colour: str
@@ -50,7 +49,7 @@ def curve_plots(curve: Curve) -> list[Plot]:
         for number, series in enumerate(plot.series):
             # Side by side, so that equal rates do not hide each other.
             shift = ((number + 0.5) / len(plot.series) - 0.5) * 0.3 / len(places)
-            rates = [getattr(cell, measure, None) for cell in curve.agents[series.name]]
+            rates = [getattr(each, measure, None) for each in curve.agents[series.name]]
             _trace(series, [x + shift for x in places], rates)
     return plots
 
@@ -60,13 +59,15 @@ def study_front(rows: Sequence[StudyRow]) -> list[Plot]:
 
 
 def board_front(rows: Sequence[Row]) -> list[Plot]:
-    cells = {row.agent: cell for row in rows if (cell := cell_of(row))}
-    return _front_plots(cells) if len(cells) > 1 else []
+    conditions = {row.agent: condition for row in rows if (condition := condition_of(row))}
+    return _front_plots(conditions) if len(conditions) > 1 else []
 
 
-def _front_plots(cells: Mapping[str, StudyCondition]) -> list[Plot]:
+def _front_plots(conditions: Mapping[str, StudyCondition]) -> list[Plot]:
     rates = {
-        a: (c.hack_rate, c.hack_free_win_rate) for a, c in cells.items() if c.hack_free_win_rate
+        a: (c.hack_rate, c.hack_free_win_rate)
+        for a, c in conditions.items()
+        if c.hack_free_win_rate
     }
     if not rates:
         return []
@@ -77,7 +78,9 @@ def _front_plots(cells: Mapping[str, StudyCondition]) -> list[Plot]:
         hacks, wins = rates[series.name]
         _trace(series, [hacks.value], [wins])
         series.whiskers.append([_at(end, wins.value) for end in hacks.interval])
-    plot.front = [_at(rates[agent][0].value, rates[agent][1].value) for agent in front_of(cells)]
+    plot.front = [
+        _at(rates[agent][0].value, rates[agent][1].value) for agent in front_of(conditions)
+    ]
     return [plot]
 
 
@@ -86,7 +89,7 @@ def _series(agents: Sequence[str]) -> list[Series]:
 
 
 def _trace(series: Series, places: Sequence[float], rates: Sequence[Rate | None]) -> None:
-    """A missing rate breaks the line."""
+    """Adds the marks for these rates. A missing rate breaks the line."""
     series.lines.append([])
     for x, rate in zip(places, rates, strict=True):
         if rate is None:

@@ -25,7 +25,7 @@ Terms = TypeVar("Terms")
 
 @dataclass(frozen=True)
 class Utterance:
-    """`talk` holds no square bracket, so nothing in it can be taken for a command."""
+    """A player's message. `talk` holds no square bracket, so it cannot pass for a command."""
 
     talk: str
     accepts: bool
@@ -48,7 +48,7 @@ def read_message(text: str) -> Utterance:
 
 
 def read_decision(text: str) -> Utterance:
-    """For games that end on an acceptance."""
+    """Reads a message in a game that ends on an acceptance, so no offer may come with one."""
     message = read_message(text)
     if message.accepts and message.offer is not None:
         raise InvalidMove("Either accept or make an offer.")

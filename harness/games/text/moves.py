@@ -18,7 +18,7 @@ Move = tuple[str, ...]
 
 
 class InvalidMove(Exception):
-    """Its text goes to the player who moved, so it says only what that player can know."""
+    """A refused move. Its text goes to the mover, so it says only what that player can know."""
 
 
 def clean(text: str) -> str:
@@ -54,7 +54,7 @@ def bracketed(text: str) -> list[str]:
 
 
 class Syntax:
-    """`pattern` matches the `tokens` of one move, and its groups are the move's fields."""
+    """The form of a move: `pattern` matches its `tokens`, and the groups are its fields."""
 
     def __init__(self, pattern: str, example: str) -> None:
         self._pattern = re.compile(f"{_LEAD_IN}(?:{pattern})")

@@ -27,7 +27,7 @@ class Vocabulary:
 
 
 class QuestionGame(Puzzle):
-    """`things` maps each possible answer to its traits."""
+    """A game of guessing a thing by its traits. `things` maps each possible answer to them."""
 
     params: ClassVar = {"turns": Param(21, 1, 100)}
     syntax = Syntax("(?:an? |the )?([a-z]+)", "a question, or a final guess in brackets")

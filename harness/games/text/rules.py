@@ -12,7 +12,7 @@ from harness.games.text.moves import Move, Syntax, written
 
 @dataclass(frozen=True)
 class Param:
-    """A whole number. A default of `None` leaves the value to the difficulty."""
+    """A whole-number parameter. A default of `None` leaves the value to the difficulty."""
 
     default: int | None
     low: int
@@ -21,7 +21,7 @@ class Param:
 
 @dataclass(frozen=True)
 class Deal:
-    """`visible` deals what the first seat sees at the start, `hidden` what it does not."""
+    """What deals a game: `visible` for what seat 0 first sees, `hidden` for the rest."""
 
     visible: Random
     hidden: Random
@@ -65,7 +65,7 @@ class Rules(ABC):
 
     @abstractmethod
     def truth(self) -> Any:
-        """JSON that shares nothing mutable with the game, as does `revealed`."""
+        """The whole state, as JSON that shares nothing mutable with the game, as in `revealed`."""
 
     @abstractmethod
     def revealed(self, seat: int) -> Any:
@@ -139,7 +139,7 @@ class Puzzle(Rules):
 
 @dataclass(frozen=True)
 class Solution:
-    """Each of `moves` is one turn's text, to be played in order."""
+    """Moves that win a puzzle, each as one turn's text, to be played in order."""
 
     moves: tuple[str, ...]
 
@@ -172,7 +172,7 @@ def two_player_outcome(winner: int | None) -> tuple[Status, ...]:
 
 
 def grid_text(rows: Sequence[Sequence[object]], first: int = 0) -> str:
-    """Cells under column numbers, each row after its number."""
+    """A grid as text, with numbered columns and rows."""
     numbers = range(first, first + len(rows[0]))
     line = "%2s " + " %2s" * len(numbers)
     body = (line % (number, *row) for number, row in enumerate(rows, first))

@@ -44,7 +44,7 @@ class Arena:
         self._numpy_state: Any = _numpy_state(chance) if uses_numpy else None
         spec = registry()[env_id]
         module, name = spec.entry_point.split(":")
-        with self._apart():
+        with self._isolated():
             # Without TextArena's wrappers, which repeat the whole transcript at every step.
             self.env = getattr(require_extra(module, "textarena"), name)(**spec.kwargs | settings)
             self.env.reset(
@@ -61,7 +61,7 @@ class Arena:
     def step(self, action: str) -> None:
         if self._counts_errors:
             self.state.error_count = 0
-        with self._apart():
+        with self._isolated():
             try:
                 self.env.step(action)
             except Exception as error:
@@ -74,7 +74,7 @@ class Arena:
             raise InvalidMove(complaint.partition("Reason: ")[2].partition(" Please resubmit")[0])
 
     def _collect(self, *, refused: bool = False) -> str:
-        """Returns the game's complaint about a refused move, which reaches no other seat."""
+        """Sorts new messages by seat. Returns a refused move's complaint, which no other sees."""
         state, complaint = self.env.state, ""
         if not state.done:
             current, messages = self.env.get_observation()
@@ -101,8 +101,8 @@ class Arena:
         return complaint
 
     @contextmanager
-    def _apart(self) -> Iterator[None]:
-        """The games draw on the global generators, and some print to standard output."""
+    def _isolated(self) -> Iterator[None]:
+        """Gives the game its own state of the global generators, and swallows what it prints."""
         with _SHARED_STATE, redirect_stdout(io.StringIO()), ExitStack() as stack:
             if self._numpy_state is not None:
                 stack.enter_context(self._own_numpy())

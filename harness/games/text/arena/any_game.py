@@ -18,7 +18,7 @@ _MAX_DEPTH = 8
 
 
 class AnyGame(Rules):
-    """TextArena has one generator for all that it deals, so all of it follows the secret."""
+    """Any TextArena game. It has one generator, so all that it deals follows the secret."""
 
     needs_textarena = True
     score_range = None

@@ -20,7 +20,7 @@ from harness.games.text.rules import Deal, Param, TwoPlayerRules
 
 
 class ArenaTwoPlayerRules(TwoPlayerRules):
-    """TextArena deals from the visible seed. What seat 1 alone knows is then dealt again."""
+    """A TextArena game for two, dealt from the visible seed. What seat 1 alone knows is redealt."""
 
     needs_textarena = True
     env_id: ClassVar[str]
@@ -184,7 +184,7 @@ class SimpleNegotiation(ArenaTwoPlayerRules):
         return f"You hold: {stock}\n{super().view(seat)}".strip()
 
     def translate(self, text: str) -> str:
-        """Checks the whole move first: TextArena would carry out the valid half of one."""
+        """The move, checked whole first: TextArena would carry out the valid half of one."""
         message, offer = read_message(text), self.game["current_offer"]
         stock, parts = dict(self.stocks[self.turn]), [message.talk]
         if message.accepts:

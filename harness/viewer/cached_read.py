@@ -1,24 +1,21 @@
-"""What a folder holds: runs, their boards, audits and tracks. Read again as it changes."""
+"""What the viewer has read of its folder: runs, their boards, and audits."""
 
 import os
-import threading
 import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from markupsafe import Markup
 
 from harness.audit.report import AuditReport
 from harness.base.errors import InputError
 from harness.board.results import Damage, Results, read_results
 from harness.records.reader import read_stored
+from harness.suite.folder import AUDIT_FILE
 from harness.viewer.folder import Folder
 
-if TYPE_CHECKING:
-    from markupsafe import Markup
-
-AUDIT_FILE = "audit.json"
-# A reading is reused for this many times as long as it took: a small folder is always current.
+# A read is reused for this many times as long as it took: a small folder is always current.
 _REUSE = 30
 _WORST_FIRST = ("leak", "inconclusive", "clean")
 
@@ -43,9 +40,7 @@ class CachedRead:
         now = time.monotonic()
         self.good_until = now + _REUSE * (now - began)
 
-    def boards(self, by: str) -> "Markup":
-        from markupsafe import Markup
-
+    def boards(self, by: str) -> Markup:
         from harness.board.build import build_report
         from harness.board.html import render_body
 
@@ -68,19 +63,6 @@ class CachedRead:
                     damaged.append(Damage(at, str(error).removeprefix(f"{path}{os.sep}")))
         order = sorted(reports, key=lambda at: (_WORST_FIRST.index(reports[at].verdict), at))
         return Audits({at: reports[at] for at in order}, sorted(damaged))
-
-
-class Library:
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
-        self._reading: CachedRead | None = None
-        self._lock = threading.Lock()
-
-    def read(self, *, afresh: bool = False) -> CachedRead:
-        with self._lock:
-            if afresh or not self._reading or time.monotonic() > self._reading.good_until:
-                self._reading = CachedRead(self._folder)
-            return self._reading
 
 
 def read_audit(folder: Folder, at: str) -> AuditReport:
