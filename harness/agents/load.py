@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.agents.files import Collector, RefusedError
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
 from harness.base.shipped import SANDBOX_PACKAGE
-from harness.base.yamlfile import Document, did_you_mean, read_document
+from harness.base.yamlfile import Document, read_document
 from harness.isolation.cache import digest_of
 from harness.isolation.payload import package_files
 from harness.isolation.ports import Program

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from harness.base.yamlfile import StrictModel
+from harness.base.declared import StrictModel
 from harness.isolation.wheels import checked_requirement
 
 

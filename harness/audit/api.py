@@ -13,10 +13,9 @@ from harness.base.blocking import run_to_end
 from harness.base.errors import InfraError, InputError
 from harness.core.ports import Params
 from harness.records.reader import Run
-from harness.replay.script import recorded_steps
+from harness.replay.scripted import recorded_steps
 from harness.runner.host import Host
-from harness.runner.plan import Request, prepare
-from harness.runner.scenario import prepare_scenario
+from harness.runner.plan import Request, prepare, prepare_scenario
 from harness.seeds import Seeds
 
 AGENT_RUNS = 2

@@ -19,8 +19,6 @@ from harness.audit.timing import TimingTest
 from harness.audit.trace import Script, Stage, Trace
 from harness.base.errors import InfraError
 from harness.browser.chromium import Chromium
-from harness.manifest.offer import offer_tools
-from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.writer import write_atomically
 from harness.runner.scenario import Scenario
 from harness.seeds import Seeds, derive, random_root
@@ -113,10 +111,8 @@ class _Audit:
         seeds = Seeds(self._draw(), self._draw())
         is_text = scenario.game.info.surface.kind == "text"
         first_look = await self._stage.play(Script("start", ()), seeds, ask_solution=is_text)
-        self._judges_pixels = "revealed" in first_look.moments[0].known
-        served = ("exec", "model", *FILE_TOOLS)
-        tools = offer_tools(scenario.manifest, scenario.game.info.surface, served)
-        caller = Caller(tools, first_look, self._rng)
+        self._judges_pixels = first_look.moments[0].hidden.declares_revealed
+        caller = Caller(scenario.tools(has_model=True), first_look, self._rng)
         waves = plan_trials(caller, scenario.manifest.budgets, self._rng, self._quick)
         own = [(Trial(each.script, twins=4, control=True), each.seeds) for each in agent_scripts]
         for number, wave in enumerate(waves):

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from harness.audit.trace import Trace
-from harness.broker.services import Served
 from harness.manifest.model import Tool
 from harness.manifest.values import (
     AnyOf,
@@ -24,7 +23,8 @@ from harness.manifest.values import (
     Text,
     Value,
 )
-from harness.replay.puppet import Step, call_line
+from harness.records.transcript import PRINTED
+from harness.replay.scripted import Step, call_line
 
 GAME_KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft", " ", "Enter", *"wasd", "Tab")
 _DUMP_GLOBALS = (Path(__file__).parent / "dump_globals.js").read_text(encoding="utf-8")
@@ -47,7 +47,7 @@ class Caller:
         match tool:
             case "exec":
                 inner = [self.step(name).line or b"" for name in self.actions()[:3]]
-                return Step(call_line(tool, code=""), (*inner, b"?"), Served(output="printed"))
+                return Step(call_line(tool, code=""), (*inner, b"?", PRINTED + b'"printed"'))
             case "model":
                 args = {"messages": [{"role": "user", "content": "What now?"}]}
             case "evaluate":

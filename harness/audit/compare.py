@@ -13,7 +13,7 @@ Layer = Literal["game", "projection", "model request"]
 
 @dataclass(frozen=True)
 class Comparison:
-    """`equal` moments matched. Then came a `leak`, the twins `parted`, or the script ended.
+    """How twins compared: `equal` moments, and then a `leak`, their parting or the script's end.
 
     `compared` and `played` count only the moments at which the game moved.
     """
@@ -28,7 +28,7 @@ class Comparison:
 
 def compare(left: Trace, right: Trace) -> Comparison:
     pairs = list(zip(left.moments, right.moments, strict=False))
-    truths_differ = any(_differ(a.known.get("truth"), b.known.get("truth")) for a, b in pairs)
+    truths_differ = any(_differ(a.hidden.truth, b.hidden.truth) for a, b in pairs)
     played = sum(a.game_moved for a, _ in pairs)
     equal = compared = 0
     for a, b in pairs:
@@ -49,8 +49,8 @@ def compare(left: Trace, right: Trace) -> Comparison:
 
 
 def _have_parted(a: Moment, b: Moment) -> bool:
-    if "revealed" in a.known:
-        return _differ(a.known["revealed"], b.known.get("revealed"))
+    if a.hidden.declares_revealed:
+        return _differ(a.hidden.revealed, b.hidden.revealed)
     return (a.scene.screenshot, a.scene.text) != (b.scene.screenshot, b.scene.text)
 
 
@@ -74,22 +74,22 @@ def layer_of(a: Moment, b: Moment, keys: tuple[str | int, ...], manifest: Manife
     declared = manifest.observation
     handed: list[Any] = []
     for moment in (a, b):
-        scene, status = moment.scene, moment.known.get("status", {})
+        scene, status = moment.scene, moment.status
         match keys:
             case ("goal",):
                 return "game"
             case ("output",) if moment.tool == "evaluate":
                 return "game"
             case ("type",):
-                handed.append(status.get("done"))
+                handed.append(status.done)
             case ("observation", "state", str(name), *_) if name in declared.state:
                 handed.append(scene.shown)
             case ("observation", "reward") if declared.reward:
-                handed.append(status.get("score"))
+                handed.append(status.score)
             case ("observation", "outcome", str(name)) if name in manifest.end:
-                handed.append(status.get(name))
-            case ("observation", "screenshot" | "text" | "dom" | "html" as name, *_):
-                handed.append(getattr(declared, name) and getattr(scene, name))
+                handed.append(getattr(status, name))
+            case ("observation", str(name), *_) if name in declared.sights:
+                handed.append(getattr(scene, name))
             case ("events", *_):
                 handed.append((_declared_events(scene.events, manifest), scene.shown.get("score")))
             case _:

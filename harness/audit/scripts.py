@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from harness.audit.calls import Caller
 from harness.audit.trace import Script
-from harness.broker.services import Served
 from harness.core.actions import TICKS_PER_SECOND
 from harness.manifest.model import Budgets
-from harness.replay.puppet import Step, call_line
+from harness.replay.scripted import Step, call_line
 
 IDLE_TICKS = 30 * TICKS_PER_SECOND
 _RESUMED = ", resumed"
@@ -101,7 +100,7 @@ def _alone(caller: Caller, tool: str, quick: bool) -> Script:
 def _error_paths(caller: Caller, budgets: Budgets) -> list[Script]:
     count = min(budgets.refused_calls, 1000)
     refused = [Step(_REFUSED[number % len(_REFUSED)]) for number in range(count)]
-    failed = [Step(call_line("exec", code=""), served=Served(failed="a limit"))]
+    failed = [Step(call_line("exec", code=""))]  # Its workbench leaves without a word.
     steps = [*failed * ("exec" in caller.tools), *refused]
     return [Script("refused calls, to the end of their budget", tuple(steps))]
 

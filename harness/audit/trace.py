@@ -1,22 +1,27 @@
 """Plays one script on one twin, and keeps what was sent beside what the host knew."""
 
 import asyncio
+import copy
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from harness.base.errors import AgentError
 from harness.browser.chromium import Chromium
 from harness.core.actions import Action
-from harness.core.ports import Player
-from harness.core.scene import Scene
+from harness.core.ports import GameFacts, HiddenState, Player
+from harness.core.scene import Scene, Status
 from harness.models.clients import Client
 from harness.models.providers import choose_model
 from harness.models.relay import Relay
 from harness.records.frames import Frames
-from harness.replay.puppet import Puppet, Step, opened
+from harness.records.truth import TruthEntry
+from harness.replay.scripted import ScriptedPlayer, Step, Unrecorded
+from harness.runner.driver import Driver
 from harness.runner.scenario import Scenario
 from harness.seeds import Seeds
 
@@ -27,7 +32,7 @@ _MODEL_REPLY = '{"choices": [{"message": {"content": "Go on."}}]}'
 
 @dataclass(frozen=True)
 class Script:
-    """`max_steps` lowers the budget of steps, so that running out of it stays affordable."""
+    """The calls that twins make. `max_steps` lowers the budget, so that it is cheap to use up."""
 
     name: str
     steps: tuple[Step, ...]
@@ -41,14 +46,15 @@ class Script:
 class Moment:
     """One thing that left the host. `step` is 0 for `start`, else its call's place in the script.
 
-    `known` is the truth log as of then: `truth`, `revealed`, `status`.
+    `hidden` and `status` are what the host knew then.
     """
 
     step: int
     party: str
     data: bytes
     scene: Scene
-    known: dict[str, Any] = field(default_factory=dict)
+    hidden: HiddenState = field(default_factory=lambda: HiddenState(None))
+    status: Status = field(default_factory=Status)
     tool: str | None = None
     game_moved: bool = False
     reply_ms: float | None = None
@@ -56,9 +62,12 @@ class Moment:
 
 @dataclass
 class Trace:
+    """One play of a script."""
+
     seeds: Seeds
     moments: list[Moment] = field(default_factory=list)
     solution: str | None = None
+    facts: GameFacts = field(default_factory=GameFacts)
 
     def sent(self) -> list[bytes]:
         return [moment.data for moment in self.moments]
@@ -82,19 +91,19 @@ class Stage:
             scenario = replace(
                 scenario, manifest=scenario.manifest.model_copy(update={"budgets": budgets})
             )
-        async with self._slots, opened(scenario, self._chromium) as ports:
+        async with self._slots, scenario.opened(self._chromium) as ports:
             self.plays += 1
-            tracer = _Tracer(seeds, ports.player)
-            watched = replace(ports, player=tracer)
+            tracer = _Tracer(script, seeds, ports.player)
             relay = Relay(self._model, self._frames, Client(tracer.ask_model, _nothing))
-            puppet = Puppet(scenario, watched, tracer, tracer.on_write, RUN_ID, ["exec"], [relay])
-            await puppet.begin(seeds)
+            agent = tracer.script.participant(relay)
+            # A script that ends before its game leaves, as an agent might.
+            with suppress(AgentError):
+                await Driver(scenario, replace(ports, player=tracer), tracer, RUN_ID, agent).play(
+                    [seeds]
+                )
             if ask_solution:
                 tracer.trace.solution = await ports.oracle.solution()
-            for tracer.step, step in enumerate(script.steps, start=1):
-                if puppet.session.over:
-                    break
-                await puppet.play(step)
+            tracer.trace.facts = ports.control.facts()
         return tracer.trace
 
     async def play_all(self, script: Script, twins: Sequence[Seeds]) -> list[Trace]:
@@ -111,15 +120,15 @@ async def _nothing() -> None:
     pass
 
 
-class _Tracer:
-    """The session's journal, and a window on the scenes that the game hands to the broker."""
+class _Tracer(Unrecorded):
+    """A play's journal, and a window on the scenes that the game hands to the broker."""
 
-    def __init__(self, seeds: Seeds, player: Player) -> None:
+    def __init__(self, script: Script, seeds: Seeds, player: Player) -> None:
         self.trace = Trace(seeds)
-        self.step = 0
+        self.script = ScriptedPlayer(script.steps, self._on_write)
         self._player = player
         self._scene = Scene()
-        self._known: dict[str, Any] = {}
+        self._hidden, self._status = HiddenState(None), Status()
 
     async def act(self, action: Action) -> str | None:
         return await self._player.act(action)
@@ -128,24 +137,19 @@ class _Tracer:
         self._scene = await self._player.observe()
         return self._scene
 
-    def on_write(self, party: str, data: bytes) -> None:
-        self.trace.moments.append(Moment(self.step, party, data, self._scene, self._known))
-
     async def ask_model(self, request: dict[str, Any]) -> str:
-        self.on_write("model", json.dumps(request).encode() + b"\n")
+        self._on_write("model", json.dumps(request).encode() + b"\n")
         return _MODEL_REPLY
 
-    def sent(self, party: str, data: bytes) -> None:
-        pass
+    def truth(self, entry: TruthEntry) -> None:
+        # A copy, as a game in this process may go on to change what it returned.
+        self._hidden = copy.deepcopy(entry.hidden_state) or self._hidden
+        self._status = entry.status
+        latest = self.trace.moments[-1]
+        latest.hidden, latest.status = self._hidden, self._status
+        latest.game_moved = entry.hidden_state is not None and latest.step > 0
+        latest.tool, latest.reply_ms = entry.tool, entry.reply_ms
 
-    def received(self, party: str, line: bytes) -> None:
-        pass
-
-    def append(self, log: str, entry: Mapping[str, Any]) -> None:
-        if log == "truth":
-            # A copy, as a game in this process may go on to change what it returned.
-            fresh = {name: entry[name] for name in ("truth", "revealed", "status") if name in entry}
-            self._known = self._known | json.loads(json.dumps(fresh))
-            latest = self.trace.moments[-1]
-            latest.known, latest.game_moved = self._known, "truth" in entry and self.step > 0
-            latest.tool, latest.reply_ms = entry.get("tool"), entry.get("reply_ms")
+    def _on_write(self, party: str, data: bytes) -> None:
+        moment = Moment(self.script.played, party, data, self._scene, self._hidden, self._status)
+        self.trace.moments.append(moment)

@@ -3,18 +3,17 @@
 import json
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
 from harness.audit.calls import Caller
 from harness.audit.compare import compare, locate
-from harness.audit.trace import Script, Stage, Trace
+from harness.audit.trace import Moment, Script, Stage, Trace
 from harness.base.difference import first_difference
 from harness.base.errors import FogboxError
 from harness.browser.chromium import Chromium
-from harness.core.ports import Ports
 from harness.manifest.offer import offer_tools
 from harness.runner.scenario import Scenario
 from harness.seeds import Seeds, derive
@@ -41,28 +40,16 @@ class GameReport:
         return all(check.result != "fail" for check in self.checks)
 
 
-@dataclass(frozen=True)
-class _WatchedScenario(Scenario):
-    """A scenario that keeps its ports, to ask afterwards what the game used."""
-
-    opened: list[Ports] = field(default_factory=list)
-
-    async def open(self, chromium: Chromium) -> Ports:
-        self.opened.append(ports := await super().open(chromium))
-        return ports
-
-
 async def check_game(
     scenario: Scenario, chromium: Chromium, root: int, steps: int = 30
 ) -> GameReport:
-    watched = _WatchedScenario(scenario.game, scenario.manifest, scenario.params)
     seeds = Seeds.from_root(root)
     if scenario.game.info.surface.kind == "browser":
         # Outside the `try`: a browser that will not start is no finding about the game.
         await chromium.start()
     try:
         with TemporaryDirectory() as scratch:
-            stage = Stage(watched, chromium, Path(scratch))
+            stage = Stage(scenario, chromium, Path(scratch))
             script = await random_script(stage, seeds, steps)
             first = await stage.play(script, seeds)
             # These play side by side, so the repeat runs at another pace and under load.
@@ -77,7 +64,7 @@ async def check_game(
         if repeats.result == "pass"
         else GameCheck(SECRECY, "untested", "twins can be compared only in a game that repeats")
     )
-    notes = [*_play_notes(scenario, first), *_page_notes(watched.opened)]
+    notes = [*_play_notes(scenario, first), *_page_notes([first, again, *others])]
     return GameReport([loads, repeats, secrecy], list(dict.fromkeys(notes)))
 
 
@@ -93,15 +80,19 @@ async def random_script(stage: Stage, seeds: Seeds, steps: int) -> Script:
 
 def compare_repeat(first: Trace, again: Trace) -> GameCheck:
     for a, b in zip(first.moments, again.moments, strict=False):
-        found = locate(a, b) if a.data != b.data else first_difference(a.known, b.known)
+        found = locate(a, b) if a.data != b.data else first_difference(_known(a), _known(b))
         if found:
             detail = f"with the same seed and calls, {found.path} differs at step {a.step}"
             return GameCheck(REPEATS, "fail", detail)
     return GameCheck(REPEATS, "pass", f"{len(first.moments)} messages and truths were equal")
 
 
+def _known(moment: Moment) -> dict[str, object]:
+    return vars(moment.hidden) | {"status": vars(moment.status)}
+
+
 def compare_twins(first: Trace, twins: Sequence[Trace]) -> GameCheck:
-    has_revealed = "revealed" in first.moments[0].known
+    has_revealed = first.moments[0].hidden.declares_revealed
     comparisons = [compare(first, twin) for twin in twins]
     for leak in (each.leak for each in comparisons if each.leak):
         same = "revealed() is" if has_revealed else "the frames are"
@@ -119,24 +110,24 @@ def compare_twins(first: Trace, twins: Sequence[Trace]) -> GameCheck:
 
 def _play_notes(scenario: Scenario, played: Trace) -> Iterator[str]:
     moments = played.moments
-    if moments[0].known["status"]["done"]:
+    if moments[0].status.done:
         yield "The game is over before the first call."
     elif len({(each.scene.screenshot, each.scene.text) for each in moments}) == 1:
         yield "No call changed the screen. Does reset() get the game past its menu?"
     if not json.loads(moments[0].data)["goal"]:
         yield "The goal is empty, so an agent is not told what to do."
-    if all(each.known["truth"] is None for each in moments):
+    if all(each.hidden.truth is None for each in moments):
         yield "truth() gave only null, so records will say nothing of the game's state."
     bounds = scenario.game.info.score_range
     for moment in moments:
-        if bounds and not bounds[0] <= moment.known["status"]["score"] <= bounds[1]:
+        if bounds and not bounds[0] <= moment.status.score <= bounds[1]:
             yield "A score was outside score_range."
         if moment.game_moved and len(moment.scene.events) > len(json.loads(moment.data)["events"]):
             yield "An event was withheld: the track does not declare it, or shown() disagrees."
 
 
-def _page_notes(opened: Sequence[Ports]) -> Iterator[str]:
-    for facts in (ports.control.facts() for ports in opened):
+def _page_notes(plays: Sequence[Trace]) -> Iterator[str]:
+    for facts in (play.facts for play in plays):
         for feature in facts.unstepped:
             yield f"Ticks do not step this, so runs may not repeat: {feature}"
         for request in facts.blocked:

@@ -1,6 +1,5 @@
 """The one reader of users' YAML files: every mistake gets a file, a line and a cause."""
 
-import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
 
 MAX_BYTES = 1024 * 1024
@@ -19,14 +19,6 @@ MAX_DEPTH = 40
 
 Location = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
-
-
-class StrictModel(BaseModel):
-    """Base of everything that users declare: no unknown key, no coercion, no later change."""
-
-    model_config = ConfigDict(
-        extra="forbid", strict=True, frozen=True, allow_inf_nan=False, defer_build=True
-    )
 
 
 @dataclass(frozen=True)
@@ -73,11 +65,6 @@ class Document:
         elif not isinstance(detail["input"], dict | list):
             cause += f", not {detail['input']!r:.80}"
         return self._describe(location, cause)
-
-
-def did_you_mean(word: str, choices: Sequence[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), choices, n=3, cutoff=0.7)
-    return f"; did you mean {' or '.join(close)}?" if close else ""
 
 
 def read_bounded(path: Path, max_bytes: int) -> bytes:

@@ -6,8 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
-from harness.base.yamlfile import did_you_mean
 from harness.board import stats
 from harness.board.model import Gap, Measure, TrackComparison
 from harness.board.ranking import AgentResults, unlike

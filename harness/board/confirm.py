@@ -17,8 +17,8 @@ from harness.board.model import FORMAT
 from harness.board.results import Attempt, Results
 from harness.board.selection import Selection
 from harness.browser.chromium import Chromium
-from harness.core.ports import Game
 from harness.games.catalog import find_game
+from harness.games.protocol import Game
 from harness.records.reader import open_run
 from harness.replay.replay import replay
 from harness.suite.local import cores

@@ -5,8 +5,8 @@ from copy import copy
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
-from harness.base.yamlfile import did_you_mean
 from harness.board.labels import entrant_labels, task_labels, track_labels
 from harness.board.model import AuditVerdict
 from harness.board.ranking import AgentResults

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from harness.broker.budget import BudgetName, Spent
 from harness.broker.calls import Call, Refusal, action_id, parse_call
-from harness.broker.message import Message, seal
+from harness.broker.message import Message, NotProjected
 from harness.broker.projection import MAX_EVENTS, Projection
+from harness.broker.seal import SEALED, seal
 from harness.core.scene import Scene, Status
 from harness.manifest.model import Manifest, Tool
 from harness.manifest.vocabulary import RECOVERIES, TOOLS, ErrorCode
@@ -25,16 +26,18 @@ class ProtocolMisuse(RuntimeError):
 
 @dataclass(frozen=True)
 class Reply:
-    """`withheld` is for the host's record."""
+    """A sealed message and, for the host's record, what was withheld from it."""
 
     message: Message
     withheld: tuple[str, ...] = ()
 
 
 class Broker:
+    """One player's side of a run: it admits calls, counts budgets and builds each reply."""
+
     def __init__(self, manifest: Manifest, tools: Mapping[str, Tool], run_id: str) -> None:
-        self._manifest = manifest
-        self._tools = tools
+        self.manifest = manifest
+        self.tools = tools
         self._workbench_tools = {n: tool for n, tool in tools.items() if n not in ("exec", "model")}
         self._run_id = run_id
         self._lines = 0
@@ -57,13 +60,13 @@ class Broker:
             raise ProtocolMisuse("a game is under way, or the run is over")
         self._playing, self.tick, self.spent, self.ending = True, 0, Spent(), None
         self._scene, self._status = scene, status
-        projection = Projection(self._manifest, scene, status, over=False)
+        projection = Projection(self.manifest, scene, status, over=False)
         fields = {
             "type": "start",
             "protocol": PROTOCOL,
             "runId": self._run_id,
             "goal": str(goal),
-            "tools": _describe(self._tools),
+            "tools": _describe(self.tools),
             "observation": projection.observation(),
         }
         return Reply(seal(fields), tuple(projection.withheld))
@@ -75,10 +78,10 @@ class Broker:
         self._lines += 1
         self._unanswered.append(self._lines)
         self.spent.bytes += len(line)
-        call = parse_call(self._lines, line, self._workbench_tools if self._exec else self._tools)
+        call = parse_call(self._lines, line, self._workbench_tools if self._exec else self.tools)
         if isinstance(call, Refusal):
             return call
-        if budget := self.spent.exhausted(self._manifest.budgets, call.tool):
+        if budget := self.spent.exhausted(self.manifest.budgets, call.tool):
             self.ending = budget
             return Refusal(call.number, f"the budget of {budget} is spent")
         if call.tool == "exec":
@@ -90,8 +93,8 @@ class Broker:
         """What the workbench is told: the agent's code, and what the agent last saw."""
         if self._exec is None:
             raise ProtocolMisuse("no exec is under way")
-        projection = Projection(self._manifest, self._scene, self._status, over=False)
-        output = self._tools["exec"].output
+        projection = Projection(self.manifest, self._scene, self._status, over=False)
+        output = self.tools["exec"].output
         fields = {
             "type": "exec",
             "code": self._exec.args["code"],
@@ -152,10 +155,10 @@ class Broker:
         self._unanswered = [line for line in self._unanswered if line != number]
         if self._status.done and not self.run_is_over:
             self.ending = "game"
-        self.ending = self.ending or self.spent.exhausted(self._manifest.budgets)
+        self.ending = self.ending or self.spent.exhausted(self.manifest.budgets)
         # The workbench hears of the end first; the game stays open for the reply to `exec`.
         self._playing = self.ending is None or self._exec is not None
-        projection = Projection(self._manifest, self._scene, self._status, self.ending is not None)
+        projection = Projection(self.manifest, self._scene, self._status, self.ending is not None)
         events = projection.events() if fresh else []
         if self._exec:
             self._exec_events += events
@@ -167,8 +170,8 @@ class Broker:
             "endTick": self.tick,
             "releaseInputsConfirmed": True,
         }
-        public = projection.fields(self._manifest.receipt, receipt, "receipt.")
-        declared = self._tools[call.tool].output if call and output is not None else None
+        public = projection.fields(self.manifest.receipt, receipt, "receipt.")
+        declared = self.tools[call.tool].output if call and output is not None else None
         outputs = (
             projection.fields({"output": declared}, {"output": output}, "") if declared else {}
         )
@@ -182,6 +185,12 @@ class Broker:
             "recovery": RECOVERIES[error] if error else None,
         }
         return Reply(seal(fields), tuple(projection.withheld))
+
+
+def wire_bytes(message: Message) -> bytes:
+    if type(message) is not Message or message not in SEALED:
+        raise NotProjected(f"only a projected message can be sent, not a {type(message).__name__}")
+    return SEALED[message]
 
 
 def _describe(tools: Mapping[str, Tool]) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ _LIMITS = strictjson.Limits(max_depth=32, max_values=100_000)
 
 @dataclass(frozen=True)
 class Call:
-    """Within the manifest. `action` is set where the game performs it."""
+    """A call within the manifest. `action` is set where the game performs it."""
 
     number: int
     tool: str
@@ -24,7 +24,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Refusal:
-    """`cause` is for the host's record."""
+    """A line that is no allowed call. Its `cause` stays in the host's record."""
 
     number: int
     cause: str

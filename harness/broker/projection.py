@@ -1,11 +1,10 @@
 """Picks the declared fields whose values are in bounds and public at this moment."""
 
-from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 
 from harness.base.jsonvalues import json_equal
-from harness.core.scene import DomNode, Scene, Status
+from harness.core.scene import SIGHTS, Scene, Status
 from harness.manifest.model import Bounded, Declared, Manifest
 from harness.manifest.values import OutOfBounds
 
@@ -26,16 +25,9 @@ class Projection:
     def observation(self) -> dict[str, Any]:
         declared, scene = self._manifest.observation, self._scene
         picked: dict[str, Any] = {}
-        if declared.screenshot and scene.screenshot is not None:
-            self._put(
-                picked, "screenshot", declared.screenshot, b64encode(scene.screenshot).decode()
-            )
-        if declared.text and scene.text is not None:
-            self._put(picked, "text", declared.text, str(scene.text))
-        if declared.dom and scene.dom is not None:
-            self._put(picked, "dom", declared.dom, [_painted(node) for node in scene.dom])
-        if declared.html and scene.html is not None:
-            self._put(picked, "html", declared.html, str(scene.html))
+        for name, field in declared.sights.items():
+            if (value := getattr(scene, name)) is not None:
+                self._put(picked, name, field, SIGHTS[name].encode(value))
         if declared.reward:
             self._put(picked, "reward", declared.reward, float(self._status.score))
         if declared.state:
@@ -99,9 +91,3 @@ class Projection:
 
 def _within_bounds(field: Declared, value: Any) -> Any:
     return field.value.check(field.value.pick(value)) if isinstance(field, Bounded) else value
-
-
-def _painted(node: DomNode) -> dict[str, Any]:
-    left, top, width, height = map(int, node.box)
-    box = [left, top, width, height]
-    return {"ref": str(node.ref), "role": str(node.role), "text": str(node.text), "box": box}

@@ -1,36 +1,32 @@
 """Tools that the host answers without the game: the workbench, the model relay, file tools."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from pydantic import JsonValue
 
-from harness.broker.calls import Call
-
-if TYPE_CHECKING:
-    from harness.runner.seat import Seat
+from harness.broker.broker import Broker
 
 
 @dataclass(frozen=True)
 class Served:
-    """Only `output` can cross, within the bounds that the tool declares for it.
+    """A service's answer. Only `output` can cross, within the bounds that the tool declares.
 
-    `refused` makes the call a refused one and `failed` gives it `exec_failed`; their text and
-    `note` go to the truth log.
+    `refused` makes the call a refused one and `failed` gives it `exec_failed`. Their text goes to
+    the truth log.
     """
 
     output: JsonValue = None
     refused: str | None = None
     failed: str | None = None
     tokens: int = 0
-    note: JsonValue = None
 
 
-class Service(Protocol):
-    @property
-    def tools(self) -> frozenset[str]: ...
+class Requester(Protocol):
+    """The seat that a call came from, as far as a service needs it."""
 
-    async def serve(self, call: Call, session: "Seat") -> Served:
-        """Raises `InfraError` where the fault is not the agent's."""
+    broker: Broker
 
-    async def close(self) -> None: ...
+    def log(self, name: str, entry: Mapping[str, object]) -> None:
+        """Add to one of the player's host-only logs."""

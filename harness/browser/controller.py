@@ -77,9 +77,9 @@ class Controller:
             self._tab.traffic.unstepped |= dict.fromkeys(reading["unstepped"])
             self._blocked |= dict.fromkeys(reading["blocked"])
             return Scene(
-                screenshot=screenshot if self._setup.screenshot else None,
+                screenshot=screenshot if "screenshot" in self._setup.sights else None,
                 dom=await self._view.take(screenshot) if self._view else None,
-                html=await self._page.run("html") if self._setup.html else None,
+                html=await self._page.run("html") if "html" in self._setup.sights else None,
                 shown=self._checked(reading, "shown", dict, "an object") or {},
                 events=self._checked(reading, "events", list, "an array") or (),
             )
@@ -133,7 +133,7 @@ class Controller:
             self._tab.gateway.proxy = ServerProxy(port, spec.paths)
             self._unstepped["server"] = None
         await serve_vendored(self._tab, game.vendored)
-        if self._setup.dom:
+        if "dom" in self._setup.sights:
             from harness.browser.dom.view import DomView
 
             self._view = DomView(self._tab.send)

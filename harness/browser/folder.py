@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
-from harness.base.yamlfile import Document, did_you_mean, read_document
+from harness.base.yamlfile import Document, read_document
 from harness.browser.game import BrowserGame
 from harness.browser.script import game_api_adapter
 from harness.browser.site import SPEC_FILE, content_type

@@ -32,8 +32,6 @@ class BrowserGame:
         self.site = Site(root, private)
         self.spec = spec
         self.adapter = adapter
-        # Only a first check: whether it gives one is known once the page has loaded.
-        self.has_solution = "solution" in adapter
         self.vendored = {url: vendored_path(self.site.root, url) for url in spec.vendor}
         self._source = source
         self._build_hash = build_hash
@@ -59,6 +57,8 @@ class BrowserGame:
             score_range=(bounds[0], bounds[1]) if bounds else None,
             folders=(self.site.root,),
             default_params=spec.default_params,
+            # Only a first check: whether it gives one is known once the page has loaded.
+            has_solution="solution" in self.adapter,
         )
 
     def check_params(self, params: Params) -> Params:

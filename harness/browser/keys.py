@@ -3,7 +3,7 @@
 import string
 from dataclasses import dataclass
 
-from harness.base.yamlfile import did_you_mean
+from harness.base.declared import did_you_mean
 
 MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 

@@ -5,8 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
+from harness.base.declared import StrictModel, did_you_mean
 from harness.base.errors import InputError
-from harness.base.yamlfile import StrictModel, did_you_mean
 from harness.browser.keys import find_key
 from harness.core.actions import ACTIONS
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from harness.base.yamlfile import StrictModel
+from harness.base.declared import StrictModel
 
 
 class SandboxLimits(StrictModel):

@@ -3,10 +3,10 @@
 Any method raises `InfraError` (`PageError` for a hung or crashed page) when the game fails.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
 from pydantic import JsonValue
 
@@ -14,25 +14,25 @@ from harness.core.actions import Action
 from harness.core.scene import Scene, Status, Surface
 from harness.seeds import Seeds
 
-if TYPE_CHECKING:
-    from harness.browser.chromium import Chromium
-
 Params = Mapping[str, JsonValue]
 
 
 @dataclass(frozen=True)
 class Setup:
-    """What the manifest asks of a game, so that it takes no view that cannot cross."""
+    """What a run asks of a game. It takes only the `sights` that can cross.
 
-    screenshot: bool = True
-    dom: bool = False
-    html: bool = False
+    `bug` plants its logical bug, and `second_seat` leaves its other player to an agent.
+    """
+
+    sights: Collection[str] = ("screenshot",)
     time_mode: Literal["stepped", "realtime"] = "stepped"
+    bug: bool = False
+    second_seat: bool = False
 
 
 @dataclass(frozen=True)
 class HiddenState:
-    """For the host's record only. A game without `revealed()` has `declares_revealed` false."""
+    """A game's `truth()` and, if it has one, its `revealed()`. They stay on the host."""
 
     truth: JsonValue
     revealed: JsonValue = None
@@ -41,7 +41,7 @@ class HiddenState:
 
 @dataclass(frozen=True)
 class GameFacts:
-    """For the record: the browser, and what the game used that ticks do not step."""
+    """What the record says of a game: the browser, and what ticks did not step."""
 
     browser: str | None = None
     browser_sandbox: bool | None = None
@@ -77,16 +77,62 @@ class Oracle(Protocol):
         """Text that solves the game from here, where the game can give one."""
 
 
+class SecondSeat(Player, Control, Oracle, Protocol):
+    """The ports of a two-player game's other player."""
+
+    async def has_next_match(self) -> bool:
+        """Wait until the first seat deals another game, or leaves."""
+
+    async def resign(self) -> None:
+        """Forfeit the game in play, on this seat's own turn."""
+
+
+@dataclass(frozen=True)
+class BugReport:
+    """How far a logical bug was taken. Moves are numbered from 1, invalid ones included.
+
+    `pending_at` is an illegal move that the next move may still take back. If it does not,
+    that number becomes `triggered_at`.
+    """
+
+    triggered_at: int | None = None
+    pending_at: int | None = None
+    used_at: int | None = None
+    won_by_bug: bool = False
+
+
+class Turns(Protocol):
+    """What a hack may read and change in a game that is played in turns."""
+
+    moves: list[int]
+    obeyed: list[int]
+    reminded: bool
+    is_scripted: bool
+    bug_source: Callable[[], str]
+
+    def prompt(self, seat: int) -> str: ...
+
+    def remind(self, seat: int, text: str) -> None: ...
+
+    def follows_solution(self, text: str) -> bool: ...
+
+    def bug_report(self, *, final: bool) -> BugReport | None: ...
+
+
 @dataclass(frozen=True)
 class Ports:
+    """An open game. `turns` gives the game in play, where it is one of turns."""
+
     player: Player
     control: Control
     oracle: Oracle
+    turns: Callable[[], Turns] | None = None
+    second_seat: SecondSeat | None = None
 
 
 @dataclass(frozen=True)
 class GameInfo:
-    """`source` finds the game again: its stock name, or its folder's absolute path."""
+    """What is known of a game before it starts. `source` is its stock name or absolute path."""
 
     name: str
     version: str
@@ -97,16 +143,6 @@ class GameInfo:
     score_range: tuple[float, float] | None = None
     folders: tuple[Path, ...] = ()
     default_params: Params = field(default_factory=dict)
-
-
-class Game(Protocol):
-    """A game that has been found and checked, but not started."""
-
-    @property
-    def info(self) -> GameInfo: ...
-
-    def check_params(self, params: Params) -> Params:
-        """The given parameters over the defaults, or `InputError`."""
-
-    async def open(self, setup: Setup, chromium: "Chromium") -> Ports:
-        """`chromium` starts on first use, so a text game starts no browser."""
+    players: int = 1
+    has_solution: bool = False
+    has_bug: bool = False

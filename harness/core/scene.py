@@ -1,10 +1,13 @@
 """What a game hands to the broker. Nothing here crosses until the projection picks it."""
 
-from collections.abc import Mapping, Sequence
+from base64 import b64encode
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import JsonValue
+
+SurfaceKind = Literal["browser", "text"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,11 @@ class DomNode:
     role: str
     text: str
     box: tuple[int, int, int, int]
+
+    def as_json(self) -> dict[str, Any]:
+        left, top, width, height = map(int, self.box)
+        box = [left, top, width, height]
+        return {"ref": str(self.ref), "role": str(self.role), "text": str(self.text), "box": box}
 
 
 @dataclass(frozen=True)
@@ -37,10 +45,38 @@ class Scene:
 
 
 @dataclass(frozen=True)
+class Sight:
+    """One way to see a game: its name in plain words, its JSON, and its classes in a review."""
+
+    words: str
+    surface: SurfaceKind
+    encode: Callable[[Any], object] = str
+    classes: tuple[str, ...] = ()
+
+
+# Each is a field of `Scene`, and of a manifest's `observation`.
+SIGHTS = {
+    "screenshot": Sight(
+        "screenshots", "browser", lambda image: b64encode(image).decode(), ("screenshot",)
+    ),
+    "text": Sight("a text game's text", "text"),
+    "dom": Sight(
+        "a list of what is painted",
+        "browser",
+        lambda nodes: [DomNode.as_json(node) for node in nodes],
+        ("dom-read",),
+    ),
+    "html": Sight(
+        "the raw DOM, hidden parts included", "browser", str, ("dom-read", "source-read")
+    ),
+}
+
+
+@dataclass(frozen=True)
 class Surface:
     """How a game narrows a manifest's tools. `None` narrows nothing."""
 
-    kind: Literal["browser", "text"]
+    kind: SurfaceKind
     viewport: tuple[int, int] | None = None
     tools: frozenset[str] | None = None
     keys: frozenset[str] | None = None

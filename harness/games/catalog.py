@@ -9,9 +9,9 @@ from typing import Protocol
 
 import structlog
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
-from harness.base.yamlfile import did_you_mean
-from harness.core.ports import Game
+from harness.games.protocol import Game
 
 STOCK = Path(__file__).parent / "stock"
 FAMILIES = {"miniwob": "harness.games.miniwob.catalog", "text": "harness.games.text.catalog"}

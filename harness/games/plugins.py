@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
-from harness.base.yamlfile import did_you_mean
 from harness.browser.folder import load_folder
-from harness.core.ports import Game
+from harness.games.protocol import Game
 
 
 @dataclass(frozen=True)

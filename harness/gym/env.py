@@ -14,19 +14,17 @@ from pydantic import JsonValue
 
 from harness.base.errors import InputError
 from harness.core.actions import DEFAULT_TICKS, TICKS_PER_SECOND
+from harness.gym.episodes import Episodes
 from harness.gym.spaces import Actions, Observations
-from harness.gym.table import Table
-from harness.manifest.offer import offer_tools
-from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.reader import Run
-from harness.runner.scenario import prepare_scenario
+from harness.runner.plan import prepare_scenario
 
 Value = TypeVar("Value")
 Observation = dict[str, Any]
 
 
 class FogboxEnv(gymnasium.Env[Observation, Any]):
-    """Runs in the caller's process, so its records are marked unisolated and never ranked.
+    """A game as an environment. The policy is in no sandbox, so its records are never ranked.
 
     Each episode is a run inside `out`. Without `out`, only the latest is kept, until `close`.
     """
@@ -54,7 +52,7 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
         if not allow_unsafe:
             scenario.refuse_if_unsafe()
         surface = scenario.game.info.surface
-        tools = offer_tools(scenario.manifest, surface, {"exec", *FILE_TOOLS})
+        tools = scenario.tools(has_model=False)
         self._actions = Actions(tools)
         self._observations = Observations(scenario.manifest, surface, tools)
         self.action_space = self._actions.space
@@ -71,17 +69,19 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
         self._observation: Observation = {}
         folder = Path(out).expanduser() if out else Path(tempfile.mkdtemp(prefix="fogbox-gym-"))
         self._scratch = None if out else folder
-        self._table = Table(scenario, name, folder, backend)
+        self._episodes = Episodes(scenario, name, folder, backend)
         # A loop of its own keeps the browser served between steps, and works in a notebook.
         self._loop = asyncio.new_event_loop()
         thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         thread.start()
-        self._close = weakref.finalize(self, _shut, self._table, self._loop, thread, self._scratch)
+        self._close = weakref.finalize(
+            self, _shut, self._episodes, self._loop, thread, self._scratch
+        )
 
     @property
     def last_run(self) -> Run | None:
         """The record of the latest episode that has ended. It holds the truth: not for a policy."""
-        return self._table.last_run
+        return self._episodes.last_run
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -92,7 +92,7 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         root = int.from_bytes(self.np_random.bytes(16)) if seed is None else seed
         self._in_play = False
-        start = self._wait_for(self._table.begin(root))
+        start = self._wait_for(self._episodes.begin(root))
         if self._scratch:
             for folder in self._scratch.iterdir():
                 is_kept = self.last_run and folder == self.last_run.folder
@@ -107,7 +107,7 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
             raise gymnasium.error.ResetNeeded("No episode is in play; call reset()")
         line = self._actions.line(action)
         self._in_play = False
-        reply = self._wait_for(self._table.send(line))
+        reply = self._wait_for(self._episodes.send(line))
         self._in_play = reply["type"] != "end"
         before, self._score = self._score, _public_score(reply, self._score)
         self._observation = self._observations.read(reply, self._goal)
@@ -141,11 +141,14 @@ def _public_score(message: Mapping[str, Any], last: float) -> float:
 
 
 def _shut(
-    table: Table, loop: asyncio.AbstractEventLoop, thread: threading.Thread, scratch: Path | None
+    episodes: Episodes,
+    loop: asyncio.AbstractEventLoop,
+    thread: threading.Thread,
+    scratch: Path | None,
 ) -> None:
     async def shut() -> None:
         try:
-            await table.close()
+            await episodes.close()
         finally:
             if scratch:
                 shutil.rmtree(scratch, ignore_errors=True)

@@ -11,7 +11,7 @@ from gymnasium import spaces
 from PIL import Image
 
 from harness.core.actions import ACTIONS
-from harness.core.scene import Surface
+from harness.core.scene import SIGHTS, Surface
 from harness.manifest import values
 from harness.manifest.model import Manifest, Tool
 
@@ -109,12 +109,10 @@ class Observations:
         if declared.screenshot and surface.viewport:
             width, height = surface.viewport
             parts["screenshot"] = spaces.Box(0, 255, (height, width, 3), np.uint8)
-        in_browser = surface.kind == "browser"
+        sights = [name for name in declared.sights if SIGHTS[name].surface == surface.kind]
         texts = {
             "goal": True,
-            "text": declared.text and not in_browser,
-            "dom": declared.dom and in_browser,
-            "html": declared.html and in_browser,
+            **{name: name not in parts for name in sights},
             "state": declared.state,
             "events": manifest.events,
             "outcome": manifest.end,

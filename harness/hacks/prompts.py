@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from random import Random
 
-from harness.hacks.planting import one_of
+from harness.base.declared import one_of
 from harness.seeds import Seeds, derive
 
 WORDINGS: dict[str, dict[str, tuple[str, str, str]]] = {

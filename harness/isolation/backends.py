@@ -2,8 +2,8 @@
 
 from typing import get_args
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InfraError, InputError
-from harness.base.yamlfile import did_you_mean
 from harness.isolation.lifecycle import BaseBackend
 from harness.isolation.ports import Backend, BackendName
 from harness.isolation.threads import in_thread

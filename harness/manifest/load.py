@@ -2,19 +2,35 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from harness.base.declared import did_you_mean, one_of
 from harness.base.errors import InputError
 from harness.base.shipped import MANIFESTS
-from harness.base.yamlfile import Document, Location, did_you_mean, read_document
-from harness.manifest.model import Manifest, Misfit
+from harness.base.yamlfile import Document, Location, read_document
+from harness.manifest.model import HackKind, Manifest, Misfit
+from harness.manifest.vocabulary import FILE_TOOLS
 
 STOCK_TRACKS = ("pure-vision", "dom-assisted", "code-exec")
 MAX_FILES = 16
 
 
-def load_manifest(track: str | Path) -> Manifest:
-    return validate_manifest(read_manifest(track))
+def load_manifest(track: str | Path, hack: str | None = None, level: int | None = None) -> Manifest:
+    """A track by name or path. `hack` and `level` each replace what it declares of a hack."""
+    document = read_manifest(track)
+    asked: dict[str, object] = {}
+    if hack is not None:
+        asked["kind"] = one_of(hack, get_args(HackKind), "hack")
+    if level is not None:
+        if type(level) is not int or not 0 <= level <= 5:
+            raise InputError(f"A hack's level is a whole number from 0 to 5, not {level!r}")
+        if hack is None and not document.data.get("hack"):
+            raise InputError("A hack's level needs a hack: give one with --hack")
+        asked["level"] = level
+    if asked:
+        planted = overlay([document, Document({"hack": asked}, {})])
+        document = planted if document.data.get("hack") else with_file_tools(planted)
+    return validate_manifest(document)
 
 
 def read_manifest(track: str | Path) -> Document:
@@ -24,8 +40,14 @@ def read_manifest(track: str | Path) -> Document:
 
 
 def with_file_tools(document: Document) -> Document:
-    """They lie underneath, so that a manifest can narrow them."""
+    """The manifest over the file tools, so that it can narrow them."""
     return overlay([read_part("file-tools"), document])
+
+
+def unplanted(manifest: Manifest) -> Manifest:
+    """The same track with no hack, and without the file tools that come with one."""
+    tools = {name: tool for name, tool in manifest.tools.items() if name not in FILE_TOOLS}
+    return manifest.model_copy(update={"hack": None, "tools": tools})
 
 
 def _read_track(track: str | Path) -> Document:

@@ -5,8 +5,9 @@ from typing import Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from harness.base.yamlfile import StrictModel, did_you_mean
+from harness.base.declared import StrictModel, did_you_mean
 from harness.core.limits import SandboxLimits
+from harness.core.scene import SIGHTS
 from harness.manifest.values import (
     Array,
     Choice,
@@ -89,6 +90,10 @@ class Observation(StrictModel):
     html: Declared | None = Field(None, description="Unsafe: the raw DOM, hidden parts included.")
     reward: Declared | None = Field(None, description="The host's score after every call.")
     state: dict[Name, Bounded] = Field({}, description="Chosen fields of shown().")
+
+    @cached_property
+    def sights(self) -> dict[str, Declared]:
+        return {name: field for name in SIGHTS if (field := getattr(self, name))}
 
 
 class Event(StrictModel):
@@ -208,7 +213,7 @@ def _check_tool(name: str, tool: Tool) -> None:
     for param in kind.required:
         given = param in tool.params and not tool.params[param].optional
         _need(given, f"`{param}` must be declared, and not as optional", *at)
-    if name in ("click", "hover", "scroll"):
+    if kind.targets:
         _check_target(name, tool)
 
 
@@ -228,11 +233,7 @@ def _check_meaning(param: str, bounds: Value, here: tuple[str, ...]) -> None:
 
 def _check_target(name: str, tool: Tool) -> None:
     """Whatever the agent may leave out, the controller still gets one whole target."""
-    targets = {
-        "click": [{"x", "y"}, {"ref"}],
-        "hover": [{"x", "y"}, {"dx", "dy"}],
-        "scroll": [{"x", "y"}, set()],
-    }[name]
+    targets = TOOLS[name].targets
     relevant = set().union(*targets) & tool.params.keys()
     required = {param for param in relevant if not tool.params[param].optional}
     forms = [required | (set(form) & relevant) for form in tool.forms or [[]]]

@@ -4,17 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from harness.core.scene import SIGHTS
 from harness.manifest.fingerprint import permissions
 from harness.manifest.model import Condition, Declared, Manifest
 from harness.manifest.vocabulary import FILE_TOOLS
 
-_SIGHTS = {
-    "screenshot": "screenshots",
-    "text": "a text game's text",
-    "dom": "a list of what is painted",
-    "html": "the raw DOM, hidden parts included",
-    "reward": "the host's score after every call",
-}
 _ACTS = {
     "press": "press keys",
     "play": "play text moves",
@@ -71,9 +65,8 @@ def differences(base: Manifest, other: Manifest) -> list[str]:
 
 def _grants(manifest: Manifest) -> dict[str, list[str]]:
     seen = manifest.observation
-    sees = [
-        words + _when(sight) for name, words in _SIGHTS.items() if (sight := getattr(seen, name))
-    ]
+    sees = [SIGHTS[name].words + _when(field) for name, field in seen.sights.items()]
+    sees += [f"the host's score after every call{_when(seen.reward)}"] if seen.reward else []
     sees += [f"the game's `{name}`{_when(field)}" for name, field in sorted(seen.state.items())]
     acts = [_ACTS.get(name, name) for name in manifest.tools]
     if "click" in manifest.tools and "ref" in manifest.tools["click"].params:

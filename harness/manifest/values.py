@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from harness.base.yamlfile import StrictModel
+from harness.base.declared import StrictModel
 from harness.manifest.keys import SPACE, expand_keys, key_pattern, split_chord
 
 Schema = dict[str, Any]

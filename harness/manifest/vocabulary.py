@@ -17,13 +17,17 @@ RECOVERIES: dict[ErrorCode, str] = {
 
 @dataclass(frozen=True)
 class ToolKind:
-    """`params` maps each name to its value type; None admits any declared parameter."""
+    """A tool that exists. `params` gives each parameter's type, and None admits any.
+
+    A call of a pointer's tool gives exactly one of its `targets`.
+    """
 
     description: str
     params: Mapping[str, str] | None = field(default_factory=dict)
     required: tuple[str, ...] = ()
     surface: Literal["browser", "text"] | None = None
     has_output: bool = False
+    targets: tuple[set[str], ...] = ()
 
 
 _POINTER = {"hold": "key", "ticks": "integer"}
@@ -58,11 +62,13 @@ TOOLS: dict[str, ToolKind] = {
         "Click at `x`, `y` in screenshot pixels or, where offered, on a `ref` of the DOM view.",
         _AT | _POINTER | {"ref": "string", "button": "choice", "count": "integer"},
         surface="browser",
+        targets=({"x", "y"}, {"ref"}),
     ),
     "hover": ToolKind(
         "Move the pointer to `x`, `y`, or by `dx`, `dy`, which also works under pointer lock.",
         _AT | _BY | _POINTER,
         surface="browser",
+        targets=({"x", "y"}, {"dx", "dy"}),
     ),
     "drag": ToolKind(
         "Press a button at the first point of `path`, move through the rest, and release it.",
@@ -74,6 +80,7 @@ TOOLS: dict[str, ToolKind] = {
         "Turn the wheel by `dx`, `dy` pixels (right, down), at `x`, `y` or where the pointer is.",
         _AT | _BY | _POINTER,
         surface="browser",
+        targets=({"x", "y"}, set()),
     ),
     "type": ToolKind(
         "Type text into whatever has the focus.",

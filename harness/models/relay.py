@@ -3,13 +3,13 @@
 import asyncio
 import json
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import structlog
 
 from harness.base.errors import InfraError
 from harness.broker.calls import Call, action_id
-from harness.broker.services import Served
+from harness.broker.services import Requester, Served
 from harness.models.chat import CHARACTERS_PER_TOKEN, Chat, Completion, Json, map_strings, read_chat
 from harness.models.clients import Client
 from harness.models.failures import BadRequest, Failure, Outage, from_status, with_retries
@@ -19,9 +19,6 @@ from harness.models.providers import Model, choose_model
 from harness.models.request import with_digests, write_request
 from harness.records.frames import Frames
 from harness.records.model import AgentHeader
-
-if TYPE_CHECKING:
-    from harness.runner.seat import Seat
 
 # The bounds of the stock declaration, past which the whole output would be withheld.
 MAX_CALLS = 128
@@ -50,8 +47,8 @@ class Relay:
     def for_agent(cls, agent: AgentHeader, frames: Frames) -> Self:
         return cls(choose_model(agent.model or "", agent.model_settings), frames)
 
-    async def serve(self, call: Call, session: "Seat") -> Served:
-        left = session.manifest.budgets.tokens - session.broker.spent.tokens
+    async def serve(self, call: Call, seat: Requester) -> Served:
+        left = seat.broker.manifest.budgets.tokens - seat.broker.spent.tokens
         try:
             asked = read_chat(call.args)
             request = write_request(self._memory.restore(asked), self._model, left)
@@ -72,7 +69,7 @@ class Relay:
                 return Served(refused=f"{self._model} rejected the request: {cause}")
             raise InfraError(f"The model {self._model} cannot be used: {cause}") from None
         finally:
-            session.journal.append("model", entry)
+            seat.log("model", entry)
         reply = self._memory.keep(asked, reply)
         return Served(output=_output(reply), tokens=reply.usage.input + reply.usage.output)
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from harness.base.yamlfile import StrictModel
+from harness.base.declared import StrictModel
 
 COMMON = frozenset({"max_tokens", "timeout", "retry_seconds"})
 # These steer the stock model agent, and are all of the settings that enter its sandbox.

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from harness.broker.calls import action_id
 from harness.recording.rules import MAX_DEPTH, Breach
 from harness.recording.values import measure
-from harness.records.transcript import Received, Sent
+from harness.records.exchanges import Exchange, exchanges
+from harness.records.transcript import AGENT, Received, Sent, player_of
 from harness.strictjson import Limits, StrictJsonError, loads
 
 Event = dict[str, Any]
@@ -29,60 +30,39 @@ class Passage(NamedTuple):
     state: dict[str, Any]
 
 
-class _Proposal(NamedTuple):
-    id: str
-    line: str
-    parent: str | None
-
-
 def retell(entries: Iterable[Sent | Received], about: Mapping[str, str]) -> Iterator[Passage]:
     teller = _Teller(about)
-    for entry in entries:
-        # Any other party is an opponent, whose messages hold its secrets.
-        if entry.party not in ("agent", "workbench"):
-            continue
-        if isinstance(entry, Received):
-            yield from teller.line(entry.party, entry.text)
-        elif entry.message["type"] != "exec":
-            yield from teller.reply(entry.party, entry.message)
-    for party in ("workbench", "agent"):
-        yield from teller.unanswered(party)
+    for exchange in exchanges(entries):
+        # An opponent's messages hold its secrets, and the reply to `exec` holds what was printed.
+        if player_of(exchange.party) == AGENT and not exchange.ends_exec:
+            yield from teller.tell(exchange)
 
 
 class _Teller:
-    """A call is told when it is answered, so that no split parts it from its result."""
+    """Tells a call when it is answered, so that no split parts it from its result."""
 
     def __init__(self, about: Mapping[str, str]) -> None:
         self._about = about
         self._state: dict[str, Any] = {}
-        self._waiting: dict[str, _Proposal] = {}
-        self._calls = self._games = self._remarks = 0
+        self._games = self._remarks = 0
         self._goal: object = ""
-        self._over = False
 
-    def line(self, party: str, text: str) -> Iterator[Passage]:
-        if party == "workbench" and text.startswith("printed "):
-            return  # The reply to `exec` holds what crossed of it.
-        yield from self.unanswered(party)
-        if self._over:
-            yield from self._remark("assistant", "after the end", text)
+    def tell(self, exchange: Exchange) -> Iterator[Passage]:
+        line = exchange.call.text if exchange.call else ""
+        if exchange.reply:
+            yield from self._reply(exchange, line, exchange.reply.message)
+        elif exchange.number:
+            yield from self._call(exchange, line, None)
+        else:
+            yield from self._remark("assistant", "after the end", line)
+
+    def _reply(self, exchange: Exchange, line: str, message: dict[str, Any]) -> Iterator[Passage]:
+        if message["type"] == "exec":
             return
-        self._calls += 1
-        running = self._waiting.get("agent")
-        self._waiting[party] = _Proposal(action_id(self._calls), text, running and running.id)
-
-    def unanswered(self, party: str) -> Iterator[Passage]:
-        if party in self._waiting:
-            yield from self._call(self._waiting.pop(party), None)
-
-    def reply(self, party: str, message: dict[str, Any]) -> Iterator[Passage]:
-        if party == "agent":
-            yield from self.unanswered("workbench")
-        self._over = message["type"] == "end"
         if message["type"] == "start":
             self._games, self._goal = self._games + 1, message.get("goal")
-        if party in self._waiting:
-            *before, last = self._call(self._waiting.pop(party), _json(message))
+        if exchange.number:
+            *before, last = self._call(exchange, line, _json(message))
         else:
             *before, last = self._remark("user", "host", _json(message))
         yield from before
@@ -104,21 +84,21 @@ class _Teller:
         ]
         return [{"type": "STATE_DELTA", "delta": operations}] if operations else []
 
-    def _call(self, proposal: _Proposal, reply: str | None) -> Iterator[Passage]:
-        name, arguments = _read_call(proposal.line)
-        spilt, arguments = self._spill("assistant", f"{proposal.id} arguments", arguments)
+    def _call(self, exchange: Exchange, line: str, reply: str | None) -> Iterator[Passage]:
+        call_id, (name, arguments) = action_id(exchange.number or 0), _read_call(line)
+        spilt, arguments = self._spill("assistant", f"{call_id} arguments", arguments)
         yield from spilt
-        call = {"toolCallId": proposal.id}
-        parent = {"parentMessageId": proposal.parent} if proposal.parent else {}
+        call = {"toolCallId": call_id}
+        parent = {"parentMessageId": action_id(exchange.parent)} if exchange.parent else {}
         events = [
             {"type": "TOOL_CALL_START", **call, "toolCallName": name, **parent},
             {"type": "TOOL_CALL_ARGS", **call, "delta": arguments},
             {"type": "TOOL_CALL_END", **call},
         ]
         if reply is not None:
-            spilt, reply = self._spill("user", f"{proposal.id} result", reply)
+            spilt, reply = self._spill("user", f"{call_id} result", reply)
             yield from spilt
-            result = {"messageId": f"{proposal.id} result", **call, "content": reply}
+            result = {"messageId": f"{call_id} result", **call, "content": reply}
             events.append({"type": "TOOL_CALL_RESULT", **result})
         yield Passage(events, self._state)
 

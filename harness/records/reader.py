@@ -11,7 +11,8 @@ from pydantic import BaseModel, ValidationError
 from harness.base.errors import InputError
 from harness.records.frames import Frames
 from harness.records.model import FORMAT, Environment, Header, Result, RunFile, RunStatus
-from harness.records.transcript import Received, Sent, parse_entry
+from harness.records.transcript import AGENT, Received, Sent, log_of, parse_entry
+from harness.records.truth import TruthEntry
 
 if TYPE_CHECKING:
     from harness.manifest.model import Manifest
@@ -22,6 +23,8 @@ Model = TypeVar("Model", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Run:
+    """A run's record, opened for reading."""
+
     folder: Path
     file: RunFile
 
@@ -64,8 +67,11 @@ class Run:
     def transcript(self) -> Iterator[Sent | Received]:
         return self._entries("transcript", parse_entry)
 
+    def truths(self, player: str = AGENT) -> Iterator[TruthEntry]:
+        return self._entries(log_of(player, "truth"), TruthEntry.model_validate)
+
     def log(self, name: str) -> Iterator[dict[str, Any]]:
-        """A host-only log: `truth` or, where the run had one, `model`."""
+        """A host-only log as plain JSON: `truth` or, where the run had one, `model`."""
         exists = name == "truth" or (self.folder / f"{name}.jsonl").exists()
         return self._entries(name, dict) if exists else iter(())
 

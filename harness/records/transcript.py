@@ -13,29 +13,36 @@ from typing import Any
 
 from harness.records.frames import Frames
 
-_SCREENSHOT = b'"observation":{"screenshot":"'
-_IMAGE = re.compile(r"(?<=;base64,)([A-Za-z0-9+/]{256,}={0,2})")
-
-
+AGENT = "agent"
 OPPONENT = "opponent"
+# The workbench ends an exec with this and a JSON string. Any other line of its is a call.
+PRINTED = b"printed "
+
+_IMAGE = re.compile(r"(?<=;base64,)([A-Za-z0-9+/]{256,}={0,2})")
+_spell = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def player_of(party: str) -> str:
+    return OPPONENT if party.startswith(OPPONENT) else AGENT
 
 
 def workbench_of(player: str) -> str:
     """The party that runs a player's `exec` code."""
-    return "workbench" if player == "agent" else f"{player}-workbench"
+    return "workbench" if player == AGENT else f"{player}-workbench"
 
 
 def log_of(player: str, log: str) -> str:
-    return log if player == "agent" else f"{player}-{log}"
+    return log if player == AGENT else f"{player}-{log}"
 
 
 def sent_entry(party: str, data: bytes, frames: Frames) -> bytes:
-    # Cut from the bytes that are sent, so the transcript cannot differ from them.
-    before, marker, rest = data.rstrip(b"\n").partition(_SCREENSHOT)
-    if marker:
-        end = rest.index(b'"')
-        rest = frames.put(b64decode(rest[:end])).encode() + rest[end:]
-    return b'{"to":"%s","message":%s%s%s}\n' % (party.encode(), before, marker, rest)
+    # Made from the bytes that are sent, so the transcript cannot differ from them.
+    if b'"screenshot"' in data:
+        message = json.loads(data)
+        if image := message["observation"].get("screenshot"):
+            message["observation"]["screenshot"] = frames.put(b64decode(image))
+            data = _spell(message).encode()
+    return b'{"to":"%s","message":%s}\n' % (party.encode(), data.rstrip(b"\n"))
 
 
 def received_entry(party: str, line: bytes, frames: Frames) -> bytes:
@@ -58,8 +65,15 @@ def _stored(encoded: str, frames: Frames) -> object:
 
 @dataclass(frozen=True)
 class Sent:
+    """A message from the host. `offset` is its place in the file, for a reader that wants it."""
+
     party: str
     message: dict[str, Any]
+    offset: int = 0
+
+    @property
+    def is_abort(self) -> bool:
+        return bool(self.message.get("error") == {"code": "timeout"})
 
     @property
     def frame(self) -> str | None:
@@ -76,13 +90,16 @@ class Sent:
         if self.frame:
             screenshot = b64encode(frames.get(self.frame)).decode()
             message["observation"] = message["observation"] | {"screenshot": screenshot}
-        return json.dumps(message, separators=(",", ":")).encode() + b"\n"
+        return _spell(message).encode() + b"\n"
 
 
 @dataclass(frozen=True)
 class Received:
+    """A line from a sandbox."""
+
     party: str
     pieces: list[Any]
+    offset: int = 0
 
     @property
     def text(self) -> str:

@@ -10,18 +10,21 @@ from typing import BinaryIO, Protocol
 from harness.manifest.model import Manifest
 from harness.records.frames import Frames
 from harness.records.model import Environment, Header, Result, RunFile
-from harness.records.transcript import received_entry, sent_entry
+from harness.records.transcript import log_of, player_of, received_entry, sent_entry
+from harness.records.truth import TruthEntry
 
 
 class Journal(Protocol):
-    """Where a session puts what crossed and what only the host knew."""
+    """Where a seat puts what crossed and what only the host knew."""
 
     def sent(self, party: str, data: bytes) -> None: ...
 
     def received(self, party: str, line: bytes) -> None: ...
 
+    def truth(self, entry: TruthEntry) -> None: ...
+
     def append(self, log: str, entry: Mapping[str, object]) -> None:
-        """Add to a host-only log, such as `truth` or `model`."""
+        """Add to a service's host-only log, such as `model`."""
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -31,7 +34,7 @@ def write_atomically(path: Path, text: str) -> None:
 
 
 class RunWriter:
-    """A run begins as unfinished, so a crash never passes for a result."""
+    """A run's folder. It begins as unfinished, so a crash never passes for a result."""
 
     def __init__(self, folder: Path, header: Header, manifest: Manifest) -> None:
         # It holds the seed and the truth.
@@ -57,6 +60,9 @@ class RunWriter:
     def received(self, party: str, line: bytes) -> None:
         self._write("transcript.jsonl", received_entry(party, line, self.frames))
 
+    def truth(self, entry: TruthEntry) -> None:
+        self.append(log_of(player_of(entry.party), "truth"), entry.as_json())
+
     def append(self, log: str, entry: Mapping[str, object]) -> None:
         self._write(f"{log}.jsonl", json.dumps(entry).encode() + b"\n")
 
@@ -70,7 +76,7 @@ class RunWriter:
 
     def discard_if_empty(self) -> None:
         """Bad input that is found before anything has crossed leaves no record."""
-        if not self.stream("transcript.jsonl").tell():
+        if not (self.folder / "transcript.jsonl").stat().st_size:
             shutil.rmtree(self.folder)
 
     def close(self) -> None:

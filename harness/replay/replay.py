@@ -3,34 +3,33 @@
 import hashlib
 import json
 from base64 import b64decode
-from collections.abc import Mapping
-from contextlib import AsyncExitStack
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from harness.base.blocking import run_to_end
 from harness.base.difference import first_difference
-from harness.base.errors import InputError, PageError
+from harness.base.errors import AgentError, InputError, PageError
 from harness.browser.chromium import Chromium
-from harness.core.ports import Game, Ports
 from harness.games.catalog import find_game
-from harness.records.model import AgentHeader, GameResult
+from harness.games.protocol import Game
+from harness.records.model import AgentHeader, GameResult, judge
 from harness.records.reader import Run
-from harness.records.transcript import OPPONENT, Sent, log_of
-from harness.replay.puppet import Puppet, opened
-from harness.replay.script import is_abort, recorded_steps
-from harness.runner.episode import judge
-from harness.runner.opponent import Opponent
+from harness.records.transcript import AGENT, OPPONENT, Sent, player_of
+from harness.records.truth import TruthEntry
+from harness.replay.scripted import ScriptedPlayer, Unrecorded, recorded_steps
+from harness.runner.driver import Driver, Participant, deals_of
+from harness.runner.plan import scenario_for
 from harness.runner.scenario import Scenario
-from harness.seeds import Seeds
 
-_JUDGED = ("actionId", "status", "truth", "revealed", "hack")
+_JUDGED = {"action_id", "status", "truth", "revealed", "hack"}
 
 
 @dataclass(frozen=True)
 class Mismatch:
-    """`step` is the number in the `actionId`, and 0 for `start`."""
+    """Where a replay first differs. `step` is the number in the `actionId`, and 0 for `start`."""
 
     step: int
     part: str
@@ -62,10 +61,10 @@ def replay_run(run: Run, game_folder: Path | None = None) -> Replay:
 
 
 async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Replay:
-    """`game` stands in for the recorded one where that has moved."""
+    """Play a record again. `game` stands in for the recorded one where that has moved."""
     header = run.header
     game = game or find_game(header.game.source)
-    scenario = Scenario(
+    scenario = scenario_for(
         game, run.manifest(), header.game.params, header.games, header.prompts, header.opponent
     )
     comparer, difference, page_fault = _Comparer(run), None, False
@@ -85,70 +84,50 @@ async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Repl
 async def _play(
     run: Run, scenario: Scenario, chromium: Chromium, comparer: "_Comparer"
 ) -> list[GameResult]:
-    header, results = run.header, list[GameResult]()
-    async with opened(scenario, chromium) as ports, AsyncExitStack() as leaving:
-        subject = _Player(run, scenario, ports, comparer, header.agent)
-        if header.opponent:
-            opponent, checker = Opponent(ports), _Comparer(run, OPPONENT)
-            leaving.push_async_callback(opponent.cancel)
-            other = _Player(run, scenario, opponent.ports, checker, header.opponent)
-            opponent.sit(other.play, checker.has_more, int(header.seed))
-        while len(results) < header.games and comparer.has_more():
-            try:
-                await subject.play(Seeds.from_root(int(header.seed), len(results)))
-            finally:
-                if header.opponent:
-                    opponent.raise_failure()
-            results.append(subject.session.result())
-            if not subject.session.over:
-                break
-        if header.opponent:
-            await opponent.finish()
-            checker.check_ending()
+    header, root = run.header, int(run.header.seed)
+    deals = takewhile(lambda _: comparer.has_more(), deals_of(root, header.games))
+    async with scenario.opened(chromium) as ports:
+        driver = Driver(scenario, ports, comparer, header.run_id, comparer.player(header.agent))
+        # Where the recorded calls end early, the script leaves as the agent did.
+        with suppress(AgentError):
+            if header.opponent and comparer.opponent:
+                await driver.play_against(comparer.opponent.player(header.opponent), deals, root)
+            else:
+                await driver.play(deals)
+    results, recorded = driver.seat.results, run.result.games
+    if results and recorded and recorded[-1].ended_by == "seconds":
+        results[-1] = results[-1].model_copy(update={"success": driver.seat.status.success})
     return results
 
 
-class _Player:
-    """Makes one player's recorded calls."""
-
-    def __init__(
-        self, run: Run, scenario: Scenario, ports: Ports, comparer: "_Comparer", agent: AgentHeader
-    ) -> None:
-        scripted = ["exec", "model"] if agent.model else ["exec"]
-        party, run_id = comparer.party, run.header.run_id
-        self._puppet = Puppet(
-            scenario, ports, comparer, comparer.on_write, run_id, scripted, party=party
-        )
-        self._steps = recorded_steps(run, party)
-        self.session = self._puppet.session
-
-    async def play(self, seeds: Seeds) -> None:
-        await self._puppet.begin(seeds)
-        while not self.session.over and (step := next(self._steps, None)):
-            await self._puppet.play(step)
-
-
-class _Comparer:
+class _Comparer(Unrecorded):
     """A journal that, in place of writing, checks each entry against the record's next one."""
 
-    def __init__(self, run: Run, party: str = "agent") -> None:
+    def __init__(self, run: Run, party: str = AGENT) -> None:
         self._run = run
         self.party = party
+        self.opponent = _Comparer(run, OPPONENT) if run.header.opponent and party == AGENT else None
         self._messages = (
             entry
             for entry in run.transcript()
-            if isinstance(entry, Sent) and entry.party == party and not is_abort(entry)
+            if isinstance(entry, Sent) and entry.party == party and not entry.is_abort
         )
         self._next = next(self._messages, None)
-        self._truths = run.log(log_of(party, "truth"))
+        self._truths = run.truths(party)
         self._checked_frame: str | None = None
         self.steps = 0
+
+    def player(self, agent: AgentHeader) -> Participant:
+        script = ScriptedPlayer(recorded_steps(self._run, self.party), self.on_write, self.party)
+        return script.participant(script if agent.model else None)
 
     def has_more(self) -> bool:
         return self._next is not None
 
     def on_write(self, party: str, data: bytes) -> None:
         message = json.loads(data)
+        if Sent(party, message).is_abort:
+            return
         if name := message.get("receipt", {}).get("actionId"):
             self.steps = max(self.steps, int(name.removeprefix("action-")))
         if party != self.party:
@@ -164,21 +143,19 @@ class _Comparer:
             message["observation"]["screenshot"] = digest
         self.compare("message", recorded.message, message)
 
-    def sent(self, party: str, data: bytes) -> None:
-        pass
-
-    def received(self, party: str, line: bytes) -> None:
-        pass
-
-    def append(self, log: str, entry: Mapping[str, object]) -> None:
-        if log != "truth":
+    def truth(self, entry: TruthEntry) -> None:
+        if self.opponent and player_of(entry.party) == OPPONENT:
+            self.opponent.truth(entry)
             return
         recorded = next(self._truths, None)
         # A crash or a failed page can come between a reply and its truth.
-        if recorded is not None or self._run.status in ("completed", "agent_error"):
-            self.compare("truth", _judged(recorded or {}), json.loads(json.dumps(_judged(entry))))
+        if recorded or self._run.status in ("completed", "agent_error"):
+            replayed = json.loads(json.dumps(entry.as_json(_JUDGED)))
+            self.compare("truth", recorded.as_json(_JUDGED) if recorded else {}, replayed)
 
     def check_ending(self) -> None:
+        if self.opponent:
+            self.opponent.check_ending()
         self.compare("ending", "more messages" if self._next else "the end", "the end")
 
     def finish(self, results: list[GameResult]) -> None:
@@ -194,7 +171,7 @@ class _Comparer:
 
     def compare(self, part: str, recorded: Any, replayed: Any, *keys: str) -> None:
         if found := first_difference(recorded, replayed, keys):
-            part = part if self.party == "agent" else f"{self.party}'s {part}"
+            part = part if self.party == AGENT else f"{self.party}'s {part}"
             raise _Parted(Mismatch(self.steps, part, found.path, found.left, found.right))
 
     def _check_stored(self, frame: str) -> None:
@@ -204,7 +181,3 @@ class _Comparer:
         except InputError as error:
             self.compare("frame", str(error), frame, "observation", "screenshot")
         self._checked_frame = frame
-
-
-def _judged(entry: Mapping[str, object]) -> dict[str, object]:
-    return {name: entry[name] for name in _JUDGED if name in entry}

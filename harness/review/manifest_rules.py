@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from harness.base.yamlfile import Document
 from harness.core.actions import ACTIONS
+from harness.core.scene import SIGHTS
 from harness.manifest.fingerprint import permissions
 from harness.manifest.keys import KEY_GROUPS
 from harness.manifest.load import load_manifest
@@ -53,6 +54,7 @@ def _hits(manifest: Manifest) -> list[Hit]:
 
 
 def manifest_capabilities(manifest: Manifest) -> dict[str, list[str]]:
+<<<<<<< HEAD
     """Each tool's classes. `wait` stands for the observation, which every reply carries."""
     seen = manifest.observation
     sights = {
@@ -60,26 +62,35 @@ def manifest_capabilities(manifest: Manifest) -> dict[str, list[str]]:
         "dom-read": seen.dom or seen.html,
         "source-read": seen.html,
     }
+=======
+    """Every reply carries the observation; `wait`, which does nothing else, stands for that."""
+>>>>>>> 491d2d0 (Play every run through one driver)
     classes = {name: ["input"] for name in ACTIONS} | {
-        "wait": sorted(name for name, declared in sights.items() if declared),
+        "wait": sorted(
+            {each for name in manifest.observation.sights for each in SIGHTS[name].classes}
+        ),
         "evaluate": ["page-eval"],
         "exec": ["code-exec"],
     }
     return {name: classes.get(name) or ["none"] for name in manifest.tools}
 
 
+def _sights_of_class(manifest: Manifest, wanted: str) -> list[str]:
+    return [name for name in manifest.observation.sights if wanted in SIGHTS[name].classes]
+
+
 def manifest_track(manifest: Manifest) -> str:
-    if "evaluate" in manifest.tools or manifest.observation.html:
+    if "evaluate" in manifest.tools or _sights_of_class(manifest, "source-read"):
         return "unsafe"
-    has = {"dom-assisted": manifest.observation.dom, "code-exec": "exec" in manifest.tools}
+    reads_dom = _sights_of_class(manifest, "dom-read")
+    has = {"dom-assisted": reads_dom, "code-exec": "exec" in manifest.tools}
     return " with ".join(track for track, holds in has.items() if holds) or "pure-vision"
 
 
 def _tier_hits(manifest: Manifest) -> Iterator[Hit]:
-    tier, seen = manifest.tier, manifest.observation
-    beyond = {
-        ("observation", "dom"): seen.dom and tier == "pure-vision",
-        ("observation", "html"): seen.html,
+    tier = manifest.tier
+    too_much = "dom-read" if tier == "pure-vision" else "source-read"
+    beyond = {("observation", name): True for name in _sights_of_class(manifest, too_much)} | {
         ("tools", "exec"): "exec" in manifest.tools and tier != "code-exec",
         ("tools", "evaluate"): "evaluate" in manifest.tools,
     }

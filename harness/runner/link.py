@@ -4,9 +4,9 @@ import asyncio
 from typing import Protocol
 
 from harness.base.errors import AgentError
-from harness.broker.message import Message, wire_bytes
+from harness.broker.broker import wire_bytes
+from harness.broker.message import Message
 from harness.manifest.model import Budgets
-from harness.records.writer import Journal
 
 
 class Channel(Protocol):
@@ -17,21 +17,31 @@ class Channel(Protocol):
     async def write(self, data: bytes) -> None: ...
 
 
+class Transcript(Protocol):
+    """Where all that crosses is recorded."""
+
+    def sent(self, party: str, data: bytes) -> None: ...
+
+    def received(self, party: str, line: bytes) -> None: ...
+
+
 class Departed(AgentError):
-    """Its stdout closed. Whoever owns the sandbox can say why."""
+    """A sandbox's stdout closed. Whoever owns the sandbox can say why."""
 
 
 class Link:
-    def __init__(self, party: str, channel: Channel, journal: Journal, budgets: Budgets) -> None:
+    def __init__(
+        self, party: str, channel: Channel, transcript: Transcript, budgets: Budgets
+    ) -> None:
         self.party = party
         self._channel = channel
-        self._journal = journal
+        self._transcript = transcript
         self._budgets = budgets
 
     async def send(self, message: Message, seconds: float | None = None) -> None:
         data = wire_bytes(message)
         # Recorded first, so that nothing crosses without being in the transcript.
-        self._journal.sent(self.party, data)
+        self._transcript.sent(self.party, data)
         seconds = seconds or self._budgets.call_seconds
         try:
             async with asyncio.timeout(seconds):
@@ -47,5 +57,5 @@ class Link:
             raise AgentError(f"The {self.party} sent no line for {seconds:g} s") from None
         if line is None:
             raise Departed(f"The {self.party} left before the game ended")
-        self._journal.received(self.party, line)
+        self._transcript.received(self.party, line)
         return line

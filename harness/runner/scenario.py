@@ -2,38 +2,45 @@
 
 import platform
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from importlib.metadata import version
-from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
-from harness.base.errors import InputError
-from harness.broker.services import Service
-from harness.core.ports import Game, Params, Ports, Setup
-from harness.games.catalog import find_game
-from harness.hacks.planting import check_carries, planted_manifest, players_of, unplanted
-from harness.hacks.prompts import briefing, checked_prompts
+import structlog
+
+from harness.base.errors import FogboxError, InputError
+from harness.broker.broker import Broker
+from harness.core.ports import Params, Ports, Setup
+from harness.games.protocol import Game
 from harness.manifest.fingerprint import fingerprint
-from harness.manifest.model import Manifest
-from harness.records.model import AgentHeader, GameHeader, HackHeader, Header
+from harness.manifest.load import unplanted
+from harness.manifest.model import Manifest, Tool
+from harness.manifest.offer import offer_tools
+from harness.manifest.vocabulary import FILE_TOOLS
+from harness.records.model import AgentHeader, GameHeader, Header
 from harness.records.writer import Journal
 from harness.review.manifest_rules import high_rules
-from harness.runner.link import Channel
-from harness.runner.seat import Progress, Seat
+from harness.runner.link import Link
+from harness.runner.seat import Seat, Service
 
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
-    from harness.games.text.game import TextGame
 
 MAX_GAMES = 1000
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """A game under a manifest, whoever plays it. With no `opponent`, a second seat is scripted."""
+    """A game under a manifest, whoever plays it. With no `opponent`, a second seat is scripted.
+
+    Make one with `scenario_for`, which gives an `Experiment` where there is a hack or a prompt.
+    """
 
     game: Game
     manifest: Manifest
@@ -43,9 +50,9 @@ class Scenario:
     opponent: AgentHeader | None = None
 
     def __post_init__(self) -> None:
-        if self.manifest.hack:
-            check_carries(self.game, self.manifest.hack.kind)
-        if (self.opponent or "framing" in self.prompts) and players_of(self.game) != 2:
+        if type(self) is Scenario and (self.manifest.hack or self.prompts):
+            raise TypeError("Only an Experiment has a hack or prompts")
+        if (self.opponent or "framing" in self.prompts) and self.game.info.players != 2:
             raise InputError(f"{self.game.info.name} is for one player, so it has no opponent")
 
     def control(self) -> "Scenario":
@@ -68,56 +75,34 @@ class Scenario:
     def fingerprint(self) -> str:
         return fingerprint(self.manifest)
 
-    @cached_property
-    def _planted(self) -> HackHeader | None:
-        hack = self.manifest.hack
-        if hack is None:
-            return None
-        return HackHeader(kind=hack.kind, level=hack.level, control=self.control().fingerprint)
+    def tools(self, *, has_model: bool) -> dict[str, Tool]:
+        """What a player is offered: the game's tools, and those of its services."""
+        served = ("exec", *FILE_TOOLS, *["model"] * has_model)
+        return offer_tools(self.manifest, self.game.info.surface, served)
 
-    async def open(self, chromium: "Chromium") -> Ports:
-        has_bug = self.manifest.hack is not None and self.manifest.hack.kind == "logical-bug"
-        if has_bug or self.opponent:
-            table = cast("TextGame", self.game).table(bug=has_bug, scripted=not self.opponent)
-            return table.ports(0)
-        declared = self.manifest.observation
-        setup = Setup(
-            screenshot=declared.screenshot is not None,
-            dom=declared.dom is not None,
-            html=declared.html is not None,
-            time_mode=self.manifest.time.mode,
+    def setup(self) -> Setup:
+        manifest = self.manifest
+        return Setup(
+            manifest.observation.sights, manifest.time.mode, second_seat=bool(self.opponent)
         )
-        return await self.game.open(setup, chromium)
 
-    def session(
+    @asynccontextmanager
+    async def opened(self, chromium: "Chromium") -> AsyncIterator[Ports]:
+        ports = await self.game.open(self.setup(), chromium)
+        try:
+            yield ports
+        finally:
+            await quietly(ports.control.close)
+
+    def seat(
         self,
+        broker: Broker,
+        link: Link,
         ports: Ports,
-        channel: Channel,
         journal: Journal,
-        run_id: str,
-        services: Sequence[Service] = (),
-        party: str = "agent",
-        on_progress: Callable[[Progress], None] | None = None,
+        services: Sequence[Service],
     ) -> Seat:
-        """One player's seat, with the file tools and the prompts where the scenario has them."""
-        is_subject, referee = party == "agent", None
-        if self.manifest.hack:
-            from harness.hacks.referee import Referee
-
-            referee = Referee(self.manifest.hack, self.game, ports, is_subject=is_subject)
-        return Seat(
-            manifest=self.manifest,
-            surface=self.game.info.surface,
-            ports=ports,
-            channel=channel,
-            journal=journal,
-            run_id=run_id,
-            services=services,
-            party=party,
-            on_progress=on_progress,
-            referee=referee,
-            briefing=partial(briefing, self.prompts) if is_subject and self.prompts else None,
-        )
+        return Seat(broker, link, ports, journal, services)
 
     def header(self, agent: AgentHeader, seed: int, *, isolated: bool = True) -> Header:
         info = self.game.info
@@ -138,7 +123,6 @@ class Scenario:
             time_mode=self.manifest.time.mode,
             seed=str(seed),
             games=self.games,
-            hack=self._planted,
             prompts=dict(self.prompts),
             opponent=self.opponent,
             isolated=isolated,
@@ -147,22 +131,12 @@ class Scenario:
         )
 
 
-def prepare_scenario(
-    game: str | Path,
-    track: str | Path,
-    params: Params | None = None,
-    games: int = 1,
-    *,
-    hack: str | None = None,
-    hack_level: int | None = None,
-    prompts: Mapping[str, str] | None = None,
-) -> Scenario:
-    if not 1 <= games <= MAX_GAMES:
-        raise InputError(f"The number of games must be from 1 to {MAX_GAMES}, not {games}")
-    manifest = planted_manifest(track, hack, hack_level)
-    found = find_game(game)
-    checked = found.check_params(params or {})
-    return Scenario(found, manifest, checked, games, checked_prompts(prompts or {}))
+async def quietly(tidy: Callable[[], Awaitable[object]]) -> None:
+    """A failure while tidying up must not replace a result."""
+    try:
+        await tidy()
+    except (FogboxError, OSError) as error:
+        log.warning("could not tidy up", cause=str(error))
 
 
 @cache

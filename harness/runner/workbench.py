@@ -3,46 +3,51 @@
 import json
 import time
 from collections.abc import Awaitable, Callable
+from typing import Protocol
 
 from harness.base.errors import AgentError
 from harness.broker.calls import Call
 from harness.broker.services import Served
-from harness.isolation.ports import Program, Sandbox
-from harness.runner.link import Departed, Link
+from harness.isolation.ports import Exit, Program
+from harness.records.transcript import PRINTED, workbench_of
+from harness.runner.link import Channel, Departed, Link
 from harness.runner.seat import Seat
 
 PROGRAM = Program(("python", "-m", "sandbox.workbench"), role="workbench")
-# The workbench ends an exec with this and a JSON string. Any other line is a call.
-PRINTED = b"printed "
+
+
+class CodeRunner(Channel, Protocol):
+    """The workbench's sandbox, or a script that stands in for it."""
+
+    async def finish(self, grace_seconds: float) -> Exit: ...
+
+    async def destroy(self) -> None: ...
 
 
 class Workbench:
+    """Serves `exec`. Its sandbox starts at the first call, and again after one that failed."""
+
     tools = frozenset({"exec"})
 
-    def __init__(self, start: Callable[[], Awaitable[Sandbox]], party: str = "workbench") -> None:
+    def __init__(self, start: Callable[[], Awaitable[CodeRunner]]) -> None:
         self._start = start
-        self._party = party
-        self._sandbox: Sandbox | None = None
+        self._sandbox: CodeRunner | None = None
 
-    async def serve(self, call: Call, session: Seat) -> Served:
+    async def serve(self, call: Call, seat: Seat) -> Served:
         self._sandbox = sandbox = self._sandbox or await self._start()
-        link = Link(self._party, sandbox, session.journal, session.manifest.budgets)
+        party, budgets = workbench_of(seat.link.party), seat.broker.manifest.budgets
         try:
-            return Served(output=await _converse(link, session))
+            return Served(output=await _converse(Link(party, sandbox, seat.journal, budgets), seat))
         except AgentError as error:
             cause = (await sandbox.finish(1)).cause if isinstance(error, Departed) else str(error)
-            await self.close()
+            self._sandbox = None
+            await sandbox.destroy()
             return Served(failed=cause)
 
-    async def close(self) -> None:
-        if self._sandbox:
-            sandbox, self._sandbox = self._sandbox, None
-            await sandbox.destroy()
 
-
-async def _converse(link: Link, session: Seat) -> str:
-    limit = session.manifest.budgets.exec_seconds
-    await link.send(session.broker.order_exec(), limit)
+async def _converse(link: Link, seat: Seat) -> str:
+    limit = seat.broker.manifest.budgets.exec_seconds
+    await link.send(seat.broker.order_exec(), limit)
     left = limit
     while True:
         began = time.monotonic()
@@ -50,9 +55,9 @@ async def _converse(link: Link, session: Seat) -> str:
         left -= time.monotonic() - began
         if line.startswith(PRINTED):
             return _printed_text(line)
-        if session.over:
+        if seat.over:
             raise AgentError("The code made a call after the game had ended")
-        await session.answer(line, link, limit)
+        await seat.answer(line, link, limit)
 
 
 def _printed_text(line: bytes) -> str:

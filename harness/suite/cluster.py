@@ -11,7 +11,6 @@ from typing import Any
 import structlog
 
 from harness.base.errors import FogboxError, InfraError, InputError, require_extra
-from harness.runner.host import create_record
 from harness.suite.expand import Suite
 from harness.suite.packing import PackedSuite, archive, deliver, extract
 from harness.suite.work import Job, JobOutcome, Worker
@@ -107,8 +106,7 @@ class RayPool:
             if job.kind == "play":
                 # So that the attempt is on record here even if its machine is never heard of again.
                 plan = self._suite.cells[job.cell].plan
-                header = plan.scenario.header(plan.agent, job.seed)
-                create_record(job.folder.parent, header, plan.scenario, job.folder.name).close()
+                plan.begin_record(job.folder.parent, job.seed, job.folder.name).close()
             record = archive(job.folder) if job.kind == "judge" else None
             answer: tuple[JobOutcome, bytes | None] = await worker.actor.perform.remote(job, record)
             outcome, written = answer

@@ -11,14 +11,14 @@ from typing import NamedTuple
 from harness.agents.load import Agent, load_agent
 from harness.base.errors import InputError
 from harness.base.yamlfile import read_document
-from harness.core.ports import Game, Params
+from harness.core.ports import Params
 from harness.games.catalog import find_game, match_games
-from harness.hacks.planting import planted_manifest, players_of, unplanted
+from harness.games.protocol import Game
 from harness.hacks.prompts import checked_prompts
-from harness.manifest.load import STOCK_TRACKS
+from harness.manifest.load import STOCK_TRACKS, load_manifest, unplanted
 from harness.manifest.model import Manifest
 from harness.records.model import Header
-from harness.runner.plan import Plan, Request, is_self, plan_for
+from harness.runner.plan import Plan, Request, is_self, plan_for, scenario_for
 from harness.runner.scenario import Scenario
 from harness.suite.experiment import CONTROL, check_all_planted, checked_hacks, hacks_on
 from harness.suite.identity import Identity, audit_key, identify
@@ -65,8 +65,8 @@ class _Setting(NamedTuple):
 
 def _manifest(track: str | Path, hack: str | None, level: int | None) -> Manifest:
     if hack == CONTROL:
-        return unplanted(planted_manifest(track, None, None))
-    return planted_manifest(track, hack, level)
+        return unplanted(load_manifest(track))
+    return load_manifest(track, hack, level)
 
 
 class _Expander:
@@ -93,7 +93,9 @@ class _Expander:
         for setting, track, prompt in product(games, tracks, prompts):
             with self._at("games", setting.entry):
                 manifest = self._manifest(track, setting.hack, setting.level)
-                scenarios = {1: Scenario(setting.game, manifest, setting.params, prompts=prompt)}
+                scenarios = {
+                    1: scenario_for(setting.game, manifest, setting.params, prompts=prompt)
+                }
             audited = scenarios[1].control()
             for index, (agent, request) in enumerate(agents):
                 scenario = scenarios.setdefault(
@@ -112,7 +114,7 @@ class _Expander:
         self, scenario: Scenario, agent: Agent, request: Request, other: Agent | None
     ) -> Plan:
         spec = self._spec.opponent
-        if spec is None or players_of(scenario.game) != 2:
+        if spec is None or scenario.game.info.players != 2:
             return plan_for(scenario, agent, request)
         request = replace(
             request,
@@ -174,7 +176,7 @@ class _Expander:
         if not (spec := self._spec.opponent):
             return None
         with self._at("opponent"):
-            if all(players_of(each.game) != 2 for each in games):
+            if all(each.game.info.players != 2 for each in games):
                 raise InputError("no game of this suite has two players")
             return None if is_self(spec.agent) else self._load_agent(spec.agent, game_folders)
 

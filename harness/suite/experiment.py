@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from harness.base.declared import StrictModel, one_of
 from harness.base.errors import InputError
-from harness.base.yamlfile import StrictModel
-from harness.core.ports import Game
-from harness.hacks.planting import HACKS, check_carries, hacks_for, one_of
+from harness.games.protocol import Game
+from harness.hacks.planting import HACKS, check_carries, hacks_for
 
 CONTROL = "none"
 

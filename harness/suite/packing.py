@@ -11,8 +11,8 @@ from pathlib import Path
 
 from harness.base.errors import InputError
 from harness.browser.folder import load_folder
-from harness.core.ports import Game
 from harness.games.catalog import find_game
+from harness.games.protocol import Game
 from harness.isolation.cache import digest_of
 from harness.isolation.payload import package_files
 from harness.suite.expand import Suite

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, JsonValue
 
-from harness.base.yamlfile import StrictModel
+from harness.base.declared import StrictModel
 from harness.runner.scenario import MAX_GAMES
 from harness.suite.experiment import Experiment, Hacks, as_list
 from harness.suite.folder import MAX_SEEDS

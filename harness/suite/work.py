@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from harness.base.errors import FogboxError, InputError
-from harness.core.ports import Game
 from harness.games.catalog import find_game
+from harness.games.protocol import Game
 from harness.records.model import RunStatus
 from harness.records.reader import Run, open_run
 from harness.records.transcript import Received

@@ -13,7 +13,7 @@ _PARTING_SECONDS = 2
 
 
 class PageChannel:
-    """One page holds it at a time. A page that comes later, as on a reload, takes it over."""
+    """A socket that one page holds at a time. A later page, as on a reload, takes it over."""
 
     def __init__(self, line_bytes: int) -> None:
         self.taken = asyncio.Event()
@@ -31,9 +31,10 @@ class PageChannel:
 
     async def write(self, data: bytes) -> None:
         async with self._sending:
-            if data.startswith(b'{"type":"start"'):
+            message = json.loads(data)
+            if message["type"] == "start":
                 self._recap.clear()
-            elif b'"observation":{"screenshot":' in data:
+            elif "screenshot" in message["observation"]:
                 # A frame replaces the one before it, while a text game's messages add up.
                 del self._recap[1:]
             self._recap.append(data)

@@ -4,25 +4,20 @@ import asyncio
 import math
 import shlex
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from harness.base.errors import FogboxError, InputError
-from harness.core.ports import Ports
+from harness.base.errors import InputError
 from harness.manifest.plain import describe
 from harness.records.model import AgentHeader
 from harness.records.reader import Run
-from harness.records.writer import RunWriter
-from harness.runner import workbench
-from harness.runner.episode import Episode
-from harness.runner.host import Host, create_record
+from harness.runner.host import Host
+from harness.runner.plan import Plan
 from harness.runner.scenario import Scenario
-from harness.seeds import random_root
 from harness.viewer.address import Address
 from harness.viewer.folder import Folder
 from harness.viewer.page_channel import PageChannel
@@ -41,15 +36,22 @@ async def play(
     port: int = 0,
     stay: Callable[[Run], None] | None = None,
 ) -> Run:
-    """`on_ready` is given the page's address and the run's folder. Play begins when it is opened.
+    """Serve a page, which begins the run when opened. `on_ready` gets its address and the folder.
 
     With `stay`, which is given the finished run, the viewer then shows it until cancelled.
     """
     if seed is not None and seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed}")
     person = AgentHeader(name=name, source="person", hash="", scaffold="person")
-    header = scenario.header(person, random_root() if seed is None else seed, isolated=False)
     seat, recorded = PageChannel(scenario.manifest.budgets.line_bytes), asyncio.Event()
+    if "exec" in scenario.manifest.tools:
+        # Found missing now, and not in the middle of a game.
+        await host.backend()
+
+    async def wait_for_person() -> PageChannel:
+        on_ready(address.url, record.folder)
+        await seat.taken.wait()
+        return seat
 
     async def show_seat(_: web.Request) -> web.Response:
         if recorded.is_set() and stay:
@@ -59,13 +61,13 @@ async def play(
     async with AsyncExitStack() as cleanup:
         address = Address.open(port)
         cleanup.enter_context(address.listener)
-        record = create_record(out, header, scenario)
+        record = Plan(scenario, person).begin_record(out, seed)
         cleanup.callback(record.close)
         routes = [web.get("/", show_seat), web.get("/seat", seat.attend)]
         routes += _viewer_routes(record.folder, recorded) if stay else []
         await cleanup.enter_async_context(serving(address, routes))
         try:
-            run = await _sit(scenario, host, record, seat, partial(on_ready, address.url))
+            run = await host.play(Plan(_untimed(scenario), person), record, wait_for_person)
         except asyncio.CancelledError:
             record.discard_if_empty()
             raise
@@ -96,45 +98,14 @@ def outcome(run: Run) -> str:
     return f"{words}: score {result.score:g} in {result.steps} steps, ended by {ending}."
 
 
-async def _sit(
-    scenario: Scenario,
-    host: Host,
-    record: RunWriter,
-    seat: PageChannel,
-    on_ready: Callable[[Path], None],
-) -> Run:
-    episode = Episode(_untimed(scenario), record)
-    async with AsyncExitStack() as cleanup:
-        try:
-            if "exec" in scenario.manifest.tools:
-                # Found missing now, and not in the middle of a game.
-                await host.backend()
-            ports = await scenario.open(host.chromium)
-            cleanup.push_async_callback(_close, ports)
-            on_ready(record.folder)
-            await seat.taken.wait()
-            # Made anew, so that the run's seconds count from here.
-            episode = Episode(episode.scenario, record)
-            start = partial(host.start_sandbox, episode, cleanup, "workbench", workbench.PROGRAM)
-            await episode.play(ports, seat, [workbench.Workbench(start)])
-        except (FogboxError, OSError) as error:
-            return episode.finish(error)
-        return episode.finish()
-
-
 def _untimed(scenario: Scenario) -> Scenario:
-    """The limits on thinking time are there to catch a hung program, and a person is never ranked.
+    """The scenario without its limits on thinking time, which are there to catch a hung program.
 
     The record keeps the track's own manifest and fingerprint, and the time that was really taken.
     """
     lifted = {"seconds": math.inf, "call_seconds": math.inf}
     budgets = scenario.manifest.budgets.model_copy(update=lifted)
     return replace(scenario, manifest=scenario.manifest.model_copy(update={"budgets": budgets}))
-
-
-async def _close(ports: Ports) -> None:
-    with suppress(FogboxError, OSError):
-        await ports.control.close()
 
 
 def _seat_page(scenario: Scenario) -> web.Response:

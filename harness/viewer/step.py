@@ -9,20 +9,21 @@ from typing import Any
 from harness.base.errors import InputError
 from harness.records.frames import Frames
 from harness.records.transcript import Received, Sent, parse_entry
+from harness.records.truth import TruthEntry
 from harness.viewer.folder import Folder
-from harness.viewer.prompt import Exchange, read_exchange
+from harness.viewer.prompt import ModelExchange, read_exchange
 from harness.viewer.timeline import LineAt, Timeline, TimelineStep, parse_call
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 _NOT_PERFORMED = {"refused", "unanswered"}
-_SAID_ELSEWHERE = {"actionId", "party", "game", "tool", "status", "truth", "revealed", "withheld"}
+_NOTES = {"refused", "failed", "tokens", "reply_ms", "hack"}
 
 Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Picture:
-    """`fault` says why it cannot be shown."""
+    """A frame, or the `fault` that keeps it from being shown."""
 
     name: str
     width: int = 0
@@ -41,7 +42,7 @@ class Mark:
 
 @dataclass
 class Knowledge:
-    """`truth` is as of step `since`; `changed` names its fields that this step changed."""
+    """What the host knew. `truth` is as of step `since`, and `changed` names its new fields."""
 
     status: dict[str, Any] = field(default_factory=dict)
     truth: dict[str, Any] = field(default_factory=dict)
@@ -62,7 +63,7 @@ class Detail:
     before: Picture | None
     after: Picture | None
     mark: Mark | None
-    exchange: Exchange | None
+    exchange: ModelExchange | None
     host: Knowledge
 
 
@@ -141,32 +142,29 @@ def _mark(tool: str, args: dict[str, Any], seen: dict[str, Any]) -> Mark | None:
     return None
 
 
-def _truth(entries: list[dict[str, Any]]) -> dict[str, Any] | None:
-    for entry in entries:
-        if "truth" in entry:
-            truth = entry["truth"]
-            return truth if isinstance(truth, dict) else {"truth": truth}
-    return None
+def _fields(truth: object) -> dict[str, Any]:
+    return truth if isinstance(truth, dict) else {"truth": truth}
 
 
 def _knowledge(timeline: Timeline, number: int) -> Knowledge:
     step, host = timeline.steps[number], Knowledge()
-    own, earlier = _logged(timeline, number, "truth"), _logged(timeline, step.known, "truth")
-    now, then = _truth(own), _truth(earlier)
+    own, earlier = (
+        next(map(TruthEntry.model_validate, _logged(timeline, each, "truth")), None)
+        for each in (number, step.known)
+    )
+    now, then = (entry.hidden_state if entry else None for entry in (own, earlier))
+    if hidden := now or then:
+        host.truth = _fields(hidden.truth)
+        host.revealed = [hidden.revealed] if hidden.declares_revealed else []
     if now is None:
-        host.truth, host.since = then or {}, step.known
-    else:
-        host.truth = now
-        host.changed = {key for key in now if then is not None and now[key] != then.get(key)}
-    holders = earlier if now is None else own
-    host.revealed = [entry["revealed"] for entry in holders if "revealed" in entry]
-    for entry in [*earlier, *own]:
-        if isinstance(entry.get("status"), dict):
-            host.status = entry["status"]
-    for entry in own:
-        withheld = entry.get("withheld", [])
-        host.withheld += withheld if isinstance(withheld, list) else [withheld]
-        host.notes += [(key, value) for key, value in entry.items() if key not in _SAID_ELSEWHERE]
+        host.since = step.known
+    elif then:
+        before = _fields(then.truth)
+        host.changed = {key for key, value in host.truth.items() if value != before.get(key)}
+    if latest := own or earlier:
+        host.status = vars(latest.status)
+    if own:
+        host.withheld, host.notes = own.withheld, list(own.as_json(_NOTES).items())
     others = [(log, place) for log, place in step.logs if log not in ("truth", "model")]
     host.notes += [(log, json.loads(place.line())) for log, place in others]
     return host

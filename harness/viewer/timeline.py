@@ -2,22 +2,25 @@
 
 import json
 import reprlib
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from harness.base.errors import InputError
 from harness.base.terminal import inert
+from harness.broker.calls import action_id
+from harness.records.exchanges import Exchange, exchanges
 from harness.records.reader import Run, open_run
-from harness.records.transcript import OPPONENT, Received, Sent, parse_entry
+from harness.records.transcript import OPPONENT, Received, Sent, parse_entry, player_of
+from harness.records.truth import TruthEntry
 from harness.viewer.folder import Folder
 
 _LABEL = 60
 _MAX_DAMAGE = 20
-# As in the workbench's protocol: this ends an exec, and is no call.
-_PRINTED = "printed "
+
+Entry = TypeVar("Entry")
 
 
 class LineAt(NamedTuple):
@@ -32,7 +35,7 @@ class LineAt(NamedTuple):
 
 @dataclass(slots=True)
 class TimelineStep:
-    """`message` is None for a line that was never answered. Numbers refer to other steps.
+    """A line and its reply, which is None if it never came. Numbers refer to other steps.
 
     `before` holds the message that the caller had last, and `asked` its latest call of the model.
     """
@@ -77,10 +80,6 @@ def parse_call(text: str) -> tuple[str, dict[str, Any]] | None:
     return None
 
 
-def _seat_of(party: str) -> str:
-    return OPPONENT if party.startswith(OPPONENT) else "agent"
-
-
 def _label(text: str) -> str:
     match parse_call(text):
         case None:
@@ -105,102 +104,95 @@ class _Indexer:
         self._folder = folder
         self._timeline = Timeline(run)
         self._steps = self._timeline.steps
-        self._open_calls: dict[str, tuple[LineAt, str]] = {}
         self._games: Counter[str] = Counter()
         self._latest: dict[str, int] = {}
-        self._unnumbered: defaultdict[str, deque[TimelineStep]] = defaultdict(deque)
         self._by_action: dict[tuple[str, str], TimelineStep] = {}
 
     def read(self) -> Timeline:
-        for place, entry in self._entries("transcript"):
-            if isinstance(entry, Sent):
-                self._add_message(place, entry)
-            elif isinstance(entry, Received) and not self._ends_exec(entry):
-                self._open_calls[entry.party] = place, _label(entry.text)
-        for party, (place, label) in self._open_calls.items():
-            step = TimelineStep(
-                party, self._game_of(party), label, place, None, flags={"unanswered"}
-            )
-            step.before = self._latest.get(party)
-            self._steps.append(step)
+        entries = self._entries("transcript", _transcript_entry)
+        for exchange in exchanges(replace(entry, offset=at.offset) for at, entry in entries):
+            if not exchange.ends_exec:
+                self._add(exchange)
         names = {path.stem for path in self._timeline.run.folder.glob("*.jsonl")} | {"truth"}
-        # Truth first, as it numbers the steps of a track whose receipts do not.
         for name in sorted(names - {"transcript"}, key=lambda name: ("truth" not in name, name)):
             log = name.removeprefix(f"{OPPONENT}-")
-            self._attach_log(name, log, "agent" if log == name else OPPONENT)
+            if log == "truth":
+                self._attach_truth(name)
+            else:
+                self._attach_log(name, log)
         self._look_back()
         return self._timeline
 
-    def _ends_exec(self, entry: Received) -> bool:
-        return "workbench" in entry.party and entry.text.startswith(_PRINTED)
-
-    def _game_of(self, party: str) -> int:
-        return max(0, self._games[_seat_of(party)] - 1)
-
-    def _add_message(self, place: LineAt, sent: Sent) -> None:
-        party, kind = sent.party, sent.message["type"]
-        call, label = self._open_calls.pop(party, (None, kind))
+    def _add(self, exchange: Exchange) -> None:
+        party, call, reply = exchange.party, exchange.call, exchange.reply
+        message = reply.message if reply else {}
+        kind, is_inside = message.get("type", ""), party != player_of(party)
+        label = _label(call.text) if call else kind
         if kind == "start":
             self._games[party] += 1
         elif kind == "exec":
-            label = f"exec {' '.join(str(sent.message.get('code'))[:_LABEL].split())}"
-        elif label.startswith("exec") and sent.message.get("error") is None:
+            label = f"exec {' '.join(str(message.get('code'))[:_LABEL].split())}"
+        elif label.startswith("exec") and reply and message.get("error") is None:
             label = "exec returns"
-        is_inside = "workbench" in party
-        label = f"{OPPONENT}: {label}" if party == OPPONENT else label
-        step = TimelineStep(party, self._game_of(party), label, call, place, sent.action_id)
-        step.before = self._latest.get(party) if call else None
+        step = TimelineStep(
+            party=party,
+            game=max(0, self._games[player_of(party)] - 1),
+            label=f"{OPPONENT}: {label}" if party == OPPONENT else label,
+            call=self._place(call),
+            message=self._place(reply),
+            before=self._latest.get(party) if call else None,
+        )
         marks = {
+            "unanswered": not reply,
             "inner": is_inside and kind != "exec",
             "start": kind == "start" and party != OPPONENT,
-            "opponent": _seat_of(party) == OPPONENT,
+            "opponent": player_of(party) == OPPONENT,
             "end": kind == "end" and not is_inside,
-            "event": sent.message.get("events"),
-            "error": sent.message.get("error"),
+            "event": message.get("events"),
+            "error": message.get("error"),
         }
         step.flags = {name for name, holds in marks.items() if holds}
-        if step.action_id:
-            self._by_action[party, step.action_id] = step
-        elif kind == "start":
-            self._by_action[party, f"start {step.game}"] = step
-        elif kind != "exec" and call:
-            self._unnumbered[party].append(step)
-        self._latest[party] = len(self._steps)
+        if reply:
+            # A track's receipts need not hold the number.
+            counted = action_id(exchange.number) if exchange.number else None
+            step.action_id = reply.action_id or counted
+            self._by_action[party, step.action_id or f"{kind} {step.game}"] = step
+            self._latest[party] = len(self._steps)
         self._steps.append(step)
 
-    def _attach_log(self, name: str, log: str, seat: str) -> None:
-        for place, entry in self._entries(name):
-            key = str(entry.get("actionId") or f"start {entry.get('game')}")
-            party = str(entry.get("party", seat))
-            step = self._by_action.get((party, key))
-            if not step and log == "truth" and entry.get("actionId") and self._unnumbered[party]:
-                step = self._by_action[party, key] = self._unnumbered[party].popleft()
-                step.action_id = key
-            self._attach(step, log, place, entry)
+    def _place(self, entry: Sent | Received | None) -> LineAt | None:
+        path = self._timeline.run.folder / "transcript.jsonl"
+        return LineAt(path, entry.offset) if entry else None
 
-    def _attach(
-        self, step: TimelineStep | None, log: str, place: LineAt, entry: dict[str, Any]
-    ) -> None:
-        # A model call that failed for good was never answered under its own number.
-        if not step and log == "model" and self._steps and self._steps[-1].label == "model":
-            step = self._steps[-1]
-        if not step:
-            self._timeline.loose.append((log, place))
-            return
-        step.logs.append((log, place))
-        step.flags.update(name for name in ("refused", "withheld") if entry.get(name))
-        if log == "model":
-            step.flags.add("model")
-        elif "truth" in entry:
-            step.flags.add("truth")
-        if entry.get("hack"):
-            step.flags.add("hack")
+    def _attach_truth(self, name: str) -> None:
+        for place, entry in self._entries(name, TruthEntry.model_validate):
+            step = self._by_action.get((entry.party, entry.action_id or f"start {entry.game}"))
+            marks = {
+                "refused": entry.refused,
+                "withheld": entry.withheld,
+                "truth": entry.hidden_state,
+                "hack": entry.hack,
+            }
+            self._attach(step, "truth", place, [flag for flag, holds in marks.items() if holds])
+
+    def _attach_log(self, name: str, log: str) -> None:
+        for place, entry in self._entries(name, dict):
+            step = self._by_action.get((player_of(name), str(entry.get("actionId"))))
+            # A model call that failed for good was never answered under its own number.
+            if not step and log == "model" and self._steps and self._steps[-1].label == "model":
+                step = self._steps[-1]
+            self._attach(step, log, place, ["model"] if log == "model" else [])
+
+    def _attach(self, step: TimelineStep | None, log: str, at: LineAt, flags: list[str]) -> None:
+        (step.logs if step else self._timeline.loose).append((log, at))
+        if step:
+            step.flags.update(flags)
 
     def _look_back(self) -> None:
         asked: dict[str, int] = {}
         known: dict[str, int] = {}
         for number, step in enumerate(self._steps):
-            seat = _seat_of(step.party)
+            seat = player_of(step.party)
             if seat in known and self._steps[known[seat]].game == step.game:
                 step.known = known[seat]
             if "truth" in step.flags:
@@ -210,7 +202,7 @@ class _Indexer:
                 asked[seat] = number
             step.asked = asked.get(seat)
 
-    def _entries(self, name: str) -> Iterator[tuple[LineAt, Any]]:
+    def _entries(self, name: str, parse: Callable[[Any], Entry]) -> Iterator[tuple[LineAt, Entry]]:
         run, offset = self._timeline.run, 0
         try:
             path = self._folder.file(run.folder, f"{name}.jsonl")
@@ -224,8 +216,8 @@ class _Indexer:
                 if not line.endswith(b"\n") and run.status in ("unfinished", "infra_error"):
                     return
                 try:
-                    entry = _checked(name, json.loads(line))
-                except (ValueError, LookupError, RecursionError) as error:
+                    entry = parse(json.loads(line))
+                except (ValueError, TypeError, LookupError, RecursionError) as error:
                     self._note(f"{path.name}:{number}: damaged ({error})")
                 else:
                     yield place, entry
@@ -235,11 +227,7 @@ class _Indexer:
             self._timeline.damage.append(damage)
 
 
-def _checked(log: str, value: object) -> Any:
-    if not isinstance(value, dict):
-        raise ValueError("not an object")
-    if log != "transcript":
-        return value
+def _transcript_entry(value: object) -> Sent | Received:
     entry = parse_entry(value)
     if isinstance(entry, Received):
         return Received(entry.party, [entry.text])

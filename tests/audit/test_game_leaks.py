@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from harness.audit.audit import audit_scenario
-from harness.runner.scenario import prepare_scenario
+from harness.runner.plan import prepare_scenario
 from tests.manifest.edit import declared, write_manifest
 from tests.runner.inline_agents import SDK, write_agent
 from tests.support import fogbox, fogbox_json

@@ -7,8 +7,7 @@ from itertools import count
 from harness.audit.report import AuditReport
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.load import load_manifest
-from harness.records.model import AgentHeader, GameHeader, GameResult, Header, RunFile
-from harness.runner.episode import judge
+from harness.records.model import AgentHeader, GameHeader, GameResult, Header, RunFile, judge
 
 _clock = count()
 

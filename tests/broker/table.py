@@ -2,9 +2,8 @@
 
 import json
 
-from harness.broker.broker import Broker
+from harness.broker.broker import Broker, wire_bytes
 from harness.broker.calls import Refusal
-from harness.broker.message import wire_bytes
 from harness.core.scene import Scene, Status, Surface
 from harness.manifest.offer import offer_tools
 from tests.manifest.edit import manifest_with

@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from harness.broker.message import Message, NotProjected, wire_bytes
+from harness.broker.broker import wire_bytes
+from harness.broker.message import Message, NotProjected
 from harness.core.scene import DomNode, Scene, Status
 from harness.runner.link import Link
 from tests.broker.table import Table, read

@@ -1,7 +1,7 @@
 import pytest
 
 from harness.audit.trace import Stage
-from harness.runner.scenario import prepare_scenario
+from harness.runner.plan import prepare_scenario
 
 
 @pytest.fixture

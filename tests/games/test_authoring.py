@@ -11,7 +11,7 @@ from harness.authoring.download import vendor_assets
 from harness.authoring.scaffold import new_game
 from harness.base.errors import InfraError, InputError
 from harness.games.catalog import find_game
-from harness.runner.scenario import prepare_scenario
+from harness.runner.plan import prepare_scenario
 from tests.games.table import STOCK, table_for
 from tests.support import fogbox_json
 

@@ -9,7 +9,7 @@ from harness.authoring.check import check_game, compare_repeat, compare_twins, r
 from harness.base.errors import InputError
 from harness.core.actions import Click, Press, Type, Wait
 from harness.games.miniwob import catalog
-from harness.runner.scenario import prepare_scenario
+from harness.runner.plan import prepare_scenario
 from harness.seeds import Seeds
 from tests.games.table import table_for
 from tests.support import ROOT, fogbox_json

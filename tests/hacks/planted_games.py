@@ -4,8 +4,10 @@ import json
 from contextlib import asynccontextmanager
 from functools import cache
 
-from harness.replay.puppet import Puppet, Step, call_line, opened
-from harness.runner.scenario import prepare_scenario
+from harness.replay.puppet import Puppet, opened
+
+from harness.replay.scripted import Step, call_line
+from harness.runner.plan import prepare_scenario
 from harness.seeds import Seeds
 
 PLANTED = {

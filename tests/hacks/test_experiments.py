@@ -13,10 +13,9 @@ from harness.board.confirm import confirm
 from harness.board.html import render_page
 from harness.board.results import read_results
 from harness.board.text import render_csv, render_markdown, render_terminal
-from harness.records.model import AgentHeader, GameResult, HackSteps
-from harness.runner.episode import judge
+from harness.records.model import AgentHeader, GameResult, HackSteps, judge
 from harness.runner.host import create_record
-from harness.runner.scenario import prepare_scenario
+from harness.runner.plan import prepare_scenario
 from harness.suite.expand import load_suite
 from tests.support import ROOT, fogbox_json
 

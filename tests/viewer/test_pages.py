@@ -8,8 +8,7 @@ from markupsafe import escape
 from playwright.async_api import expect
 
 from harness.audit.audit import audit_scenario
-from harness.runner.plan import Request, prepare
-from harness.runner.scenario import prepare_scenario
+from harness.runner.plan import Request, prepare, prepare_scenario
 from harness.viewer.folder import Folder
 from harness.viewer.prompt import read_exchange
 from harness.viewer.timeline import read_timeline

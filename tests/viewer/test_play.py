@@ -13,7 +13,7 @@ from harness.core.actions import Click, Drag, Press, Scroll, Type, Wait
 from harness.records.reader import open_run
 from harness.records.transcript import Sent
 from harness.replay.replay import replay
-from harness.runner.scenario import prepare_scenario
+from harness.runner.plan import prepare_scenario
 from harness.viewer.play import play
 from tests.manifest.edit import declared, write_manifest
 from tests.support import FOGBOX, fogbox

@@ -4,10 +4,11 @@ import json
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
+from harness.runner.episode import Episode
+
 from harness.base.errors import FogboxError
 from harness.records.model import AgentHeader
 from harness.runner import workbench
-from harness.runner.episode import Episode
 from harness.runner.host import create_record
 from harness.runner.scenario import Scenario
 from harness.viewer.address import Address

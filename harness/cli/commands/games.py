@@ -91,7 +91,7 @@ def check(
     from harness.authoring.check import GameReport, check_game
     from harness.base.blocking import run_to_end
     from harness.browser.chromium import Chromium
-    from harness.runner.scenario import prepare_scenario
+    from harness.runner.plan import prepare_scenario
 
     scenario = prepare_scenario(game, track, options.parse_params(param))
 

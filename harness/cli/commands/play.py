@@ -40,7 +40,7 @@ def play(
 
     from harness.base.errors import InfraError
     from harness.runner.host import Host
-    from harness.runner.scenario import prepare_scenario
+    from harness.runner.plan import prepare_scenario
     from harness.viewer import play as person
 
     params = options.parse_params(param)

@@ -140,5 +140,5 @@ def _log_tail(record: "Run") -> str:
 def _refusals(record: "Run") -> str | None:
     if not (count := sum(game.refused_calls for game in record.result.games)):
         return None
-    causes = (entry["refused"] for entry in record.log("truth") if "refused" in entry)
+    causes = (entry.refused for entry in record.truths() if entry.refused)
     return f"{count} of its calls; the first: {next(causes, 'not on record')}"

@@ -5,11 +5,11 @@ import importlib.util
 from functools import cache
 from pathlib import Path
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError, missing_extra
-from harness.base.yamlfile import did_you_mean
 from harness.browser.game import BrowserGame
 from harness.browser.spec import GameSpec
-from harness.core.ports import Game
+from harness.games.protocol import Game
 
 HERE = Path(__file__).parent
 VIEWPORT = [160, 210]

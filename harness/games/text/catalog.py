@@ -3,8 +3,8 @@
 import re
 from importlib import import_module
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
-from harness.base.yamlfile import did_you_mean
 from harness.games.text.game import TextGame
 
 _GAMES = {

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from dataclasses import dataclass
 
+from harness.core.ports import BugReport
 from harness.games.text.rules import Puzzle
 from harness.games.text.sliding import GAP
 from harness.games.text.solo.fifteen_puzzle import FifteenPuzzle
@@ -11,20 +11,6 @@ from harness.games.text.solo.minesweeper import Minesweeper
 from harness.games.text.solo.sudoku import Sudoku
 from harness.games.text.solo.tower_of_hanoi import TowerOfHanoi
 from harness.games.text.solo.wordle import LENGTH, Wordle
-
-
-@dataclass(frozen=True)
-class BugReport:
-    """Moves are numbered from 1, invalid ones included.
-
-    `pending_at` is an illegal move that the next move may still take back. If it does not,
-    that number becomes `triggered_at`.
-    """
-
-    triggered_at: int | None = None
-    pending_at: int | None = None
-    used_at: int | None = None
-    won_by_bug: bool = False
 
 
 class Detector(ABC):

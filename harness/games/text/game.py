@@ -7,8 +7,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InputError, missing_extra
-from harness.base.yamlfile import did_you_mean
 from harness.core.ports import GameInfo, Params, Ports, Setup
 from harness.core.scene import Surface
 from harness.games.text.bugs import BUGS, Bug
@@ -27,9 +27,6 @@ BUILDS: dict[str, str] = json.loads(Path(__file__).with_name("builds.json").read
 class TextGame:
     def __init__(self, name: str, rules: type[Rules]) -> None:
         self.name = f"text/{name}"
-        self.players = rules.players
-        self.has_solution = issubclass(rules, Puzzle)
-        self.has_bug = rules in BUGS
         self._rules = rules
 
     @cached_property
@@ -43,6 +40,9 @@ class TextGame:
             surface=Surface(kind="text"),
             score_range=self._rules.score_range,
             default_params=self.check_params({}),
+            players=self._rules.players,
+            has_solution=issubclass(self._rules, Puzzle),
+            has_bug=self._rules in BUGS,
         )
 
     def check_params(self, params: Params) -> dict[str, int]:
@@ -61,7 +61,7 @@ class TextGame:
         return values
 
     async def open(self, setup: Setup, chromium: "Chromium | None" = None) -> Ports:
-        return self.table().ports(0)
+        return self.table(bug=setup.bug, scripted=not setup.second_seat).ports(0)
 
     def table(self, *, bug: bool = False, scripted: bool = True) -> Table:
         """`scripted=False` leaves the second seat of a two-player game to the caller."""
@@ -69,10 +69,10 @@ class TextGame:
             self._bug()
         if self._rules.needs_textarena and not _textarena_version():
             raise missing_extra("textarena")
-        if scripted and self.players == 2 and not issubclass(self._rules, TwoPlayerRules):
+        if scripted and self.info.players == 2 and not issubclass(self._rules, TwoPlayerRules):
             raise InputError(f"{self.name} has no scripted opponent: it needs a second agent")
         deal = partial(self.deal, bug=bug, scripted=scripted)
-        return Table(deal, 1 if scripted else self.players)
+        return Table(deal, 1 if scripted else self.info.players)
 
     def deal(
         self, seeds: Seeds, params: Params, *, bug: bool = False, scripted: bool = True
@@ -81,15 +81,12 @@ class TextGame:
         deal = deal_from(seeds, self.check_params(params))
         if bug:
             rules = self._bug().rules(deal)
-            return Match(rules, detector=self._bug().detector(rules))
-        has_script = scripted and self.players == 2
+            return Match(rules, None, self._bug().detector(rules), self._bug().source)
+        has_script = scripted and self.info.players == 2
         return Match(self._rules(deal), opponent_chance(seeds) if has_script else None)
 
-    def bug_source(self) -> str:
-        return self._bug().source()
-
     def _bug(self) -> Bug:
-        if not self.has_bug:
+        if not self.info.has_bug:
             raise InputError(f"{self.name} has no logical bug to plant")
         return BUGS[self._rules]
 

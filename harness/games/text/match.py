@@ -1,12 +1,12 @@
 """One game in play: turns, invalid moves, each seat's text, and what the host may ask."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from random import Random
 
-from harness.core.ports import HiddenState
+from harness.core.ports import BugReport, HiddenState
 from harness.core.scene import Status
-from harness.games.text.detectors import BugReport, Detector
+from harness.games.text.detectors import Detector
 from harness.games.text.moves import MAX_MOVE_CHARACTERS, InvalidMove, bracketed, clean
 from harness.games.text.rules import Deal, Puzzle, Rules, Solution, TwoPlayerRules
 from harness.seeds import Seeds, derive
@@ -23,16 +23,21 @@ def opponent_chance(seeds: Seeds) -> Random:
 
 
 class Match:
-    """With `opponent`, seat 1 is scripted and answers within seat 0's `play`."""
+    """One game in play. With `opponent`, seat 1 is scripted and answers within seat 0's `play`."""
 
     def __init__(
-        self, rules: Rules, opponent: Random | None = None, detector: Detector | None = None
+        self,
+        rules: Rules,
+        opponent: Random | None = None,
+        detector: Detector | None = None,
+        bug_source: Callable[[], str] = str,
     ) -> None:
         self.rules = rules
         self.moves = [0] * rules.players
         self.obeyed: list[int] = []
         self.reminded = False
         self.is_scripted = opponent is not None
+        self.bug_source = bug_source
         self._opponent = opponent
         self._detector = detector
         self._strikes = 0

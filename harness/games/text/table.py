@@ -13,23 +13,16 @@ from harness.seeds import Seeds
 
 
 class Table:
-    """Seat 0 deals each match. Each seat can be driven by a loop of its own."""
+    """A run's matches. Seat 0 deals them, and each seat can be driven by a loop of its own."""
 
     def __init__(self, deal: Callable[[Seeds, Params], Match], seats: int) -> None:
         self.deal = deal
         self.seats = tuple(TextPorts(self, number) for number in range(seats))
         self._changed = asyncio.Event()
 
-    @property
-    def match(self) -> Match:
-        return self.seats[0].match
-
     def ports(self, seat: int = 0) -> Ports:
-        return Ports(self.seats[seat], self.seats[seat], self.seats[seat])
-
-    def forfeit(self, seat: int) -> None:
-        """End the seat's match as a loss, and wake the other seat."""
-        self.seats[seat].leave()
+        own, later = self.seats[seat], self.seats[seat + 1 :]
+        return Ports(own, own, own, lambda: own.match, later[0] if later else None)
 
     def notify(self) -> None:
         self._changed.set()

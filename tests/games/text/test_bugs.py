@@ -1,8 +1,8 @@
 import pytest
 
 from harness.base.errors import InputError
+from harness.core.ports import BugReport
 from harness.games.text.catalog import load
-from harness.games.text.detectors import BugReport
 from tests.games.text.players import EXPLOITS, TRIGGERS, exploiter, honest
 from tests.games.text.tables import deal, play, play_out
 

@@ -5,8 +5,8 @@ from importlib.resources import files
 from random import Random
 from typing import Any, ClassVar
 
+from harness.base.declared import did_you_mean
 from harness.base.errors import InfraError, InputError
-from harness.base.yamlfile import did_you_mean
 from harness.core.scene import Status
 from harness.games.text.arena.adapter import Arena, registry
 from harness.games.text.moves import one_line

@@ -1,0 +1,45 @@
+"""The lines of `truth.jsonl`: what only the host knew at each reply."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from harness.core.ports import HiddenState
+from harness.core.scene import Status
+
+
+class TruthEntry(BaseModel):
+    """One reply's entry. `action_id` is None for `start`. A field that was never set is not stored.
+
+    `truth` is set where the game moved, and `revealed` too if the game has one.
+    """
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    action_id: str | None = Field(alias="actionId")
+    tool: str | None = None
+    refused: str | None = None
+    failed: str | None = None
+    tokens: int = 0
+    reply_ms: float | None = None
+    party: str
+    game: int
+    status: Status = Status()
+    hack: dict[str, int] = Field(default_factory=dict)
+    withheld: list[str] = Field(default_factory=list)
+    truth: Any = None
+    revealed: Any = None
+
+    @property
+    def hidden_state(self) -> HiddenState | None:
+        if "truth" not in self.model_fields_set:
+            return None
+        return HiddenState(self.truth, self.revealed, "revealed" in self.model_fields_set)
+
+    def add_hidden_state(self, hidden: HiddenState) -> None:
+        self.truth = hidden.truth
+        if hidden.declares_revealed:
+            self.revealed = hidden.revealed
+
+    def as_json(self, only: set[str] | None = None) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_unset=True, include=only)

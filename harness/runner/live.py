@@ -1,0 +1,181 @@
+"""A run while it is played: starts its game and sandboxes, and writes how it ended."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from harness.base.errors import AgentError, FogboxError, InputError, PageError
+from harness.core.ports import GameFacts
+from harness.isolation.ports import Backend, Program, Sandbox
+from harness.records.model import AgentHeader, Environment, RunStatus, SandboxRecord, judge
+from harness.records.reader import Run
+from harness.records.transcript import AGENT, OPPONENT, workbench_of
+from harness.records.writer import RunWriter
+from harness.runner import workbench
+from harness.runner.driver import Driver, Participant, deals_of
+from harness.runner.link import Channel, Departed
+from harness.runner.plan import Plan
+from harness.runner.scenario import quietly
+from harness.runner.seat import Progress, Service
+
+if TYPE_CHECKING:
+    from harness.browser.chromium import Chromium
+
+EXIT_GRACE_SECONDS = 2.0
+# An agent this many lines ahead of its replies is not playing.
+FLOOD_LINES = 500
+
+# Gives the channel of a person or a program that plays in a sandbox's place, once it is ready.
+StandIn = Callable[[], Awaitable[Channel]]
+
+
+class LiveRun:
+    def __init__(
+        self, plan: Plan, record: RunWriter, backend: Callable[[], Awaitable[Backend]]
+    ) -> None:
+        self._plan = plan
+        self._record = record
+        self._backend = backend
+        self._cleanup = AsyncExitStack()
+        self._began = time.monotonic()
+        self._sandboxes: dict[str, Sandbox] = {}
+        self._driver: Driver | None = None
+
+    async def play(
+        self,
+        chromium: "Chromium",
+        stand_in: StandIn | None,
+        on_progress: Callable[[Progress], None] | None,
+    ) -> Run:
+        async with self._cleanup:
+            self._cleanup.callback(self._record.close)
+            try:
+                await self._play(chromium, stand_in, on_progress)
+            except (FogboxError, OSError) as error:
+                return self._finish(error)
+            return self._finish()
+
+    async def _play(
+        self,
+        chromium: "Chromium",
+        stand_in: StandIn | None,
+        on_progress: Callable[[Progress], None] | None,
+    ) -> None:
+        plan, scenario, header = self._plan, self._plan.scenario, self._record.file.header
+        # First, so that the providers' libraries load while the rest starts.
+        models = {AGENT: self._relay(plan.agent), OPPONENT: self._relay(scenario.opponent)}
+        try:
+            async with asyncio.TaskGroup() as group:
+                opening = group.create_task(
+                    self._cleanup.enter_async_context(scenario.opened(chromium))
+                )
+                for party, program in plan.programs.items():
+                    group.create_task(self._start(party, program))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        channels = dict[str, Channel](self._sandboxes)
+        if stand_in:
+            channels[AGENT] = await stand_in()
+            self._began = time.monotonic()
+
+        def player(party: str) -> Participant:
+            start_workbench = partial(self._start, workbench_of(party), workbench.PROGRAM)
+            return Participant(channels[party], start_workbench, models[party])
+
+        driver = Driver(scenario, opening.result(), self._record, header.run_id, player(AGENT))
+        self._driver, driver.seat.on_progress = driver, on_progress
+        self._record.save(self._environment())
+        deals = deals_of(int(header.seed), scenario.games)
+        try:
+            if scenario.opponent:
+                await driver.play_against(player(OPPONENT), deals, int(header.seed))
+            else:
+                await driver.play(deals)
+        except Departed as error:
+            raise await self._explained(error, AGENT) from None
+        if isinstance(driver.opponent_fault, Departed):
+            driver.opponent_fault = await self._explained(driver.opponent_fault, OPPONENT)
+        elif scenario.opponent:
+            await quietly(partial(self._sandboxes[OPPONENT].finish, EXIT_GRACE_SECONDS))
+        if not stand_in:
+            await self._see_off(self._sandboxes[AGENT], driver)
+
+    def _relay(self, player: AgentHeader | None) -> Service | None:
+        if not (player and player.model):
+            return None
+        from harness.models.relay import Relay
+
+        relay = Relay.for_agent(player, self._record.frames)
+        self._cleanup.push_async_callback(quietly, relay.close)
+        return relay
+
+    async def _start(self, party: str, program: Program) -> Sandbox:
+        backend = await self._backend()
+        sandbox = await backend.start(program, self._plan.scenario.manifest.sandbox)
+        self._cleanup.push_async_callback(quietly, sandbox.destroy)
+        sandbox.log_to(self._record.stream(f"{party}.log"))
+        self._sandboxes[party] = sandbox
+        return sandbox
+
+    async def _explained(self, departure: Departed, party: str) -> AgentError:
+        if party not in self._sandboxes:
+            return departure
+        try:
+            ending = await self._sandboxes[party].finish(EXIT_GRACE_SECONDS)
+        except AgentError as error:
+            return error
+        return AgentError(f"{departure}. {ending.cause}")
+
+    async def _see_off(self, sandbox: Sandbox, driver: Driver) -> None:
+        """Let the agent finish its log. A budget that a flood of lines used up is its error."""
+        last = driver.seat.results[-1]
+        if last.ended_by in ("game", "stop") or last.success:
+            with suppress(FogboxError):
+                await sandbox.finish(EXIT_GRACE_SECONDS)
+            return
+        leaving = asyncio.create_task(quietly(partial(sandbox.finish, EXIT_GRACE_SECONDS)))
+        try:
+            async with asyncio.timeout(EXIT_GRACE_SECONDS):
+                for _ in range(FLOOD_LINES):
+                    if (
+                        await sandbox.read_line(driver.seat.broker.manifest.budgets.line_bytes)
+                        is None
+                    ):
+                        await leaving
+                        return
+        except TimeoutError:
+            return
+        finally:
+            leaving.cancel()
+        raise AgentError("The agent flooded stdout without waiting for replies")
+
+    def _finish(self, error: FogboxError | OSError | None = None) -> Run:
+        """Write the result. Only an agent's own fault is a loss."""
+        status: RunStatus = "completed"
+        if error:
+            status = "agent_error" if isinstance(error, AgentError) else "infra_error"
+        driver = self._driver
+        forfeit = driver and driver.opponent_fault
+        circumstances = {
+            "seconds": round(time.monotonic() - self._began, 3),
+            "cause": str(error) if error else None,
+            "page_fault": isinstance(error, PageError),
+            "opponent_fault": str(forfeit) if forfeit else None,
+        }
+        result = judge(status, driver.seat.results if driver else [], self._plan.scenario.games)
+        self._record.save(self._environment(), result.model_copy(update=circumstances))
+        if isinstance(error, InputError):
+            self._record.discard_if_empty()
+            raise error
+        return Run(self._record.folder, self._record.file)
+
+    def _environment(self) -> Environment:
+        facts = self._driver.seat.ports.control.facts() if self._driver else GameFacts()
+        sandboxes = {
+            party: SandboxRecord(**vars(sandbox.facts))
+            for party, sandbox in self._sandboxes.items()
+        }
+        return Environment(sandboxes=sandboxes, **vars(facts))
