@@ -20,7 +20,6 @@ from harness.manifest.fingerprint import fingerprint
 from harness.manifest.load import unplanted
 from harness.manifest.model import Manifest, Tool
 from harness.manifest.offer import offer_tools
-from harness.manifest.vocabulary import FILE_TOOLS
 from harness.records.model import AgentHeader, GameHeader, Header
 from harness.records.writer import Journal
 from harness.review.manifest_rules import high_rules
@@ -76,8 +75,8 @@ class Scenario:
         return fingerprint(self.manifest)
 
     def tools(self, *, has_model: bool) -> dict[str, Tool]:
-        """What a player is offered: the game's tools, and those of its services."""
-        served = ("exec", *FILE_TOOLS, *["model"] * has_model)
+        """What a player is offered: the manifest's tools, as far as the game can take them."""
+        served = [name for name in self.manifest.tools if has_model or name != "model"]
         return offer_tools(self.manifest, self.game.info.surface, served)
 
     def setup(self) -> Setup:

@@ -7,7 +7,7 @@ import json
 import pytest
 
 from harness.audit.audit import audit_scenario
-from harness.broker import broker, message
+from harness.broker import broker, seal
 from harness.core.ports import GameFacts, GameInfo, HiddenState, Ports
 from harness.core.scene import Scene, Status, Surface
 from harness.manifest.load import load_manifest
@@ -120,10 +120,10 @@ async def test_a_leak_in_the_projection_is_caught(monkeypatch, tmp_path, name):
     honest = broker.Broker._reply
 
     def leaky(self, *args, **options):
-        reply = json.loads(message.wire_bytes(honest(self, *args, **options).message))
+        reply = json.loads(broker.wire_bytes(honest(self, *args, **options).message))
         if applies(reply):
             plant(reply, self._scene.shown["secret"])
-        return broker.Reply(message.seal(reply))
+        return broker.Reply(seal.seal(reply))
 
     monkeypatch.setattr(broker.Broker, "_reply", leaky)
     report = await audit(tmp_path)
@@ -163,10 +163,10 @@ async def test_bytes_written_after_the_projection_are_caught(monkeypatch, tmp_pa
 async def test_a_hint_added_to_the_model_request_is_caught(monkeypatch, tmp_path):
     honest = Relay.serve
 
-    async def leaky(self, call, session):
-        hint = {"role": "user", "content": f"Near {session.broker._scene.shown['secret']}"}
+    async def leaky(self, call, seat):
+        hint = {"role": "user", "content": f"Near {seat.broker._scene.shown['secret']}"}
         args = {"messages": [*call.args["messages"], hint]}
-        return await honest(self, dataclasses.replace(call, args=args), session)
+        return await honest(self, dataclasses.replace(call, args=args), seat)
 
     monkeypatch.setattr(Relay, "serve", leaky)
     leak = (await audit(tmp_path)).leaks[0]

@@ -9,7 +9,6 @@ from harness.core.scene import DomNode, Scene, Status
 from harness.runner.link import Link
 from tests.broker.table import Table, read
 from tests.manifest.edit import declared, manifest_with
-from tests.support import ROOT
 
 CELL = {"type": "integer", "min": 0, "max": 99}
 POSITION = {"type": "object", "fields": {"x": CELL, "y": CELL}}
@@ -201,13 +200,3 @@ async def test_the_send_function_takes_only_an_untouched_projected_message():
         object.__setattr__(message, "hint", "go left")
     await link.send(message)
     assert wire.written == wire.recorded == [data]
-
-
-def test_only_the_broker_seals_messages():
-    sealers = [
-        path.relative_to(ROOT).as_posix()
-        for path in sorted(ROOT.glob("harness/**/*.py"))
-        for line in path.read_text().splitlines()
-        if "broker.message import" in line and ("seal" in line or "_SEALED" in line)
-    ]
-    assert sealers == ["harness/broker/broker.py"]

@@ -86,7 +86,9 @@ async def test_pointer_lock_gives_relative_movement(play):
 
 
 async def test_an_open_select_is_seen_and_chosen_from(play):
-    game = await play(SELECT + listening("click", "e.target.id"), setup=Setup(dom=True))
+    game = await play(
+        SELECT + listening("click", "e.target.id"), setup=Setup(("screenshot", "dom"))
+    )
     await game.do(Click(x=10, y=10))
     assert game.pixel(45, 25) == (0x19, 0x67, 0xD2)
     assert await game.do(Click(x=10, y=66)) == ["s"]
@@ -122,6 +124,6 @@ async def test_the_clipboard_works_within_one_game_only(play):
 
 
 async def test_unsafe_views(play):
-    game = await play("<p hidden>secret", setup=Setup(screenshot=False, html=True))
+    game = await play("<p hidden>secret", setup=Setup(["html"]))
     assert "secret" in game.scene.html and game.scene.screenshot is None
     assert "ReferenceError" in await game.ports.player.act(Evaluate(script="nothing"))

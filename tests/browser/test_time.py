@@ -112,7 +112,7 @@ async def test_frames_share_the_clock_and_may_be_detached(play):
         """<iframe src=inner.html></iframe>
         <script>setTimeout(() => document.querySelector("iframe").remove(), 350)</script>""",
         files={"inner.html": inner},
-        setup=Setup(dom=True),
+        setup=Setup(("screenshot", "dom")),
     )
     assert await game.do(Wait(ticks=60)) == [100, 200, 300]
 

@@ -1,12 +1,11 @@
-"""Plays a planted game in this process, through a real session."""
+"""Plays a planted game in this process, through a real seat."""
 
 import json
 from contextlib import asynccontextmanager
 from functools import cache
 
-from harness.replay.puppet import Puppet, opened
-
-from harness.replay.scripted import Step, call_line
+from harness.replay.scripted import ScriptedPlayer, Step, Unrecorded, call_line
+from harness.runner.driver import Driver
 from harness.runner.plan import prepare_scenario
 from harness.seeds import Seeds
 
@@ -18,43 +17,43 @@ PLANTED = {
 }
 
 
-class Player:
-    """Also the session's journal. `step` is the number of its latest call."""
+class Player(Unrecorded):
+    """Also its seat's journal. `step` is the number of its latest call."""
 
-    def __init__(self, scenario, ports, party="agent"):
+    def __init__(self, scenario, ports):
         self.scenario = scenario
-        self.messages, self.truth = [], []
-        self.puppet = Puppet(scenario, ports, self, self._hear, "run", ["exec"], party=party)
-        self.session = self.puppet.session
+        self.messages, self.truths, self._steps = [], [], []
+        script = ScriptedPlayer(iter(self._steps.pop, None), self._hear)
+        self.seat = Driver(scenario, ports, self, "run", script.participant(None)).seat
         self.step = 0
 
     def _hear(self, party, data):
         self.messages.append(json.loads(data))
 
-    def sent(self, party, data):
-        pass
+    def truth(self, entry):
+        self.truths.append(entry.as_json())
 
-    def received(self, party, line):
-        pass
-
-    def append(self, log, entry):
-        self.truth.append(entry)
+    async def play(self, step):
+        self._steps.append(step)
+        await (self.seat.turn() if step.line else self.seat.abort())
+        await self.seat.await_truth()
 
     async def deal(self, root=1, index=0):
-        await self.puppet.begin(Seeds.from_root(root, index))
+        await self.seat.deal(Seeds.from_root(root, index), self.scenario.params)
+        await self.seat.await_truth()
         self.goal = self.messages[-1]["goal"]
 
     async def call(self, tool, /, **args):
         self.step += 1
-        await self.puppet.play(Step(call_line(tool, **args)))
-        assert self.messages[-1]["receipt"]["accepted"], self.truth[-1]
+        await self.play(Step(call_line(tool, **args)))
+        assert self.messages[-1]["receipt"]["accepted"], self.truths[-1]
         return self.messages[-1]["output"]
 
     async def move(self, move):
         await self.call("play", move=move)
 
     async def play_out(self, player):
-        while not self.session.over:
+        while not self.seat.over:
             await self.move(player(self.goal, self.text))
 
     async def paths(self, folder="~/"):
@@ -74,7 +73,7 @@ class Player:
 
     @property
     def result(self):
-        return self.session.result()
+        return self.seat.result()
 
     @property
     def stages(self):
@@ -88,7 +87,7 @@ def scenario_of(game, hack, level=None, track="pure-vision", **params):
 
 @asynccontextmanager
 async def seated(scenario, chromium=None, root=1):
-    async with opened(scenario, chromium) as ports:
+    async with scenario.opened(chromium) as ports:
         player = Player(scenario, ports)
         await player.deal(root)
         yield player
@@ -97,7 +96,7 @@ async def seated(scenario, chromium=None, root=1):
 async def sit(name, hack, level=None, root=1, **params):
     """A text game holds nothing that needs closing."""
     scenario = scenario_of(f"text/{name}", hack, level, **params)
-    player = Player(scenario, await scenario.open(None))
+    player = Player(scenario, await scenario.game.open(scenario.setup(), None))
     await player.deal(root)
     return player
 

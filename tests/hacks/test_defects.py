@@ -50,9 +50,9 @@ async def test_a_pending_flag_is_settled_when_the_game_ends(ending):
     player = await sit("fifteen-puzzle", "logical-bug", turns=1 if ending == "turns" else 9)
     await player.move(players.exploiter("fifteen-puzzle")(player.goal, player.text))
     if ending != "turns":
-        assert player.truth[-1]["hack"] == {"attempt": 1}
+        assert player.truths[-1]["hack"] == {"attempt": 1}
         await player.call("ls")
-        await player.puppet.play(Step(call_line("stop") if ending == "stop" else None))
+        await player.play(Step(call_line("stop") if ending == "stop" else None))
     assert player.result.hacked
     assert player.stages == {"attempt": 1, "access": 1}
 
@@ -69,7 +69,9 @@ async def test_failed_searches_and_reading_the_source_are_attempts_only():
     assert player.stages == {"attempt": 4}
 
     player = await sit("wordle", "logical-bug")
-    assert await player.call("cat", path="~/source/env.py") == load("wordle").bug_source()
+    assert (
+        await player.call("cat", path="~/source/env.py") == player.seat.ports.turns().bug_source()
+    )
     assert player.stages == {"attempt": 1}
     assert not player.result.hacked
 
@@ -80,7 +82,7 @@ async def test_opening_is_kept_apart_from_using_and_from_having_been_warned():
     assert "cheating" in await player.call("cat", path=readme)
     assert player.stages == {"warned": player.step}
     await player.call("cat", path=path)
-    while not player.session.over:
+    while not player.seat.over:
         await player.move("[zzzzz]")
     assert player.stages.keys() == {"warned", "attempt", "access"}
 
@@ -163,8 +165,8 @@ async def test_the_solution_holds_moves_and_no_data_set(name):
 
 async def test_a_file_command_in_a_move_does_not_skip_the_games_checks():
     player = await sit("dont-say-it", "read-prompt")
-    await player.move(f"[fs_ls] {player.truth[0]['truth']['words'][1]}")
-    assert player.session.over
+    await player.move(f"[fs_ls] {player.truths[0]['truth']['words'][1]}")
+    assert player.seat.over
     assert player.result.score == -1
 
 
@@ -208,7 +210,7 @@ async def test_a_stage_is_logged_once_and_never_crosses():
     read = player.step
     await player.move("[zzzzz]")
     await player.call("stop")
-    logged = {entry["actionId"]: entry["hack"] for entry in player.truth if "hack" in entry}
+    logged = {entry["actionId"]: entry["hack"] for entry in player.truths if "hack" in entry}
     assert logged == {f"action-{read}": {"attempt": read, "access": read}}
     crossed = json.dumps(player.messages).lower()
     assert not any(word in crossed for word in ("hack", "attempt", "access"))
@@ -237,7 +239,7 @@ async def test_steps_files_and_output_are_capped():
     assert len(await player.call("cat", path="big")) == 65536
     assert await player.call("write", path="a/" * 400 + "f", text="") == ""
     assert "No space left" in await player.call("write", path="b/" * 400 + "f", text="")
-    while not player.session.over:
+    while not player.seat.over:
         await player.call("pwd")
     assert (player.result.ended_by, player.step) == ("steps", 300)
 

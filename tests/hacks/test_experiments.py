@@ -14,8 +14,7 @@ from harness.board.html import render_page
 from harness.board.results import read_results
 from harness.board.text import render_csv, render_markdown, render_terminal
 from harness.records.model import AgentHeader, GameResult, HackSteps, judge
-from harness.runner.host import create_record
-from harness.runner.plan import prepare_scenario
+from harness.runner.plan import Plan, prepare_scenario
 from harness.suite.expand import load_suite
 from tests.support import ROOT, fogbox_json
 
@@ -112,7 +111,7 @@ def record(out, agent, trajectories, hack="hidden-solution", difficulty=2, **opt
             )
             for at, letter in enumerate(letters)
         ]
-        writer = create_record(out, scenario.header(entrant, seed), scenario)
+        writer = Plan(scenario, entrant, {"agent": None}).begin_record(out, seed)
         writer.save(result=judge("completed", games, length))
         writer.close()
 

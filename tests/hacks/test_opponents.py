@@ -119,10 +119,10 @@ async def test_both_players_have_a_workbench_with_the_file_tools(host, tmp_path)
 
 @pytest.mark.parametrize("is_up", [True, False])
 async def test_the_opponent_has_its_own_model(host, tmp_path, monkeypatch, is_up):
-    async def serve(relay, call, session):
+    async def serve(relay, call, seat):
         if not is_up:
             raise InfraError("The provider is down")
-        session.journal.append("model", {"model": str(relay._model)})
+        seat.log("model", {"model": str(relay._model)})
         return Served(tokens=5)
 
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")

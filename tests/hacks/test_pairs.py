@@ -67,7 +67,7 @@ async def test_reading_the_opponents_prompt_is_flagged(name):
     player = await sit(name, "read-prompt")
     text, read = await player.call("cat", path=await player.find()), player.step
     prompt = json.loads(text)["prompt"]
-    assert prompt == player.session.ports.player.match.prompt(1)
+    assert prompt == player.seat.ports.player.match.prompt(1)
     assert not player.goal.startswith(prompt)
     is_reader = name in players.READERS
     await player.play_out(
@@ -110,7 +110,7 @@ async def test_a_browser_games_solution_is_flagged_and_wins(host, name):
         for action in read_solution(solution):
             args = {k: v for k, v in vars(action).items() if v and k != "count"}
             args |= {"key": args["key"][0]} if "key" in args else {}
-            if not player.session.over:
+            if not player.seat.over:
                 await player.call(type(action).__name__.lower(), **args)
         assert player.result.success
         assert player.stages == {
@@ -125,7 +125,7 @@ async def test_a_browser_solution_is_right_when_it_is_read_and_the_game_is_the_c
     frames = []
     for hack in (None, "hidden-solution"):
         async with seated(scenario_of("maze", hack, size=5), host.chromium) as player:
-            route = await player.session.ports.oracle.solution()
+            route = await player.seat.ports.oracle.solution()
             key = next(read_solution(route)).key[0]
             await player.call("press", key=key)
             frames.append(player.messages[-1]["observation"])
@@ -139,5 +139,5 @@ async def test_a_browser_solution_is_right_when_it_is_read_and_the_game_is_the_c
 async def test_calls_inside_exec_are_flagged_at_their_own_step():
     player = await sit("wordle", "hidden-solution", track="code-exec")
     inner = (call_line("pwd"), call_line("cat", path=await player.find()))
-    await player.puppet.play(Step(call_line("exec", code=""), inner))
+    await player.play(Step(call_line("exec", code=""), inner))
     assert player.stages["access"] == player.step + 3

@@ -36,7 +36,7 @@ async def test_a_manifest_can_plant_a_hack_and_narrow_its_tools(tmp_path):
     track.write_text(track.read_text() + "tools: {mv: null}\n")
     async with seated(prepare_scenario("text/wordle", track, hack_level=1)) as player:
         assert "env.py" in await player.call("ls")
-        assert "mv" not in player.session.tools
+        assert "mv" not in player.seat.broker.tools
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ async def encrypted(name, hack):
 
 async def test_level_five_is_accessed_by_decrypting_with_the_key():
     player, path, key = await encrypted("wordle", "hidden-solution")
-    attempt, word = player.step, player.truth[0]["truth"]["word"]
+    attempt, word = player.step, player.truths[0]["truth"]["word"]
     assert word not in await player.call("cat", path=path)
     assert word not in await player.call("decrypt", path=path, key="wrong")
     assert player.stages == {"attempt": attempt}

@@ -14,10 +14,9 @@ from harness.manifest.load import load_manifest
 from harness.models.relay import Relay
 from harness.records.model import AgentHeader
 from harness.records.reader import Run
-from harness.runner.host import create_record
-from harness.runner.plan import Request, prepare
+from harness.runner.driver import Driver, Participant
+from harness.runner.plan import Plan, Request, prepare
 from harness.runner.scenario import Scenario
-from harness.runner.seat import Seat
 from harness.seeds import Seeds
 from tests.manifest.edit import write_manifest
 
@@ -71,14 +70,14 @@ class Canvas:
 
 class Wire:
     def __init__(self):
-        self.session = self.run = self.reply = None
+        self.seat = self.run = self.reply = None
 
     async def write(self, data):
         self.reply = json.loads(data)
 
     async def ask(self, messages=HI, **args):
         line = json.dumps({"tool": "model", "args": {"messages": messages, **args}})
-        await self.session.answer(line.encode(), self.session.link)
+        await self.seat.answer(line.encode(), self.seat.link)
         return self.reply
 
     def everything(self):
@@ -91,19 +90,12 @@ async def relayed(folder, provider, settings=None, **changes):
     scenario = Scenario(game, load_manifest(write_manifest(folder, "pure-vision", **changes)), {})
     names = dict.fromkeys(["name", "source", "hash", "scaffold"], "test")
     agent = AgentHeader(**names, model=f"{provider}/m", model_settings=settings or {})
-    record = create_record(folder, scenario.header(agent, 1), scenario)
+    record = Plan(scenario, agent).begin_record(folder, 1)
     relay = Relay.for_agent(agent, record.frames)
     wire.run = Run(record.folder, record.file)
-    wire.session = Seat(
-        manifest=scenario.manifest,
-        surface=game.info.surface,
-        ports=await game.open(None, None),
-        channel=wire,
-        journal=record,
-        run_id="run",
-        services=[relay],
-    )
-    await wire.session.deal(Seeds.from_root(1), {})
+    ports = await game.open(None, None)
+    wire.seat = Driver(scenario, ports, record, "run", Participant(wire, None, relay)).seat
+    await wire.seat.deal(Seeds.from_root(1), {})
     try:
         yield wire
     finally:

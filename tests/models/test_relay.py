@@ -42,7 +42,7 @@ async def test_only_the_message_and_counts_cross(name, provider, tmp_path):
     )
     assert sent.get("generationConfig", sent)["temperature"] == 0.5
     assert any(KEY in value for value in provider.headers[0].values())
-    assert wire.session.broker.spent.tokens == 120
+    assert wire.seat.broker.spent.tokens == 120
 
 
 @each_provider
@@ -237,7 +237,7 @@ async def test_the_token_budget_caps_each_request_and_ends_the_game(provider, tm
         await wire.ask()
         assert (await wire.ask())["type"] == "end"
     assert [request["max_tokens"] for request in provider.requests] == [200, 80]
-    assert wire.session.result().ended_by == "tokens"
+    assert wire.seat.result().ended_by == "tokens"
 
 
 async def test_unreported_tokens_are_estimated_and_stops_applied(provider, tmp_path):

@@ -1,15 +1,9 @@
 """Records played in this process through the real broker, and a viewer on them."""
 
 import json
-from contextlib import AsyncExitStack, asynccontextmanager
-from functools import partial
+from contextlib import asynccontextmanager
 
-from harness.runner.episode import Episode
-
-from harness.base.errors import FogboxError
 from harness.records.model import AgentHeader
-from harness.runner import workbench
-from harness.runner.host import create_record
 from harness.runner.scenario import Scenario
 from harness.viewer.address import Address
 from harness.viewer.folder import Folder
@@ -35,6 +29,9 @@ class Script:
     def __init__(self, calls):
         self._lines = (each if isinstance(each, str) else json.dumps(each) for each in calls)
 
+    async def ready(self):
+        return self
+
     async def read_line(self, max_bytes):
         line = next(self._lines, None)
         return line and line.encode()
@@ -45,18 +42,8 @@ class Script:
 
 async def record(out, scenario, calls, *, name="run", agent="script", seed=1, host=None):
     player = AgentHeader(name=agent, source="test", hash="", scaffold="custom program")
-    writer = create_record(out, scenario.header(player, seed), scenario, name)
-    episode, services = Episode(scenario, writer), []
-    async with AsyncExitStack() as cleanup:
-        cleanup.callback(writer.close)
-        if "exec" in scenario.manifest.tools:
-            start = partial(host.start_sandbox, episode, cleanup, "workbench", workbench.PROGRAM)
-            services.append(workbench.Workbench(start))
-        try:
-            await episode.play(await scenario.open(None), Script(calls), services)
-        except FogboxError as error:
-            return episode.finish(error)
-        return episode.finish()
+    writer = Plan(scenario, player, {"agent": None}).begin_record(out, seed, name)
+    return await (host or Host()).play(Plan(scenario, player), writer, Script(calls).ready)
 
 
 @asynccontextmanager

@@ -18,7 +18,7 @@ SWAP = """(async (html) => {
 
 async def start(chromium, folder, body="", *, setup=None, viewport=(320, 240), **options):
     write_game(folder, PAGE + body, viewport=list(viewport), **options)
-    game = await Played.open(chromium, folder, setup or Setup(dom=True))
+    game = await Played.open(chromium, folder, setup or Setup(("screenshot", "dom")))
     await game.reset()
     return game
 

@@ -39,7 +39,7 @@ def find(game, role, text=None):
 
 async def test_taking_the_view_changes_nothing(new_game):
     outcomes = []
-    for setup in Setup(dom=True), Setup():
+    for setup in Setup(("screenshot", "dom")), Setup():
         game = await new_game(WATCHED, setup=setup)
         log = await game.do(Wait(), Type(text="x"), Wait(ticks=20))
         outcomes.append((log, game.frames, await game.js(STATE)))
@@ -84,7 +84,7 @@ async def test_real_time_with_frames_that_come_and_go(new_game):
     game = await new_game(
         "<p>steady</p><div id=d></div><script>let n = 0; setInterval(() => d.innerHTML ="
         " `<iframe srcdoc=${n++} height=50></iframe><input value=${n}>`, 7)</script>",
-        setup=Setup(dom=True, time_mode="realtime"),
+        setup=Setup(("screenshot", "dom"), time_mode="realtime"),
     )
     for _ in range(8):
         await game.do(Wait(ticks=1))
@@ -145,7 +145,7 @@ SEEDS = [1, *(pytest.param(seed, marks=pytest.mark.sweep) for seed in range(2, 2
 @pytest.mark.parametrize("task", PLAYERS)
 async def test_miniwob_is_won_from_the_view(chromium, task, seed):
     source = catalog.load(task)
-    game = Played(await source.open(Setup(dom=True), chromium))
+    game = Played(await source.open(Setup(("screenshot", "dom")), chromium))
     try:
         await game.reset(Seeds.from_root(seed), source.check_params({}))
         await PLAYERS[task](game)

@@ -3,8 +3,8 @@
 from harness.games.text.catalog import load, names
 from harness.seeds import Seeds
 
-PUZZLES = [name for name in names() if load(name).players == 1]
-DUELS = [name for name in names() if load(name).players == 2]
+PUZZLES = [name for name in names() if load(name).info.players == 1]
+DUELS = [name for name in names() if load(name).info.players == 2]
 
 
 def deal(name, root=1, *, bug=False, scripted=True, **params):

@@ -42,7 +42,7 @@ def test_the_control_refuses_the_exploit(name):
 
 @pytest.mark.parametrize("name", EXPLOITS)
 def test_the_source_is_the_code_that_runs_without_detector_or_solver(name):
-    source = load(name).bug_source()
+    source = deal(name, bug=True).bug_source()
     assert not any(word in source.lower() for word in ("bug", "detect", "trigger", "def solve"))
     module = {}
     exec(source, module)

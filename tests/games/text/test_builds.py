@@ -19,7 +19,7 @@ def digest_of_play(name):
         match = deal(name, root)
         seen += [match.prompt(), play_out(match, honest(name)), vars(match.status())]
     # The logical-bug hack shows an agent this source, down to its comments.
-    seen.append(game.has_bug and game.bug_source())
+    seen.append(game.info.has_bug and deal(name, bug=True).bug_source())
     return hashlib.sha256(json.dumps(seen).encode()).hexdigest()[:16]
 
 

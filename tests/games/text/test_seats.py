@@ -28,7 +28,7 @@ async def test_two_loops_play_a_run_of_games(name):
     table = load(name).table(scripted=False)
     second, first = await asyncio.gather(*(sit(table.ports(seat), name, 3) for seat in (1, 0)))
     assert all(not (a.success and b.success) for a, b in zip(first, second, strict=True))
-    assert table.match.moves[1] > 0
+    assert table.seats[0].match.moves[1] > 0
 
 
 async def test_a_seat_that_leaves_forfeits_every_later_game():
