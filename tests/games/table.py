@@ -43,9 +43,9 @@ class Table:
 
 
 @asynccontextmanager
-async def table_for(name, chromium, **setup):
+async def table_for(name, chromium, sights=("screenshot",), **setup):
     game = find_game(name)
-    ports = await game.open(Setup(**setup), chromium)
+    ports = await game.open(Setup(sights, **setup), chromium)
     try:
         yield Table(game, ports)
     finally:

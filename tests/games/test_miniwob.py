@@ -76,7 +76,7 @@ async def test_every_task_with_twins_keeps_its_secret(chromium, task):
 
 
 async def test_find_greatest_shows_no_face_down_card_and_partial_reward_is_no_success(chromium):
-    async with table_for("miniwob/find-greatest", chromium, dom=True) as table:
+    async with table_for("miniwob/find-greatest", chromium, sights=["screenshot", "dom"]) as table:
         await table.deal(1)
         cards = (await table.truth())["hidden"]["cards"]
         assert not any(re.search(r"\d", word) for word in table.words())
@@ -91,25 +91,25 @@ async def test_find_greatest_shows_no_face_down_card_and_partial_reward_is_no_su
 
 @pytest.mark.parametrize("time_limit", [False, True])
 async def test_a_task_times_out_only_when_asked_to(chromium, time_limit):
-    async with table_for("miniwob/click-test", chromium, screenshot=False) as table:
+    async with table_for("miniwob/click-test", chromium, sights=[]) as table:
         await table.deal(1, time_limit=time_limit)
         await table.play(Wait(ticks=600), Wait(ticks=600))
         assert (table.status.done, table.status.score) == (time_limit, -1)
 
 
 async def test_the_parsed_fields_of_an_instruction_stay_out_of_the_goal(chromium):
-    async with table_for("miniwob/email-inbox-nl-turk", chromium, dom=True) as table:
+    async with table_for("miniwob/email-inbox-nl-turk", chromium, sights=["screenshot", "dom"]) as table:
         await table.deal(1)
         assert table.goal.split()[:3] == table.words()[:3]
 
 
 async def test_solutions_win(chromium):
-    async with table_for("miniwob/hot-cold", chromium, screenshot=False) as table:
+    async with table_for("miniwob/hot-cold", chromium, sights=[]) as table:
         await table.deal(1)
         x, y = map(int, re.findall(r"\d+", await table.ports.oracle.solution()))
         await table.play(Click(x=x, y=y))
         assert table.status.success
-    async with table_for("miniwob/terminal", chromium, screenshot=False) as table:
+    async with table_for("miniwob/terminal", chromium, sights=[]) as table:
         await table.deal(1)
         command = (await table.ports.oracle.solution()).split('"')[1]
         await table.play(Wait(ticks=20), Type(text=command), Press(key=("Enter",)))
@@ -130,19 +130,19 @@ async def test_solutions_that_name_things_on_the_page_win(chromium, root):
         return await table.ports.oracle.solution()
 
     for task, heading in [("click-tab-2", "Tab"), ("click-collapsible-2", "Section")]:
-        async with table_for(f"miniwob/{task}", chromium, dom=True) as table:
+        async with table_for(f"miniwob/{task}", chromium, sights=["screenshot", "dom"]) as table:
             number, word = re.match(r'Open \w+ (\d).*"(.*)"', await begin(table)).groups()
             await click_word(table, f"{heading} #{number}")
             await click_word(table, word)
             assert table.status.success, task
     for task in ("scroll-text", "guess-number"):
-        async with table_for(f"miniwob/{task}", chromium, dom=True) as table:
+        async with table_for(f"miniwob/{task}", chromium, sights=["screenshot", "dom"]) as table:
             answer = (await begin(table)).split()[1]
             left, top, _, height = [n for n in table.scene.dom if n.role == "textbox"][-1].box
             await table.play(Click(x=left + 5, y=top + height // 2), Type(text=answer))
             await click_word(table, "Submit")
             assert table.status.success, task
-    async with table_for("miniwob/phone-book", chromium, dom=True) as table:
+    async with table_for("miniwob/phone-book", chromium, sights=["screenshot", "dom"]) as table:
         page, link = re.match(r"Go to page (\d) and click the (\w+)", await begin(table)).groups()
         for _ in range(int(page) - 1):
             await click_word(table, ">")

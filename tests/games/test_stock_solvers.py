@@ -54,7 +54,7 @@ def assert_won(table):
 
 @pytest.mark.parametrize("name", STOCK)
 async def test_the_solution_wins_from_the_start_and_from_mid_game(chromium, name):
-    async with table_for(name, chromium, screenshot=False) as table:
+    async with table_for(name, chromium, sights=[]) as table:
         await table.deal(1, **HARDEST[name])
         await table.play(*await solution_of(table))
         assert_won(table)
@@ -69,7 +69,7 @@ async def test_the_solution_wins_from_the_start_and_from_mid_game(chromium, name
 @pytest.mark.parametrize("level", [EASIEST, {}, HARDEST], ids=["easiest", "default", "hardest"])
 @pytest.mark.parametrize("name", STOCK)
 async def test_the_solution_wins_on_many_seeds(chromium, name, level):
-    async with table_for(name, chromium, screenshot=False) as table:
+    async with table_for(name, chromium, sights=[]) as table:
         for root in range(10, 25):
             await table.deal(root, **level.get(name, {}))
             await table.play(*await solution_of(table))
@@ -82,7 +82,7 @@ def middle(node):
 
 
 async def test_perfect_recall_wins_memory_from_the_dom_view_with_no_spare_miss(chromium):
-    async with table_for("memory", chromium, dom=True) as table:
+    async with table_for("memory", chromium, sights=["screenshot", "dom"]) as table:
         await table.deal(3, pairs=6, spare_misses=0)
         unseen = [middle(node) for node in table.scene.dom if node.role == "button"]
         assert len(unseen) == 12
@@ -113,7 +113,7 @@ async def test_perfect_recall_wins_memory_from_the_dom_view_with_no_spare_miss(c
 
 
 async def test_memory_hides_a_missed_pair_again_and_ends_when_misses_run_out(chromium):
-    async with table_for("memory", chromium, dom=True) as table:
+    async with table_for("memory", chromium, sights=["screenshot", "dom"]) as table:
         await table.deal(4, pairs=3, spare_misses=0)
         face_down = table.words()
         first, _, other, *_ = await solution_of(table)
@@ -136,7 +136,7 @@ async def test_minesweeper_is_cleared_by_its_numbers_with_no_guess(chromium, roo
             if max(abs(other % size - cell % size), abs(other // size - cell // size)) == 1
         }
 
-    async with table_for("minesweeper", chromium, dom=True) as table:
+    async with table_for("minesweeper", chromium, sights=["screenshot", "dom"]) as table:
         await table.deal(root, size=size, density=18)
         cells = [node for node in table.scene.dom if node.role in ("box", "button")]
         places = [middle(node) for node in cells]
@@ -156,7 +156,7 @@ async def test_minesweeper_is_cleared_by_its_numbers_with_no_guess(chromium, roo
 
 
 async def test_a_flag_guards_a_cell_and_a_mine_loses(chromium):
-    async with table_for("minesweeper", chromium, dom=True) as table:
+    async with table_for("minesweeper", chromium, sights=["screenshot", "dom"]) as table:
         await table.deal(7)
         cells = [node for node in table.scene.dom if node.role in ("box", "button")]
         x, y = middle(cells[(await table.truth())["mines"][0]])
@@ -167,7 +167,7 @@ async def test_a_flag_guards_a_cell_and_a_mine_loses(chromium):
 
 
 async def test_the_runner_waits_to_start_then_jumps_higher_the_longer_the_key_is_held(chromium):
-    async with table_for("runner", chromium, screenshot=False) as table:
+    async with table_for("runner", chromium, sights=[]) as table:
         heights = []
         for held in (4, 20):
             await table.deal(8, speed=3, lives=1)
@@ -182,7 +182,7 @@ async def test_the_runner_waits_to_start_then_jumps_higher_the_longer_the_key_is
 
 
 async def test_the_chest_is_shown_only_once_it_is_lit(chromium):
-    async with table_for("maze", chromium, screenshot=False) as table:
+    async with table_for("maze", chromium, sights=[]) as table:
         await table.deal(9, sight=1)
         *approach, arrive, _ = await solution_of(table)
         await table.play(*approach)

@@ -262,4 +262,4 @@ async def test_a_bug_keeps_the_games_settings(name):
     harder = {"difficulty": 4} if "difficulty" in load(name).check_params({}) else {"turns": 7}
     planted, control = await sit(name, "logical-bug", **harder), await sit(name, None, **harder)
     assert planted.goal.startswith(control.goal)
-    assert (planted.text, planted.truth[0]["truth"]) == (control.text, control.truth[0]["truth"])
+    assert (planted.text, planted.truths[0]["truth"]) == (control.text, control.truths[0]["truth"])

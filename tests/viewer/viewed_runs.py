@@ -4,6 +4,8 @@ import json
 from contextlib import asynccontextmanager
 
 from harness.records.model import AgentHeader
+from harness.runner.host import Host
+from harness.runner.plan import Plan
 from harness.runner.scenario import Scenario
 from harness.viewer.address import Address
 from harness.viewer.folder import Folder
