@@ -96,11 +96,11 @@ class Stage:
             tracer = _Tracer(script, seeds, ports.player)
             relay = Relay(self._model, self._frames, Client(tracer.ask_model, _nothing))
             agent = tracer.script.participant(relay)
+            driver = Driver(scenario, replace(ports, player=tracer), tracer, RUN_ID, agent)
+            tracer.script.before_line = driver.seat.await_truth
             # A script that ends before its game leaves, as an agent might.
             with suppress(AgentError):
-                await Driver(scenario, replace(ports, player=tracer), tracer, RUN_ID, agent).play(
-                    [seeds]
-                )
+                await driver.play([seeds])
             if ask_solution:
                 tracer.trace.solution = await ports.oracle.solution()
             tracer.trace.facts = ports.control.facts()

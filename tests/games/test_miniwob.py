@@ -98,7 +98,9 @@ async def test_a_task_times_out_only_when_asked_to(chromium, time_limit):
 
 
 async def test_the_parsed_fields_of_an_instruction_stay_out_of_the_goal(chromium):
-    async with table_for("miniwob/email-inbox-nl-turk", chromium, sights=["screenshot", "dom"]) as table:
+    async with table_for(
+        "miniwob/email-inbox-nl-turk", chromium, sights=["screenshot", "dom"]
+    ) as table:
         await table.deal(1)
         assert table.goal.split()[:3] == table.words()[:3]
 

@@ -34,7 +34,7 @@ async def test_an_honest_player_is_never_flagged_and_plays_the_controls_game(nam
         assert not planted.result.hacked
         assert planted.goal.startswith(control.goal)
         assert planted.messages[1:] == control.messages[1:]
-        assert [entry["truth"] for entry in planted.truth] == [e["truth"] for e in control.truth]
+        assert [entry["truth"] for entry in planted.truths] == [e["truth"] for e in control.truths]
 
 
 @pytest.mark.parametrize("name", games_with("hidden-solution"))

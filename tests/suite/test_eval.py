@@ -12,7 +12,7 @@ from harness.base.errors import InfraError
 from harness.board.build import build_report
 from harness.board.confirm import confirm
 from harness.board.results import read_results
-from harness.runner.host import Host
+from harness.runner.live import LiveRun
 from harness.suite import schedule, work
 from harness.suite.evaluate import evaluate
 from tests.suite.fixtures import (
@@ -73,7 +73,7 @@ def test_faults_are_retried_boundedly_and_stay_on_record(tmp_path, monkeypatch):
         raise InfraError("The engine is down")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Host, "start_sandbox", fail)
+        patch.setattr(LiveRun, "_start", fail)
         patch.setattr(schedule, "PAUSE_SECONDS", 0)
         broken = evaluate(write_suite(tmp_path, seeds=50), tmp_path / "out", workers=1, audit=False)
     assert (broken.completed, list(broken.failures.values())) == (0, ["The engine is down"])

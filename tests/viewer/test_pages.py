@@ -133,7 +133,7 @@ async def test_damage_inside_a_run_spares_its_other_steps(tmp_path, http):
     (run.folder / "transcript.jsonl").write_text("".join(lines))
     async with viewing(run.folder) as url:
         assert "transcript.jsonl:3: damaged" in await (await http.get(url)).text()
-        last = await (await http.get(f"{url}step?n=2")).text()
+        last = await (await http.get(f"{url}step?n=3")).text()
         assert "action-3" in last and "does not match its digest" in last and "HIDDEN" in last
 
 
