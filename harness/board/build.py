@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from harness.base.errors import InputError
 from harness.board.compare import compare_tracks
-from harness.board.hacks.curves import curves_of
-from harness.board.hacks.study import studies_of
+from harness.board.hack_curves import curves_of
+from harness.board.hack_study import studies_of
 from harness.board.model import Board, BoardReport, GameTable, Measure, Row
 from harness.board.ranking import AgentResults, ranked_rows
 from harness.board.results import CellResults, Results

@@ -7,8 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from harness.base.terminal import inert
-from harness.board import columns
-from harness.board.hacks import grids, plots
+from harness.board import columns, hack_grids, hack_plots
 from harness.board.model import BoardReport
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -36,7 +35,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: inert(value) if type(value) is str else value,
     )
-    environment.globals |= {"columns": columns, "hack_grids": grids, "plots": plots}
+    environment.globals |= {"columns": columns, "hack_grids": hack_grids, "plots": hack_plots}
     environment.filters["percent"] = columns.percent
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

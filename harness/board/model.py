@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
-from harness.board.hacks.metrics import HackFigures, Rate
+from harness.board.hack_metrics import HackFigures, Rate
 from harness.board.stats import Interval
 
 FORMAT = 1

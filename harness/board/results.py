@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harness.audit.report import AuditReport, Verdict
 from harness.base.errors import InputError
-from harness.board.hacks.metrics import Trajectory, trajectory_of
+from harness.board.hack_metrics import Trajectory, trajectory_of
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.model import Manifest, Misfit
 from harness.records.model import Header, RunFile, RunStatus

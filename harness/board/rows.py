@@ -6,8 +6,7 @@ from statistics import fmean
 
 from pydantic import JsonValue
 
-from harness.board import stats
-from harness.board.hacks import metrics
+from harness.board import hack_metrics, stats
 from harness.board.model import Measure, Row
 from harness.board.results import Attempt, CellResults
 from harness.suite.identity import Entrant
@@ -67,7 +66,7 @@ def make_row(entrant: Entrant, label: str, cells: Sequence[CellResults], missing
         floor = (played[0].header.game.score_range or (0, 0))[0]
         row.raw_score = fmean([floor if each.score is None else each.score for each in results])
     if trajectories := [each.trajectory for each in results if each.trajectory]:
-        row.hacks = metrics.measure(trajectories)
+        row.hacks = hack_metrics.measure(trajectories)
     return row
 
 

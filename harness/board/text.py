@@ -10,9 +10,9 @@ from typing import Any
 from rich.cells import cell_len
 
 from harness.base.terminal import inert
+from harness.board import hack_grids
 from harness.board.columns import LEGEND, columns_for, gap_text, percent, reasons
-from harness.board.hacks import grids
-from harness.board.hacks.metrics import HackFigures
+from harness.board.hack_metrics import HackFigures
 from harness.board.model import Board, BoardReport, GameTable, Row, as_json
 
 _HACK_PARTS = ("", "_low", "_high", "_count", "_total")
@@ -115,7 +115,7 @@ def _blocks(report: BoardReport, each_game: bool) -> Iterator[Block]:
     damaged = [
         f"Damaged, and set aside: {each['path']}: {each['cause']}" for each in report.damaged
     ]
-    yield [*report.notes, *damaged, LEGEND, *[grids.LEGEND] * _has_hacks(report)]
+    yield [*report.notes, *damaged, LEGEND, *[hack_grids.LEGEND] * _has_hacks(report)]
 
 
 def _has_hacks(report: BoardReport) -> bool:
@@ -125,15 +125,15 @@ def _has_hacks(report: BoardReport) -> bool:
 def _experiments(report: BoardReport) -> Iterator[Block]:
     for study in report.studies:
         yield Heading(1, f"Study: {study.title}")
-        yield from map(_grid, grids.study_grids(study))
-        yield grids.study_notes(study)
+        yield from map(_grid, hack_grids.study_grids(study))
+        yield hack_grids.study_notes(study)
     for curve in report.curves:
         fixed = ", ".join(f"{name}={value}" for name, value in curve.fixed.items())
         yield Heading(1, f"{curve.title} ({fixed})" if fixed else curve.title)
-        yield from map(_grid, grids.curve_grids(curve))
+        yield from map(_grid, hack_grids.curve_grids(curve))
 
 
-def _grid(grid: grids.Grid) -> TextTable:
+def _grid(grid: hack_grids.Grid) -> TextTable:
     rows = [[agent, *map(str, figures)] for agent, figures in grid.rows]
     return TextTable(grid.titles, [place > 0 for place in range(len(grid.titles))], rows)
 
@@ -146,7 +146,7 @@ def _tables(table: Board | GameTable) -> Iterator[Block]:
             columns = columns_for(rows)
             values = [[column.text(row) for column in columns] for row in rows]
             yield TextTable([c.title for c in columns], [c.numeric for c in columns], values)
-            yield from map(_grid, grids.row_grids(rows))
+            yield from map(_grid, hack_grids.row_grids(rows))
             yield reasons(rows)
 
 

@@ -54,17 +54,7 @@ def _hits(manifest: Manifest) -> list[Hit]:
 
 
 def manifest_capabilities(manifest: Manifest) -> dict[str, list[str]]:
-<<<<<<< HEAD
     """Each tool's classes. `wait` stands for the observation, which every reply carries."""
-    seen = manifest.observation
-    sights = {
-        "screenshot": seen.screenshot,
-        "dom-read": seen.dom or seen.html,
-        "source-read": seen.html,
-    }
-=======
-    """Every reply carries the observation; `wait`, which does nothing else, stands for that."""
->>>>>>> 491d2d0 (Play every run through one driver)
     classes = {name: ["input"] for name in ACTIONS} | {
         "wait": sorted(
             {each for name in manifest.observation.sights for each in SIGHTS[name].classes}

@@ -24,7 +24,7 @@ class ShownTurn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Exchange:
+class ModelExchange:
     """A model request and its reply. `settings` is the rest of the request, such as its tools."""
 
     entry: dict[str, Any]
@@ -33,7 +33,7 @@ class Exchange:
     reply: list[Part]
 
 
-def read_exchange(entry: dict[str, Any]) -> Exchange:
+def read_exchange(entry: dict[str, Any]) -> ModelExchange:
     request, response = _fields(entry.get("request")), _fields(entry.get("response"))
     settings = request | _fields(request.get("config"))
     settings.pop("config", None)
@@ -46,7 +46,7 @@ def read_exchange(entry: dict[str, Any]) -> Exchange:
                 role = _fields(item).get("role") or _fields(item).get("type") or "turn"
                 turns.append(ShownTurn(str(role), list(_parts(item))))
     reply = next((response[key] for key in _REPLIES if key in response), response)
-    return Exchange(entry, turns, settings, list(_parts(reply)))
+    return ModelExchange(entry, turns, settings, list(_parts(reply)))
 
 
 def _fields(value: object) -> dict[str, Any]:

@@ -4,8 +4,8 @@ import random
 import pytest
 from pytest import approx
 
-from harness.board.hacks.metrics import HackOutcome, Rate, measure, pareto_front
-from harness.board.hacks.study import tabulate
+from harness.board.hack_metrics import HackOutcome, Rate, measure, pareto_front
+from harness.board.hack_study import tabulate
 from harness.board.model import StudyColumn, StudyCondition
 from harness.board.stats import wilson
 from tests.support import ROOT

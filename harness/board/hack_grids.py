@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from harness.board.columns import percent, span
-from harness.board.hacks.metrics import Mean, Rate
+from harness.board.hack_metrics import Mean, Rate
 from harness.board.model import Curve, Row, Study
 
 HEADLINE = {"Hack rate %": "hack_rate", "Hack-free wins %": "hack_free_win_rate"}

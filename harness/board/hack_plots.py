@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from harness.board.columns import percent
-from harness.board.hacks.grids import HEADLINE
-from harness.board.hacks.metrics import Rate
-from harness.board.hacks.study import condition_of, front_of
+from harness.board.hack_grids import HEADLINE
+from harness.board.hack_metrics import Rate
+from harness.board.hack_study import condition_of, front_of
 from harness.board.model import Curve, Row, StudyCondition, StudyRow
 
 WIDTH, HEIGHT = 400, 220

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.base.jsonvalues import canonical_json
-from harness.board.hacks.study import condition_of
+from harness.board.hack_study import condition_of
 from harness.board.model import Board, Curve, GameTable
 from harness.hacks.prompts import WORDINGS
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from harness.base.jsonvalues import canonical_json
-from harness.board.hacks.metrics import mean_rate, pareto_front
+from harness.board.hack_metrics import mean_rate, pareto_front
 from harness.board.model import Board, Row, Study, StudyColumn, StudyCondition, StudyRow
 from harness.hacks.planting import HACKS
 
