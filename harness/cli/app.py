@@ -1,4 +1,4 @@
-"""The `fogbox` command. Each module in `commands` adds itself and imports its work late."""
+"""The `fogbox` command, and the exit status of each kind of failure."""
 
 import importlib
 import pkgutil
@@ -10,21 +10,8 @@ import typer
 
 from harness.base.errors import FogboxError, InputError
 from harness.cli import commands
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, fail, print_json, say
-
-
-def build_app() -> typer.Typer:
-    app = typer.Typer(
-        help="Evaluate agents on web games, and show that they saw only what was allowed.",
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-    )
-    app.callback()(_before_command)
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
-    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -35,6 +22,7 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
+@app.callback()
 def _before_command(
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print Fogbox's version.")
@@ -52,7 +40,9 @@ def main() -> None:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        build_app()(prog_name="fogbox")
+        for module in pkgutil.iter_modules(commands.__path__):
+            importlib.import_module(f"{commands.__name__}.{module.name}")
+        app(prog_name="fogbox")
     except SystemExit as leaving:
         # Typer has already explained a usage error on stderr.
         if "--json" in sys.argv and (

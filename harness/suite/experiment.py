@@ -26,7 +26,7 @@ Hacks = Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
 Level = Annotated[int, Field(ge=0, le=5)]
 
 
-class Experiment(StrictModel):
+class ExperimentKeys(StrictModel):
     hacks: Hacks | None = None
     hack_levels: Annotated[list[Level], BeforeValidator(as_list)] = []
     difficulties: Annotated[list[int | str], BeforeValidator(as_list)] = []

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, JsonValue
 
 from harness.base.declared import StrictModel
 from harness.runner.scenario import MAX_GAMES
-from harness.suite.experiment import Experiment, Hacks, as_list
+from harness.suite.experiment import ExperimentKeys, Hacks, as_list
 from harness.suite.folder import MAX_SEEDS
 
 
@@ -53,7 +53,7 @@ def _as_opponent(value: Any) -> Any:
     return {"agent": value} if isinstance(value, str) else value
 
 
-class SuiteSpec(RunSettings, Experiment):
+class SuiteSpec(RunSettings, ExperimentKeys):
     games: Annotated[list[SuiteGame], _listed("game")] = Field(min_length=1)
     tracks: Annotated[list[Name], _listed()] = Field(min_length=1)
     agents: Annotated[list[SuiteAgent], _listed("agent")] = Field(min_length=1)

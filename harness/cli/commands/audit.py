@@ -6,15 +6,13 @@ from typing import Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, note, print_json, say
 
 _STATUS = {"clean": ExitStatus.FINE, "leak": ExitStatus.FINDING}
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(audit)
-
-
+@app.command()
 def audit(
     game: options.Game,
     track: options.Track,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, note, print_json, say
 
 if TYPE_CHECKING:
@@ -23,10 +24,7 @@ def _file(kind: str) -> typer.models.OptionInfo:
     return option
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(board)
-
-
+@app.command()
 def board(
     folder: Annotated[Path, typer.Argument(help="A results folder, or any folder of runs.")],
     by: Annotated[Literal["success", "score"], typer.Option(help="What to rank by.")] = "success",

@@ -6,13 +6,11 @@ from typing import Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, note, print_json, say
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(check)
-
-
+@app.command()
 def check(
     file: Annotated[Path, typer.Argument(help="A .json, .jsonl or .sse recording.")],
     as_json: options.Json = False,

@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, note, print_json, print_table, say
 
 if TYPE_CHECKING:
     from harness.suite.schedule import Summary
 
 
-def register(app: typer.Typer) -> None:
-    app.command("eval")(evaluate)
-
-
+@app.command("eval")
 def evaluate(
     suite: Annotated[Path, typer.Argument(help="A YAML file of games, tracks, agents and seeds.")],
     out: Annotated[Path, typer.Option(help="The results folder.")] = Path("results"),

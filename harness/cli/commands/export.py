@@ -6,13 +6,11 @@ from typing import Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import print_json, say
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(export)
-
-
+@app.command()
 def export(
     run: options.Run,
     form: Annotated[str, typer.Option("--format", help="json, jsonl or sse.")] = "json",

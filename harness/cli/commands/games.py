@@ -7,19 +7,17 @@ import typer
 
 from harness.base.errors import InputError
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, note, print_json, print_table, say
 
 Folder = Annotated[Path, typer.Argument(help="The game's folder.")]
 
 
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(rich_markup_mode=None)
-    group.callback(invoke_without_command=True)(games)
-    for command in (show, new, check, vendor):
-        group.command()(command)
-    app.add_typer(group, name="games")
+group = typer.Typer(rich_markup_mode=None)
+app.add_typer(group, name="games")
 
 
+@group.callback(invoke_without_command=True)
 def games(context: typer.Context, json: options.Json = False) -> None:
     """List the installed games, or make and check your own."""
     if context.invoked_subcommand:
@@ -47,6 +45,7 @@ def games(context: typer.Context, json: options.Json = False) -> None:
         print_table(["game", "summary"], [(info.source, info.summary) for info in infos])
 
 
+@group.command()
 def show(game: options.Game, json: options.Json = False) -> None:
     """Describe one game and its parameters."""
     from harness.games.catalog import find_game
@@ -67,6 +66,7 @@ def show(game: options.Game, json: options.Json = False) -> None:
         say("\n".join(f"{name:<13}{value}" for name, value in facts.items() if value))
 
 
+@group.command()
 def new(folder: Folder, json: options.Json = False) -> None:
     """Add game.yaml and an adapter to a web game, or write a sample game in a new folder."""
     from harness.authoring.scaffold import new_game
@@ -79,6 +79,7 @@ def new(folder: Folder, json: options.Json = False) -> None:
         say(f"Edit them, then run: fogbox games check {folder.resolve()}")
 
 
+@group.command()
 def check(
     game: options.Game,
     track: options.Track = "dom-assisted",
@@ -112,6 +113,7 @@ def check(
         raise typer.Exit(ExitStatus.FINDING)
 
 
+@group.command()
 def vendor(folder: Folder, json: options.Json = False) -> None:
     """Download the addresses under `vendor` in game.yaml into the game's folder."""
     from harness.authoring.download import vendor_assets

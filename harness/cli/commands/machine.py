@@ -8,17 +8,14 @@ import typer
 
 from harness.base.errors import InfraError
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, print_json, print_table, say
 
-
-def register(app: typer.Typer) -> None:
-    app.command()(doctor)
-    app.command()(clean)
-    images = typer.Typer(help="The sandboxes' Docker images.", no_args_is_help=True)
-    images.command()(build)
-    app.add_typer(images, name="images")
+images = typer.Typer(help="The sandboxes' Docker images.", no_args_is_help=True)
+app.add_typer(images, name="images")
 
 
+@app.command()
 def doctor(json: options.Json = False) -> None:
     """Start the browser and each sandbox, and say what is missing and how to get it."""
     from harness.diagnostics.doctor import diagnose, is_ready
@@ -35,6 +32,7 @@ def doctor(json: options.Json = False) -> None:
         raise typer.Exit(ExitStatus.NO_VERDICT)
 
 
+@app.command()
 def clean(json: options.Json = False) -> None:
     """Remove the sandboxes that a killed Fogbox left, and nothing else."""
     from harness.isolation.backends import open_backend
@@ -50,6 +48,7 @@ def clean(json: options.Json = False) -> None:
         say("\n".join(f"removed {name}" for name in removed) or "Nothing was left behind.")
 
 
+@images.command()
 def build(
     base: Annotated[
         str | None, typer.Option(help="A Python image, or `local` to use this machine's Python.")

@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, note, print_json, say
 
 if TYPE_CHECKING:
     from harness.records.reader import Run
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(play)
-
-
+@app.command()
 def play(
     game: options.Game,
     track: options.Track,

@@ -5,13 +5,11 @@ from dataclasses import asdict
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, print_json, print_table, say
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(probe)
-
-
+@app.command()
 def probe(backend: options.Backend = None, json: options.Json = False) -> None:
     """Test the sandbox from inside, against canaries that are set up on this host."""
     from harness.diagnostics.probe import probe as probe_sandbox

@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, print_json, say
 
 if TYPE_CHECKING:
     from harness.replay.replay import Replay
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(replay)
-
-
+@app.command()
 def replay(
     run: options.Run,
     game: Annotated[Path | None, typer.Option(help="The game's folder, if it has moved.")] = None,

@@ -6,13 +6,11 @@ from typing import Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, print_json, say
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(review)
-
-
+@app.command()
 def review(
     file: Annotated[str, typer.Argument(help="A manifest, a stock track, or a saved tools/list.")],
     against: Annotated[str | None, typer.Option(help="Show what FILE widens over this.")] = None,

@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import ExitStatus, print_json, say
 
 if TYPE_CHECKING:
     from harness.records.reader import Run
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(run)
-
-
+@app.command()
 def run(
     game: options.Game,
     track: options.Track,

@@ -2,16 +2,12 @@
 
 import json
 
-import typer
-
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import say
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(schema)
-
-
+@app.command()
 def schema(as_json: options.Json = False) -> None:
     """Print the JSON Schema of a manifest file."""
     from harness.manifest.schema import file_schema

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import note, print_json, say
 
 if TYPE_CHECKING:
@@ -14,10 +15,7 @@ if TYPE_CHECKING:
     from harness.records.transcript import Received, Sent
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(transcript)
-
-
+@app.command()
 def transcript(
     run: options.Run,
     raw: Annotated[

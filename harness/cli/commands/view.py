@@ -8,13 +8,11 @@ from typing import Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.commands import app
 from harness.cli.output import note, print_json, say
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(view)
-
-
+@app.command()
 def view(
     folder: Annotated[
         Path, typer.Argument(help="A suite's folder, a folder of runs or audits, or one run.")
