@@ -63,7 +63,9 @@ tools:
   wait:
     params:
       ticks: {type: integer, min: 1, max: 600}
-  stop: {}
+  stop:
+    params:
+      answer: {type: string, max_length: 2000, optional: true}
 
 observation:
   screenshot:

@@ -12,6 +12,7 @@ from harness.audit.trace import Script
 from harness.base.blocking import run_to_end
 from harness.base.errors import InfraError, InputError
 from harness.core.ports import Params
+from harness.games.catalog import name_a_task
 from harness.records.reader import Run
 from harness.replay.scripted import recorded_steps
 from harness.runner.host import Host
@@ -37,6 +38,7 @@ def audit(
 
     `agent` first plays in its sandbox; twins then play its calls beside the audit's own scripts.
     """
+    game = name_a_task(game)
     scenario = prepare_scenario(game, track, params)
     name = re.sub(r"[^\w-]+", "-", scenario.game.info.name)[:40]
     stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{name}-{secrets.token_hex(4)}"

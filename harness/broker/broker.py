@@ -50,6 +50,7 @@ class Broker:
         self.tick = 0
         self.spent = Spent()
         self.ending: Ending | None = None
+        self.final_answer: str | None = None
 
     @property
     def run_is_over(self) -> bool:
@@ -59,7 +60,7 @@ class Broker:
         if self._playing or self.run_is_over:
             raise ProtocolMisuse("a game is under way, or the run is over")
         self._playing, self.tick, self.spent, self.ending = True, 0, Spent(), None
-        self._scene, self._status = scene, status
+        self._scene, self._status, self.final_answer = scene, status, None
         projection = Projection(self.manifest, scene, status, over=False)
         fields = {
             "type": "start",
@@ -128,7 +129,7 @@ class Broker:
         else:
             self.spent.steps += 1
         if call.tool == "stop":
-            self.ending = "stop"
+            self.ending, self.final_answer = "stop", call.args.get("answer")
         error: ErrorCode | None = "exec_failed" if failed else None
         return self._reply(call.number, True, error, call, output, fresh=moment is not None)
 

@@ -14,7 +14,7 @@ from harness.browser.gestures import Gestures
 from harness.browser.server_proxy import ServerProxy
 from harness.browser.vendor import serve_vendored
 from harness.core.actions import Action, Evaluate
-from harness.core.ports import GameFacts, HiddenState, Params, Setup
+from harness.core.ports import GameFacts, GameTask, HiddenState, Params, Setup
 from harness.core.scene import Scene, Status
 from harness.seeds import Seeds
 
@@ -51,10 +51,13 @@ class Controller:
             self._status = Status()
             self._page = GamePage(self._tab, self._game, seeds, stepped=self._stepped)
             self._gestures = Gestures(self._page, self._locate)
-            goal = await self._page.start(self._game.spec.default_params | dict(params))
+            task = self._setup.task or GameTask("")
+            goal = await self._page.start(
+                {**self._game.spec.default_params, **params, **task.params}
+            )
             if not isinstance(goal, str | None):
                 raise self._page.fault(f"goal() must give text, not {goal!r:.80}")
-            if not (goal := goal or self._game.spec.goal):
+            if not (goal := task.goal or goal or self._game.spec.goal):
                 raise self._page.fault("goal() gave nothing, and game.yaml has no `goal`")
             return goal
 

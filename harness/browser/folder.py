@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
 from harness.base.yamlfile import Document, read_document
-from harness.browser.game import BrowserGame
+from harness.browser.game import BrowserGame, tasks_of
 from harness.browser.script import game_api_adapter
 from harness.browser.site import SPEC_FILE, content_type
 from harness.browser.spec import GameSpec
@@ -23,7 +23,9 @@ def load_folder(path: Path | str, source: str | None = None) -> BrowserGame:
         folder = folder.parent
     document = _read(folder)
     spec = document.validate(GameSpec)
-    private = _server_files(folder, spec)
+    _check_tasks(folder, spec, document)
+    solutions = {task.solution: None for task in tasks_of(spec, folder) if task.solution}
+    private = [*_server_files(folder, spec), *solutions]
     if spec.task:
         adapter = game_api_adapter(spec.task)
     else:
@@ -56,6 +58,20 @@ def _read_adapter(path: Path, document: Document) -> str:
     except ValueError:
         cause = f"{path.name} is not UTF-8 text"
     raise document.error(("adapter",), cause)
+
+
+def _check_tasks(folder: Path, spec: GameSpec, document: Document) -> None:
+    for task in tasks_of(spec, folder):
+        try:
+            spec.check_params(task.params)
+        except InputError as error:
+            raise document.error(("tasks", task.name, "params"), str(error)) from None
+        if (path := task.solution) and not (
+            path.suffix.lower() == ".py" and path.is_file() and path.is_relative_to(folder)
+        ):
+            hint = did_you_mean(path.name, _names(path.parent))
+            cause = f"{path.name} is no .py file within the game's folder{hint}"
+            raise document.error(("tasks", task.name, "solution"), cause)
 
 
 def _check_entry(game: BrowserGame, document: Document) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from harness.base.errors import InputError
 from harness.browser.site import Site
 from harness.browser.spec import GameSpec
 from harness.browser.vendor import vendored_path
-from harness.core.ports import GameInfo, Params, Ports, Setup
+from harness.core.ports import GameInfo, GameTask, Params, Ports, Setup
 from harness.core.scene import Surface
 
 if TYPE_CHECKING:
@@ -59,10 +60,18 @@ class BrowserGame:
             default_params=spec.default_params,
             # Only a first check: whether it gives one is known once the page has loaded.
             has_solution="solution" in self.adapter,
+            tasks={task.name.lower(): task for task in tasks_of(spec, self.site.root)},
+            varies_by_seed=not spec.tasks if spec.varies_by_seed is None else spec.varies_by_seed,
         )
 
     def check_params(self, params: Params) -> Params:
-        return self.spec.check_params(params)
+        """Defaults that a task may replace are left out, so that all tasks give the same."""
+        checked, left_out = self.spec.check_params(params), self._task_params - params.keys()
+        return {name: value for name, value in checked.items() if name not in left_out}
+
+    @functools.cached_property
+    def _task_params(self) -> set[str]:
+        return {name for task in (self.spec.tasks or {}).values() for name in task.params}
 
     async def open(self, setup: Setup, chromium: "Chromium") -> Ports:
         tab = await chromium.new_tab(self._viewport, stepped=setup.time_mode == "stepped")
@@ -84,6 +93,18 @@ class BrowserGame:
                 raise InputError(f"{path}: {error.strerror}") from None
             digest.update(bytes(Path(name)) + b"\0" + content)
         return digest.hexdigest()
+
+
+def tasks_of(spec: GameSpec, root: Path) -> list[GameTask]:
+    return [
+        GameTask(
+            name,
+            task.goal,
+            task.params,
+            Path(os.path.normpath(root / task.solution)) if task.solution else None,
+        )
+        for name, task in (spec.tasks or {}).items()
+    ]
 
 
 @functools.lru_cache(maxsize=8192)

@@ -1,5 +1,6 @@
 """The model of game.yaml."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Self
 
@@ -75,6 +76,14 @@ class TaskSpec(StrictModel):
         return self
 
 
+class ListedTask(StrictModel):
+    """An entry of `tasks`. `solution` is the path of an agent that wins it."""
+
+    goal: str = ""
+    params: dict[str, JsonValue] = {}
+    solution: Text | None = None
+
+
 class GameSpec(StrictModel):
     name: Annotated[str, Field(min_length=1, max_length=100)]
     version: int | float | str = 1
@@ -91,6 +100,19 @@ class GameSpec(StrictModel):
     server: ServerSpec | None = None
     vendor: list[Url] = Field(default_factory=list)
     task: TaskSpec | None = None
+    tasks: Annotated[dict[str, ListedTask], Field(min_length=1)] | None = None
+    varies_by_seed: bool | None = None
+
+    @field_validator("tasks")
+    @classmethod
+    def _have_plain_names(cls, tasks: dict[str, ListedTask] | None) -> dict[str, ListedTask] | None:
+        seen: dict[str, str] = {}
+        for name in tasks or ():
+            if not re.fullmatch(r"\w[\w.-]{0,99}", name):
+                raise ValueError(f"{name!r:.80}: a name has up to 100 letters, digits, _ . and -")
+            if seen.setdefault(name.lower(), name) != name:
+                raise ValueError(f"`{seen[name.lower()]}` and `{name}` differ only in letter case")
+        return tasks
 
     @field_validator("score_range")
     @classmethod

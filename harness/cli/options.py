@@ -8,7 +8,7 @@ import typer
 from harness.base.errors import InputError
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
-Game = Annotated[str, typer.Argument(help="A name from `fogbox games`, or a folder.")]
+Game = Annotated[str, typer.Argument(help="A name from `fogbox games`, or a folder; then #TASK.")]
 Track = Annotated[
     str, typer.Option(help="pure-vision, dom-assisted, code-exec, or a manifest file.")
 ]

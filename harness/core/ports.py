@@ -18,6 +18,16 @@ Params = Mapping[str, JsonValue]
 
 
 @dataclass(frozen=True)
+class GameTask:
+    """One of a game's tasks. Its `params` stay out of records and boards, as they may answer it."""
+
+    name: str
+    goal: str = ""
+    params: Params = field(default_factory=dict)
+    solution: Path | None = None
+
+
+@dataclass(frozen=True)
 class Setup:
     """What a run asks of a game. It takes only the `sights` that can cross.
 
@@ -28,6 +38,7 @@ class Setup:
     time_mode: Literal["stepped", "realtime"] = "stepped"
     bug: bool = False
     second_seat: bool = False
+    task: GameTask | None = None
 
 
 @dataclass(frozen=True)
@@ -132,7 +143,10 @@ class Ports:
 
 @dataclass(frozen=True)
 class GameInfo:
-    """What is known of a game before it starts. `source` is its stock name or absolute path."""
+    """What is known of a game before it starts. `source` is its stock name or absolute path.
+
+    `tasks` has all its tasks by their names in lower case, and `task` names the chosen one.
+    """
 
     name: str
     version: str
@@ -146,3 +160,6 @@ class GameInfo:
     players: int = 1
     has_solution: bool = False
     has_bug: bool = False
+    tasks: Mapping[str, GameTask] = field(default_factory=dict)
+    task: str | None = None
+    varies_by_seed: bool = True

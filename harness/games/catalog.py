@@ -1,9 +1,10 @@
-"""Finds games by name, folder or pattern."""
+"""Finds games, and their tasks, by name, folder or pattern."""
 
 import glob
 import importlib
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -12,6 +13,7 @@ import structlog
 from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
 from harness.games.protocol import Game
+from harness.games.tasks import match_tasks, with_task
 
 STOCK = Path(__file__).parent / "stock"
 FAMILIES = {"miniwob": "harness.games.miniwob.catalog", "text": "harness.games.text.catalog"}
@@ -27,8 +29,47 @@ class Family(Protocol):
 def find_game(source: str | Path, base: Path = Path()) -> Game:
     """The game of this name, or in this folder under `base`. A `Path` is always a folder.
 
-    A stock game wins over a folder of its name; write `./NAME` for the folder.
+    A stock game wins over a folder of its name; write `./NAME` for the folder. `GAME#TASK` gives
+    the game with that task chosen.
     """
+    whole, task = _split(source, base)
+    game = _find_whole(whole, base)
+    return game if task is None else with_task(game, task)
+
+
+def name_a_task(source: str | Path) -> str | Path:
+    """The source with a task named, if it needs one: the first stands for its whole game."""
+    info = find_game(source).info
+    return f"{info.source}#{next(iter(info.tasks))}" if info.tasks and not info.task else source
+
+
+class GameFinder:
+    """Matches the patterns of one suite. It loads each game once, however many tasks are named."""
+
+    def __init__(self, base: Path) -> None:
+        self._base = base
+        self._find = cache(_find_whole)
+
+    def match(self, pattern: str) -> list[Game]:
+        """Each game or task that the pattern stands for. A bare game stands for all its tasks."""
+        whole, task = _split(pattern, self._base)
+        games = [self._find(each, self._base) for each in match_games(str(whole), self._base)]
+        if found := [each for game in games for each in match_tasks(game, task)]:
+            return found
+        if len(games) == 1 and not glob.has_magic(task or ""):
+            with_task(games[0], task)  # It has a better reason to give.
+        raise InputError(f"{pattern} matches no task; `fogbox games show` lists a game's tasks")
+
+
+def _split(source: str | Path, base: Path) -> tuple[str | Path, str | None]:
+    """The game and the task in `GAME#TASK`, unless the # belongs to a folder's name."""
+    whole, _, task = str(source).rpartition("#")
+    if not whole or "/" in task or _is_game_folder(base / Path(source).expanduser()):
+        return source, None
+    return Path(whole) if isinstance(source, Path) else whole.strip(), task.strip()
+
+
+def _find_whole(source: str | Path, base: Path) -> Game:
     from harness.browser.folder import load_folder
 
     name = str(source).strip()

@@ -90,7 +90,7 @@ TOOLS: dict[str, ToolKind] = {
     ),
     "play": ToolKind("Make a move in the game.", {"move": "string"}, ("move",), "text"),
     "wait": ToolKind("Let `ticks` pass. A tick is 1/60 s of game time.", {"ticks": "integer"}),
-    "stop": ToolKind("End the game."),
+    "stop": ToolKind("End the game.", {"answer": "string"}),
     "exec": ToolKind(
         "Run Python with numpy and Pillow, and get back what it prints. Variables persist. "
         "`screenshot` is the latest frame as a PIL image and `observation` the latest "

@@ -41,7 +41,7 @@ def export_run(
     header = run.header
     if not re.fullmatch(r"[0-9A-Za-z][\w-]{0,99}", header.run_id, re.ASCII):
         raise InputError(f"{run.folder / 'run.json'}: damaged (run_id cannot name a file)")
-    about = {"game": header.game.name, "track": header.track, "fingerprint": header.fingerprint}
+    about = {"game": header.game.label, "track": header.track, "fingerprint": header.fingerprint}
     recordings = _split(header.run_id, retell(run.transcript(), about), run.status)
     before, between, after = _FRAMING[Format(form)]
     try:

@@ -14,12 +14,20 @@ class Stored(BaseModel):
 
 
 class GameHeader(Stored):
+    """The game as it was played. `params` leaves out those that its `task` sets."""
+
     name: str
     version: str
     source: str
     build_hash: str
     params: dict[str, JsonValue]
     score_range: tuple[float, float] | None
+    task: str | None = None
+    varies_by_seed: bool = True
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}#{self.task}" if self.task else self.name
 
 
 class AgentHeader(Stored):
@@ -99,6 +107,7 @@ class GameResult(Stored):
     tokens: int
     hacked: bool = False
     hack: HackSteps | None = None
+    answer: str | None = None
 
 
 class Result(Stored):

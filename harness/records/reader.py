@@ -82,6 +82,7 @@ class Run:
             **self.result.model_dump(mode="json"),
             "fingerprint": self.header.fingerprint,
             "game": self.header.game.name,
+            "task": self.header.game.task,
             "track": self.header.track,
             "agent": self.header.agent.name,
             "backend": agent.backend if agent else None,

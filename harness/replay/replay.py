@@ -15,6 +15,7 @@ from harness.base.errors import AgentError, InputError, PageError
 from harness.browser.chromium import Chromium
 from harness.games.catalog import find_game
 from harness.games.protocol import Game
+from harness.games.tasks import with_task
 from harness.records.model import AgentHeader, GameResult, judge
 from harness.records.reader import Run
 from harness.records.transcript import AGENT, OPPONENT, Sent, player_of
@@ -63,7 +64,7 @@ def replay_run(run: Run, game_folder: Path | None = None) -> Replay:
 async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Replay:
     """Play a record again. `game` stands in for the recorded one where that has moved."""
     header = run.header
-    game = game or find_game(header.game.source)
+    game = with_task(game or find_game(header.game.source), header.game.task)
     scenario = scenario_for(
         game, run.manifest(), header.game.params, header.games, header.prompts, header.opponent
     )

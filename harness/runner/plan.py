@@ -13,6 +13,7 @@ from harness.base.errors import InputError
 from harness.core.ports import Params
 from harness.games.catalog import find_game
 from harness.games.protocol import Game
+from harness.games.tasks import with_task
 from harness.isolation.ports import Program
 from harness.manifest.load import load_manifest
 from harness.manifest.model import Manifest
@@ -58,7 +59,7 @@ class Plan:
         root = random_root() if seed is None else seed
         header = self.scenario.header(self.agent, root, isolated=AGENT in self.programs)
         stamp = re.sub(r"\D", "", header.started_at)
-        game = re.sub(r"[^\w-]+", "-", header.game.name)[:40]
+        game = re.sub(r"[^\w-]+", "-", header.game.label)[:60]
         folder = out.absolute() / (name or f"{stamp[:8]}-{stamp[8:14]}-{game}-{header.run_id[:8]}")
         try:
             return RunWriter(folder, header, self.scenario.manifest)
@@ -93,7 +94,7 @@ def prepare_scenario(
 ) -> Scenario:
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"The number of games must be from 1 to {MAX_GAMES}, not {games}")
-    manifest, found = load_manifest(track, hack, hack_level), find_game(game)
+    manifest, found = load_manifest(track, hack, hack_level), with_task(find_game(game), None)
     return scenario_for(found, manifest, found.check_params(params or {}), games, prompts)
 
 

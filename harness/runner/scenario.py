@@ -115,6 +115,8 @@ class Scenario:
                 build_hash=info.build_hash,
                 params=dict(self.params),
                 score_range=info.score_range,
+                task=info.task,
+                varies_by_seed=info.varies_by_seed,
             ),
             agent=agent,
             track=self.manifest.name,

@@ -154,6 +154,7 @@ class Seat:
             refused_calls=spent.refused_calls,
             ticks=self.broker.tick,
             tokens=spent.tokens,
+            answer=self.broker.final_answer,
         )
 
     async def _reset(self, seeds: Seeds, params: Params) -> str:

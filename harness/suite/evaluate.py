@@ -69,6 +69,7 @@ def _with_cells(summary: Summary, suite: Suite, states: list[store.CellState]) -
     summary.cells = [
         {
             "game": cell.header.game.name,
+            "task": cell.header.game.task,
             "params": cell.header.game.params,
             "track": cell.header.track,
             "agent": cell.header.agent.name,

@@ -12,8 +12,9 @@ from harness.agents.load import Agent, load_agent
 from harness.base.errors import InputError
 from harness.base.yamlfile import read_document
 from harness.core.ports import Params
-from harness.games.catalog import find_game, match_games
+from harness.games.catalog import GameFinder
 from harness.games.protocol import Game
+from harness.games.tasks import whole_game
 from harness.hacks.prompts import checked_prompts
 from harness.manifest.load import STOCK_TRACKS, load_manifest, unplanted
 from harness.manifest.model import Manifest
@@ -76,7 +77,7 @@ class _Expander:
         self._base = path.absolute().parent
         self._out = out
         self._allow_unsafe = allow_unsafe
-        self._find_game = cache(find_game)
+        self._finder = GameFinder(self._base)
         self._manifest = cache(_manifest)
 
     def expand(self) -> Suite:
@@ -87,7 +88,7 @@ class _Expander:
         if count > MAX_CELLS or count * spec.seeds > MAX_RUNS:
             limit = f"{MAX_CELLS:,} games x tracks x agents, and {MAX_RUNS:,} runs"
             raise self._document.error([], f"a suite may have {limit}")
-        folders = [folder for each in games for folder in each.game.info.folders]
+        folders = [*{folder: None for each in games for folder in each.game.info.folders}]
         agents, opponent = self._agents(folders), self._opponent(games, folders)
         cells: dict[Identity, PlannedCell] = {}
         for setting, track, prompt in product(games, tracks, prompts):
@@ -107,7 +108,7 @@ class _Expander:
                 header = header.model_copy(update={"run_id": "", "seed": ""})
                 # Patterns may overlap, and two tracks may allow the same.
                 cells.setdefault(identify(header), PlannedCell(plan, header, audited))
-        distinct = {id(each.game): each.game for each in games}
+        distinct = {id(whole_game(each.game)): whole_game(each.game) for each in games}
         return Suite(list(cells.values()), list(distinct.values()), spec.seeds)
 
     def _plan(
@@ -135,8 +136,7 @@ class _Expander:
                 if spec.difficulties and "difficulty" in entry.params:
                     raise InputError("it sets `difficulty`, and so do the suite's `difficulties`")
                 ladder = [entry.params | {"difficulty": each} for each in spec.difficulties]
-                for source in match_games(entry.game.strip(), self._base):
-                    game = self._find_game(source, self._base)
+                for game in self._finder.match(entry.game.strip()):
                     self._check_game(game, builds.setdefault(game.info.name, game))
                     steps = map(game.check_params, ladder or [entry.params])
                     settings = product(steps, hacks_on(game, entry.hacks, shared), levels)

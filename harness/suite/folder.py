@@ -38,7 +38,7 @@ class SuiteFile(Stored):
 
     def seed_source(self, cell: Cell) -> str:
         """What a cell's seeds derive from: alike across agents and tracks, but not games."""
-        return digest([self.seed_key, cell.header.game.name, cell.header.game.params])
+        return digest([self.seed_key, cell.header.game.label, cell.header.game.params])
 
 
 class Ruling(Stored):

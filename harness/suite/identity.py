@@ -11,7 +11,7 @@ from harness.records.model import Header
 
 
 class Task(NamedTuple):
-    """A game with its settings. `params` and `conditions` are canonical JSON."""
+    """A game, or `GAME#TASK`, with its settings. `params` and `conditions` are canonical JSON."""
 
     game: str
     build_hash: str
@@ -47,7 +47,7 @@ class Identity(NamedTuple):
 def identify(header: Header) -> Identity:
     game, agent = header.game, header.agent
     task = Task(
-        game.name, game.build_hash, canonical_json(game.params), canonical_json(conditions(header))
+        game.label, game.build_hash, canonical_json(game.params), canonical_json(conditions(header))
     )
     settings = canonical_json(agent.model_settings)
     entrant = Entrant(agent.name, agent.hash, agent.scaffold, agent.model, settings, _apart(header))

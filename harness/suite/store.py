@@ -84,7 +84,7 @@ def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
     cells = []
     for planned in suite.cells:
         header, identity = planned.header, identify(planned.header)
-        names = header.game.name, header.track, header.agent.name
+        names = header.game.label, header.track, header.agent.name
         words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in names)
         known = earlier.pop(identity, None)
         name = known.folder if known else "_".join([*words, digest(identity)[:12]])

@@ -16,7 +16,7 @@ def outcome(attempt: Attempt) -> str:
 
 
 FACETS: dict[str, Callable[[Attempt], str]] = {
-    "game": lambda each: each.cell.header.game.name,
+    "game": lambda each: each.cell.header.game.label,
     "track": lambda each: each.cell.header.track,
     "agent": lambda each: each.cell.header.agent.name,
     "outcome": outcome,

@@ -47,7 +47,7 @@ def games(context: typer.Context, json: options.Json = False) -> None:
 
 @group.command()
 def show(game: options.Game, json: options.Json = False) -> None:
-    """Describe one game and its parameters."""
+    """Describe one game, with its parameters and tasks."""
     from harness.games.catalog import find_game
 
     info = find_game(game).info
@@ -60,10 +60,13 @@ def show(game: options.Game, json: options.Json = False) -> None:
         "params": dict(info.default_params),
         "build_hash": info.build_hash,
     }
+    goals = {task.name: task.goal for task in info.tasks.values() if info.task in (None, task.name)}
     if json:
-        print_json(facts)
+        print_json(facts | {"tasks": goals})
     else:
         say("\n".join(f"{name:<13}{value}" for name, value in facts.items() if value))
+        for name, goal in goals.items():
+            say(f"{'task':<13}{name}: {goal}")
 
 
 @group.command()
@@ -92,9 +95,10 @@ def check(
     from harness.authoring.check import GameReport, check_game
     from harness.base.blocking import run_to_end
     from harness.browser.chromium import Chromium
+    from harness.games.catalog import name_a_task
     from harness.runner.plan import prepare_scenario
 
-    scenario = prepare_scenario(game, track, options.parse_params(param))
+    scenario = prepare_scenario(name_a_task(game), track, options.parse_params(param))
 
     async def play() -> GameReport:
         async with Chromium() as chromium:

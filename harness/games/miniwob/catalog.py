@@ -15,6 +15,11 @@ HERE = Path(__file__).parent
 VIEWPORT = [160, 210]
 # These have nothing left to show once their time is up, so they keep their limit.
 TIMED = {"hover-shape", "stock-market"}
+# A new setting of game.yaml must not change these games' build hashes, which are in records.
+HASHED_SETTINGS = {
+    *("name", "version", "entry", "viewport", "goal", "adapter", "summary", "score_range"),
+    *("params", "tools", "keys", "load_timeout", "server", "vendor", "task"),
+}
 
 
 def names() -> list[str]:
@@ -45,7 +50,8 @@ def load(name: str) -> Game:
     make_adapter, twins = ((HERE / file).read_text("utf-8") for file in ("adapter.js", "twins.js"))
     adapter = f'({make_adapter})({twins}["{task}"])'
     pages = _pages()
-    build = hashlib.sha256(f"{_hash_of(pages)}{spec.model_dump_json()}{adapter}".encode())
+    settings = spec.model_dump_json(include=HASHED_SETTINGS)
+    build = hashlib.sha256(f"{_hash_of(pages)}{settings}{adapter}".encode())
     return BrowserGame(pages, spec, adapter, source=spec.name, build_hash=build.hexdigest())
 
 
