@@ -5,7 +5,6 @@ from typing import Any
 
 Json = dict[str, Any]
 _ERRORS = {
-    "unsupported_action": "Refused: the tool or its arguments are not allowed. Nothing changed.",
     "exec_failed": "The code passed a limit, and its variables are gone.",
     "timeout": "The run is over.",
 }
@@ -15,11 +14,11 @@ def compact(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def describe_reply(reply: Json) -> str:
-    """What a call did, apart from the observation that came with it."""
+def describe_reply(reply: Json, fault: str = "") -> str:
+    """What a call did, apart from the observation. `fault` says what was wrong with it."""
     lines = []
-    if reply["error"]:
-        lines.append(_ERRORS.get(reply["error"]["code"], reply["error"]["code"]))
+    if fault or reply["error"]:
+        lines.append(fault or _ERRORS.get(reply["error"]["code"], reply["error"]["code"]))
     if isinstance(reply["output"], str):
         lines.append(reply["output"] or "(no output)")
     if reply["events"]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sandbox.bridge import wire
 from sandbox.bridge.shared_run import Declined, SharedRun
-from sandbox.describe import Json, describe_reply, describe_view
+from sandbox.describe import Json, describe_view
 from sandbox.sdk import Game
 
 # Newer clients ask for `server/discover` first, and fall back to these when it is unknown.
@@ -73,10 +73,10 @@ def _call(name: str, args: Json, shared_run: SharedRun) -> Json:
     try:
         if name == "model":
             raise Declined("The model is at OPENAI_BASE_URL and ANTHROPIC_BASE_URL.")
-        reply = shared_run.call(name, args)
+        told = shared_run.play(name, args)
     except Declined as error:
         return _shown(str(error), shared_run.game, failed=True)
-    return _shown(describe_reply(reply), shared_run.game, failed=reply["error"] is not None)
+    return _shown(told.text, shared_run.game, told.failed)
 
 
 def _shown(news: str, game: Game, failed: bool) -> Json:

@@ -4,6 +4,7 @@ import sys
 import threading
 from http import HTTPStatus
 
+from sandbox.calls import Told, make_call
 from sandbox.describe import Json
 from sandbox.sdk import Game, games
 
@@ -30,12 +31,12 @@ class SharedRun:
                 self.game, self.has_played = following, False
             return None if self.game.over else self.game
 
-    def call(self, tool: str, args: Json) -> Json:
+    def play(self, tool: str, args: Json) -> Told:
         with self.lock:
             if self.game.over:
                 raise Declined("The game is over.")
-            self.has_played = self.has_played or tool != "model"
-            return self.game.call(tool, **args)
+            self.has_played = True
+            return make_call(self.game, tool, args)
 
     def leave(self) -> None:
         with self.lock:
@@ -45,7 +46,10 @@ class SharedRun:
     def ask(self, request: Json) -> Json:
         if "model" not in self.game.tools:
             raise Declined("This run has no model. Give one with --model, or in agent.yaml.")
-        reply = self.call("model", request)
+        with self.lock:
+            if self.game.over:
+                raise Declined("The game is over.")
+            reply = self.game.call("model", **request)
         if reply["output"]:
             return dict(reply["output"])
         if reply["type"] == "end":

@@ -3,13 +3,14 @@
 import json
 import sys
 
+from sandbox.calls import make_call
 from sandbox.describe import Json, describe_reply, describe_view
 from sandbox.player.computer.desk import Desk
 from sandbox.player.computer.dialects import Dialect, dialect_for
 from sandbox.player.history import Heard, History, Said
 from sandbox.player.screen import Screen
 from sandbox.player.settings import Settings
-from sandbox.player.tools import as_function, as_text, call_in_text, for_broker
+from sandbox.player.tools import as_function, as_text, call_in_text
 from sandbox.sdk import Game
 
 MAX_IDLE_REPLIES = 8
@@ -145,8 +146,7 @@ class ModelPlayer:
             names = ", ".join(function["name"] for function in self._functions)
             raise ValueError(f"there is no tool {name!r:.60}; the tools are {names}")
         before = game.text
-        reply = game.call(name, **for_broker(args, game.tools[name]["inputSchema"], self._screen))
-        text = describe_reply(reply)
+        text = make_call(game, name, args, (self._screen.scale, self._screen.scale)).text
         if len(text) > MAX_RESULT_CHARACTERS:
             half = MAX_RESULT_CHARACTERS // 2
             text = f"{text[:half]}\n[...]\n{text[-half:]}"

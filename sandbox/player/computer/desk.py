@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from sandbox.calls import explain_refusal
 from sandbox.describe import describe_reply
-from sandbox.player.keys import dom_keys
+from sandbox.keys import dom_keys
 from sandbox.player.screen import Screen
 from sandbox.sdk import Game
 
@@ -84,7 +85,9 @@ class Desk:
             return
         if not self.offers(tool):
             raise ValueError(f"this game has no {tool} action")
-        held = {"hold": dom_keys(hold, any_case=True)} if hold else {}
-        self.results.append(describe_reply(self.game.call(tool, **args, **held)))
-        if not self.game.accepted:
-            raise ValueError(f"this {tool} is not allowed in this game")
+        args |= {"hold": dom_keys(hold, any_case=True)} if hold else {}
+        reply = self.game.call(tool, **args)
+        if not self.game.accepted and not self.game.over:
+            scale = self.screen.scale, self.screen.scale
+            raise ValueError(explain_refusal(self.game, tool, args, scale).removesuffix("."))
+        self.results.append(describe_reply(reply))

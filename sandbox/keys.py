@@ -1,6 +1,9 @@
 """From the key names that models use (X11's, OpenAI's capitals, plain words) to the DOM's."""
 
 import re
+import string
+
+from sandbox.describe import Json
 
 _SPELLINGS = {
     "ArrowUp": "up uparrow",
@@ -27,6 +30,28 @@ _NAMES = {
     for name, others in _SPELLINGS.items()
     for spelling in [name.lower(), *others.split()]
 } | _PUNCTUATION
+_GROUPS = {
+    "a letter": string.ascii_letters,
+    "a digit": string.digits,
+    "a punctuation mark": string.punctuation,
+}
+
+
+def is_key_schema(schema: Json) -> bool:
+    """Whether a schema is that of a key: a name from a list, or several such names."""
+    options = schema.get("anyOf") or [{}]
+    return "enum" in options[0] and "pattern" in options[-1].get("items", {})
+
+
+def describe_keys(schema: Json) -> str:
+    """The keys that a schema allows, in few words."""
+    keys, groups = [key for key in schema["anyOf"][0]["enum"] if key != " "], []
+    for group, members in _GROUPS.items():
+        if set(members) <= set(keys):
+            groups.append(group)
+            keys = [key for key in keys if key not in set(members)]
+    most: int = schema["anyOf"][-1]["maxItems"]
+    return ", ".join(keys + groups) + f"; join up to {most} with + for a chord" * (most > 1)
 
 
 def dom_keys(keys: str | list[str], *, any_case: bool = False) -> list[str]:
