@@ -67,6 +67,13 @@ tools:
     params:
       answer: {type: string, max_length: 2000, optional: true}
 
+goal:
+  purpose: What the agent is asked to do.
+  produced_by: the game, as it starts
+  public_when: always
+  value: {type: string, max_length: 16777216}
+  example: Find the chest.
+
 observation:
   screenshot:
     purpose: What a player would see.

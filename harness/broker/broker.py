@@ -66,7 +66,7 @@ class Broker:
             "type": "start",
             "protocol": PROTOCOL,
             "runId": self._run_id,
-            "goal": str(goal),
+            "goal": projection.goal(goal),
             "tools": _describe(self.tools),
             "observation": projection.observation(),
         }

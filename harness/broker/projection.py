@@ -22,6 +22,11 @@ class Projection:
         self._shown = scene.shown if isinstance(scene.shown, Mapping) else {}
         self.withheld: list[str] = []
 
+    def goal(self, text: str) -> str:
+        """Empty where it may not cross."""
+        declared = {"goal": self._manifest.goal} if self._manifest.goal else {}
+        return str(self.fields(declared, {"goal": text}, "").get("goal", ""))
+
     def observation(self) -> dict[str, Any]:
         declared, scene = self._manifest.observation, self._scene
         picked: dict[str, Any] = {}

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from harness.base.jsonvalues import canonical_json
-from harness.manifest.model import Manifest
+from harness.manifest.model import ANY_GOAL, Manifest
 
 # Attributes of the models, never keys chosen by the user, that only explain.
 _PROSE = {"name", "description", "extends", "tier", "purpose", "produced_by", "example"}
@@ -22,7 +22,11 @@ def permissions(manifest: Manifest) -> dict[str, Any]:
 
 
 def fingerprint(manifest: Manifest) -> str:
-    return hashlib.sha256(canonical_json(permissions(manifest)).encode()).hexdigest()[:32]
+    allowed = permissions(manifest)
+    # Sending any goal is what a manifest does unless it says otherwise, so only that is spelt out.
+    if allowed.setdefault("goal", None) == _essence(ANY_GOAL):
+        del allowed["goal"]
+    return hashlib.sha256(canonical_json(allowed).encode()).hexdigest()[:32]
 
 
 def _essence(value: Any) -> Any:

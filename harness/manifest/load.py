@@ -80,6 +80,9 @@ def overlay(layers: Sequence[Document]) -> Document:
     places: dict[Location, str] = {}
     for layer in layers:
         data = _merge(data, layer.data)
+        if layer.data.get("goal", ...) is None:
+            # Removing the key would not withhold it: a goal that is not mentioned is sent.
+            data["goal"] = None
         places |= layer.places
     return Document(data, places)
 

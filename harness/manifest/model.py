@@ -15,6 +15,7 @@ from harness.manifest.values import (
     Number,
     Object,
     OutOfBounds,
+    Text,
     Value,
     check_forms,
 )
@@ -63,6 +64,16 @@ class Bounded(Declared):
         except OutOfBounds as error:
             raise ValueError(f"the example does not fit the value: {error}") from None
         return self
+
+
+# What a manifest that does not mention the goal declares.
+ANY_GOAL = Bounded.model_construct(
+    purpose="What the agent is asked to do.",
+    produced_by="the game, as it starts",
+    public_when="always",
+    value=Text.model_construct(type="string", max_length=2**24),
+    example="Find the chest.",
+)
 
 
 class Tool(StrictModel):
@@ -150,6 +161,7 @@ class Manifest(StrictModel):
     )
     tier: Tier = Field(description="The most that this manifest claims to allow.")
     tools: dict[str, Tool]
+    goal: Bounded | None = Field(ANY_GOAL, description="Sent in `start`; null withholds it.")
     observation: Observation
     receipt: dict[ReceiptField, Declared]
     events: dict[Name, Event] = {}
@@ -164,6 +176,8 @@ class Manifest(StrictModel):
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
+        if self.goal:
+            _need(self.goal.value.type == "string", "its type must be string", "goal", "value")
         for name, tool in self.tools.items():
             _check_tool(name, tool)
         if "click" in self.tools and "ref" in self.tools["click"].params:

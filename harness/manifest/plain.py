@@ -68,6 +68,7 @@ def _grants(manifest: Manifest) -> dict[str, list[str]]:
     sees = [SIGHTS[name].words + _when(field) for name, field in seen.sights.items()]
     sees += [f"the host's score after every call{_when(seen.reward)}"] if seen.reward else []
     sees += [f"the game's `{name}`{_when(field)}" for name, field in sorted(seen.state.items())]
+    sees += [] if manifest.goal else ["no goal"]
     acts = [_ACTS.get(name, name) for name in manifest.tools]
     if "click" in manifest.tools and "ref" in manifest.tools["click"].params:
         acts.append("click by reference")

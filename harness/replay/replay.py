@@ -101,6 +101,15 @@ async def _play(
     return results
 
 
+def _with_tools_by_name(message: dict[str, Any]) -> dict[str, Any]:
+    """A tool's wording and schema are Fogbox's own. The fingerprint holds what it allows."""
+    match message.get("tools"):
+        case list(tools):
+            names = [tool.get("name") if isinstance(tool, dict) else tool for tool in tools]
+            return message | {"tools": sorted(names, key=str)}
+    return message
+
+
 class _Comparer(Unrecorded):
     """A journal that, in place of writing, checks each entry against the record's next one."""
 
@@ -142,7 +151,7 @@ class _Comparer(Unrecorded):
             self.compare("frame", recorded.frame, digest, "observation", "screenshot")
             self._check_stored(digest)
             message["observation"]["screenshot"] = digest
-        self.compare("message", recorded.message, message)
+        self.compare("message", _with_tools_by_name(recorded.message), _with_tools_by_name(message))
 
     def truth(self, entry: TruthEntry) -> None:
         if self.opponent and player_of(entry.party) == OPPONENT:

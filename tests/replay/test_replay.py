@@ -49,6 +49,7 @@ async def test_an_altered_record_is_found_out(host, run):
     for name, alter, part in [
         ("truth.jsonl", lambda data: data.replace(b'"hidden": "', b'"hidden": "0'), "truth"),
         ("transcript.jsonl", lambda data: data.replace(b'"endTick":6', b'"endTick":7'), "message"),
+        ("transcript.jsonl", lambda data: data.replace(b'"name":"wait"', b'"name":"w"'), "message"),
         ("manifest.json", lambda data: data.replace(b'"steps":300', b'"steps":301'), "header"),
         ("run.json", lambda data: json.dumps(better).encode(), "result"),
         (frame, lambda data: data + b"\0", "frame"),
@@ -74,3 +75,10 @@ async def test_a_failed_run_replays_to_its_failure(host, tmp_path, last, status,
     )
     outcome = await replay(run, host.chromium)
     assert (run.status, outcome.identical, outcome.page_fault) == (status, True, page_fault)
+
+
+async def test_a_tools_wording_and_schema_may_have_changed_since(host, tmp_path):
+    run = await play(host, tmp_path, f"{SDK}next(games()).call('stop')")
+    edit(run.folder / "transcript.jsonl", '"description":"', '"description":"In other words: ')
+    edit(run.folder / "transcript.jsonl", '"inputSchema":{', '"inputSchema":{"title":"Old",')
+    assert (await replay(run, host.chromium)).identical
