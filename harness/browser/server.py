@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
 from harness.base.errors import InfraError
+from harness.browser.port_lock import sole_use
 from harness.browser.spec import ServerSpec
 
 # The shell ends its whole group when the server ends or stdin closes, as it does when the
@@ -23,7 +24,8 @@ async def running(spec: ServerSpec, folder: Path, seconds: float) -> AsyncIterat
     if spec.command is None and spec.port is not None:
         if not await _answers(spec.port):
             raise InfraError(f"The game's server is not running on 127.0.0.1:{spec.port}")
-        yield spec.port
+        async with sole_use(spec.port):
+            yield spec.port
         return
     port = spec.port or _free_port()
     if spec.port and await _answers(port):
