@@ -6,10 +6,11 @@ import re
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from harness.base.declared import StrictModel
 from harness.manifest.keys import SPACE, expand_keys, key_pattern, split_chord
+from harness.manifest.patterns import linear_matcher, matcher
 
 Schema = dict[str, Any]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
@@ -109,17 +110,20 @@ class Text(Bounds):
 
     @field_validator("pattern")
     @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
+    def _compiles(cls, pattern: str | None, info: ValidationInfo) -> str | None:
         try:
             re.compile(pattern or "")
         except re.error as error:
             raise ValueError(f"not a regular expression ({error})") from None
+        # JSON is a stored run's manifest, which must open whatever it holds.
+        if pattern and info.mode != "json":
+            linear_matcher(pattern)
         return pattern
 
     def check(self, value: Any) -> str:
         if type(value) is not str or not self.min_length <= len(value) <= self.max_length:
             raise OutOfBounds(f"expected {self.min_length} to {self.max_length} characters")
-        if self.pattern is not None and not re.fullmatch(self.pattern, value):
+        if self.pattern is not None and not matcher(self.pattern)(value):
             raise OutOfBounds(f"expected text that matches {self.pattern}")
         return value
 
