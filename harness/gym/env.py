@@ -5,25 +5,25 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import gymnasium
 from pydantic import JsonValue
 
+from harness.base.declared import one_of
 from harness.base.errors import InputError
 from harness.core.actions import DEFAULT_TICKS, TICKS_PER_SECOND
 from harness.gym.episodes import Episodes
-from harness.gym.spaces import Actions, Observations
+from harness.gym.spaces import Actions, ListedActions, Observations, Pixels, pixels
 from harness.records.reader import Run
 from harness.runner.plan import prepare_scenario
 
 Value = TypeVar("Value")
-Observation = dict[str, Any]
 
 
-class FogboxEnv(gymnasium.Env[Observation, Any]):
+class FogboxEnv(gymnasium.Env[Any, Any]):
     """A game as an environment. The policy is in no sandbox, so its records are never ranked.
 
     Each episode is a run inside `out`. Without `out`, only the latest is kept, until `close`.
@@ -47,26 +47,40 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
         backend: str | None = None,
         allow_unsafe: bool = False,
         render_mode: str | None = None,
+        actions: Literal["tools", "keys"] | Sequence[str | Mapping[str, Any]] = "tools",
+        observations: Literal["all", "pixels"] = "all",
+        size: Sequence[int] | None = None,
+        final_reward: bool = True,
     ) -> None:
         scenario = prepare_scenario(game, track, params, hack=hack, hack_level=hack_level)
         if not allow_unsafe:
             scenario.refuse_if_unsafe()
         surface = scenario.game.info.surface
         tools = scenario.tools(has_model=False)
-        self._actions = Actions(tools)
-        self._observations = Observations(scenario.manifest, surface, tools)
-        self.action_space = self._actions.space
-        self.observation_space = self._observations.space
-        self.tools = self._actions.names
+        by_tool = Actions(tools)
+        self.tools = by_tool.names
         key = tools["press"].params["key"] if "press" in tools else None
         self.keys: tuple[str, ...] = tuple(getattr(key, "keys", ()))
+        self._actions: Actions | ListedActions = by_tool
+        if not isinstance(actions, str):
+            self._actions = ListedActions(tools, actions)
+        elif one_of(actions, ("tools", "keys"), "kind of actions") == "keys":
+            self._actions = ListedActions(tools, self.keys)
+        self._observations: Observations | Pixels = Observations(scenario.manifest, surface, tools)
+        if one_of(observations, ("all", "pixels"), "kind of observations") == "pixels":
+            self._observations = Pixels(scenario.manifest, surface, size)
+        elif size:
+            raise InputError('`size` needs observations="pixels"')
+        self.action_space = self._actions.space
+        self.observation_space = self._observations.space
         mode = "rgb_array" if surface.kind == "browser" else "ansi"
         if render_mode not in (None, mode):
             raise InputError(f"The render_mode of {game} is {mode!r}, not {render_mode!r}")
         self.metadata = self.metadata | {"render_modes": [mode]}
         self.render_mode = render_mode
         self._goal, self._score, self._in_play = "", 0.0, False
-        self._observation: Observation = {}
+        self._pays_final, self._paid = final_reward, 0.0
+        self._seen: Mapping[str, Any] = {}
         folder = Path(out).expanduser() if out else Path(tempfile.mkdtemp(prefix="fogbox-gym-"))
         self._scratch = None if out else folder
         self._episodes = Episodes(scenario, name, folder, backend)
@@ -85,7 +99,7 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """`seed` is the root seed, as for `fogbox run --seed`."""
         if options:
             raise InputError("reset takes no options; give the game's `params` to the constructor")
@@ -99,10 +113,10 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
                 if not is_kept and not folder.name.endswith(start["runId"][:8]):
                     shutil.rmtree(folder)
         self._goal, self._score, self._in_play = start["goal"], _public_score(start, 0.0), True
-        self._observation = self._observations.read(start, self._goal)
-        return self._observation, {}
+        self._paid, self._seen = 0.0, start["observation"]
+        return self._observations.read(start, self._goal), {}
 
-    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._in_play:
             raise gymnasium.error.ResetNeeded("No episode is in play; call reset()")
         line = self._actions.line(action)
@@ -110,15 +124,19 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
         reply = self._wait_for(self._episodes.send(line))
         self._in_play = reply["type"] != "end"
         before, self._score = self._score, _public_score(reply, self._score)
-        self._observation = self._observations.read(reply, self._goal)
+        reward, self._seen = self._score - before, reply["observation"]
         run = None if self._in_play else self.last_run
         terminated = run is not None and run.result.games[-1].ended_by in ("game", "stop")
         truncated = not self._in_play and not terminated
-        return self._observation, self._score - before, terminated, truncated, {}
+        if run and self._pays_final:
+            reward = run.result.games[-1].score - self._paid
+        self._paid += reward
+        return self._observations.read(reply, self._goal), reward, terminated, truncated, {}
 
     def render(self) -> Any:
-        part = {"rgb_array": "screenshot", "ansi": "text"}.get(self.render_mode or "", "")
-        return self._observation.get(part)
+        if self.render_mode == "rgb_array" and "screenshot" in self._seen:
+            return pixels(self._seen["screenshot"])
+        return self._seen.get("text") if self.render_mode == "ansi" else None
 
     def close(self) -> None:
         self._in_play = False
@@ -132,7 +150,7 @@ class FogboxEnv(gymnasium.Env[Observation, Any]):
 
 
 def _public_score(message: Mapping[str, Any], last: float) -> float:
-    """The host's own score would tell what the track withholds."""
+    """The score as the track tells it. The host's own would tell what the track withholds."""
     observation = message["observation"]
     events = [each for each in message.get("events", ()) if each["kind"] == "score_changed"]
     outcome = observation.get("outcome", {})

@@ -3,13 +3,15 @@
 import io
 import json
 from base64 import b64decode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from PIL import Image
 
+from harness.base.errors import InputError
+from harness.broker.calls import Refusal, parse_call
 from harness.core.actions import ACTIONS
 from harness.core.scene import SIGHTS, Surface
 from harness.manifest import values
@@ -52,6 +54,32 @@ class Actions:
                 raise ValueError(f"{action!r:.200} is not in the action space ({error})") from None
             action = {"tool": self.names[index], "args": args}
         return json.dumps(dict(action), default=_plain).encode()
+
+
+class ListedActions:
+    """A `Discrete` over given calls. A key's name stands for a press of that key."""
+
+    def __init__(
+        self, tools: Mapping[str, Tool], listed: Sequence[str | Mapping[str, Any]]
+    ) -> None:
+        if not listed:
+            raise InputError("`actions` needs at least one key or call, and a game that takes it")
+        calls = [
+            {"tool": "press", "args": {"key": each}} if isinstance(each, str) else dict(each)
+            for each in listed
+        ]
+        self._lines = [json.dumps(call, default=_plain).encode() for call in calls]
+        for each, line in zip(listed, self._lines, strict=True):
+            if isinstance(refusal := parse_call(0, line, tools), Refusal):
+                raise InputError(f"The action {each!r:.100} is not allowed: {refusal.cause}")
+        self.space = spaces.Discrete(len(calls))
+
+    def line(self, action: Any) -> bytes:
+        if isinstance(action, Mapping):
+            return json.dumps(dict(action), default=_plain).encode()
+        if not self.space.contains(action):
+            raise ValueError(f"{action!r:.200} is not in the action space")
+        return self._lines[int(action)]
 
 
 def _plain(value: Any) -> Any:
@@ -134,13 +162,32 @@ class Observations:
             value = given.get(name, "")
             if name == "screenshot":
                 observation[name] = (
-                    _pixels(value) if value else np.zeros(space.shape or (), np.uint8)
+                    pixels(value) if value else np.zeros(space.shape or (), np.uint8)
                 )
             else:
                 observation[name] = value if isinstance(value, str) else json.dumps(value)
         return observation
 
 
-def _pixels(screenshot: str) -> Any:
-    image = Image.open(io.BytesIO(b64decode(screenshot)))
-    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+class Pixels:
+    """A `Box` of the screenshot alone, scaled to `size` if there is one."""
+
+    def __init__(self, manifest: Manifest, surface: Surface, size: Sequence[int] | None) -> None:
+        if not (manifest.observation.screenshot and surface.viewport):
+            raise InputError("Pixels need a browser game, and a track with screenshots")
+        match size or surface.viewport:
+            case [int(width), int(height)] if 1 <= min(width, height) <= max(width, height) <= 8192:
+                self._size = width, height
+            case _:
+                raise InputError(f"`size` is a width and a height from 1 to 8192, not {size!r:.60}")
+        self.space = spaces.Box(0, 255, (height, width, 3), np.uint8)
+
+    def read(self, message: Mapping[str, Any], goal: str) -> Any:
+        if screenshot := message["observation"].get("screenshot"):
+            return pixels(screenshot, self._size)
+        return np.zeros(self.space.shape, np.uint8)
+
+
+def pixels(screenshot: str, size: tuple[int, int] | None = None) -> Any:
+    image = Image.open(io.BytesIO(b64decode(screenshot))).convert("RGB")
+    return np.array(image.resize(size, Image.Resampling.BOX) if size else image)

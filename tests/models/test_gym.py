@@ -1,5 +1,6 @@
 import json
 import warnings
+from contextlib import closing
 
 import gymnasium
 import numpy as np
@@ -57,12 +58,57 @@ def test_episodes_are_projected_and_recorded_as_unisolated(tmp_path):
     assert [open_run(folder).status for folder in out.iterdir()] == ["completed"] * 3
 
 
-def test_a_withheld_score_is_no_reward(tmp_path):
+@pytest.mark.parametrize(("final_reward", "last"), [(True, 3), (False, 0)])
+def test_a_withheld_score_is_paid_only_at_the_end(tmp_path, final_reward, last):
     track = write_manifest(tmp_path, "pure-vision", events=None)
-    with FogboxEnv(write_game(tmp_path / "game"), track) as env:
+    with FogboxEnv(write_game(tmp_path / "game"), track, final_reward=final_reward) as env:
         env.reset()
-        assert [env.step(PRESS)[1] for _ in range(3)] == [0, 0, 0] and env.last_run.score == 3
+        steps = [env.step(PRESS) for _ in range(3)]
+        assert [step[1] for step in steps] == [0, 0, last] and env.last_run.score == 3
+        assert steps[-1][0].keys() == {"screenshot", "goal", "error"}
     assert not env.last_run.folder.exists()
+
+
+def test_a_miniwob_win_pays_and_giving_up_does_not():
+    with FogboxEnv("miniwob/click-test", "dom-assisted") as env:
+        nodes = json.loads(env.reset(seed=1)[0]["dom"])
+        (button,) = (node["ref"] for node in nodes if node["role"] == "button")
+        assert env.step({"tool": "click", "args": {"ref": button}})[1:3] == (1, True)
+        env.reset()
+        assert env.step({"tool": "stop"})[1] == -1
+
+
+def test_discrete_actions_and_pixels_need_no_wrapper_in_a_vector(tmp_path):
+    actions = ["a", {"tool": "wait", "args": {"ticks": 1}}]
+    options = {"actions": actions, "observations": "pixels", "size": (40, 30)}
+    envs = gymnasium.make_vec(
+        "harness.gym:Fogbox-v0",
+        2,
+        "async",
+        vector_kwargs={"context": "spawn"},
+        game=write_game(tmp_path / "game"),
+        **options,
+    )
+    with closing(envs):
+        first, _ = envs.reset(seed=1)
+        seen, rewards, *_ = envs.step(np.array([0, 1]))
+    assert (first.shape, first.dtype, list(rewards)) == ((2, 30, 40, 3), np.uint8, [1, 0])
+    assert [np.array_equal(*pair) for pair in zip(first, seen, strict=True)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "cause"),
+    [
+        ("maze", {"actions": ["F12"]}, "'F12' is not allowed"),
+        ("maze", {"actions": "key"}, "did you mean keys"),
+        ("maze", {"observations": "pixels", "size": 84}, "a width and a height"),
+        ("text/wordle", {"actions": "keys"}, "at least one key"),
+        ("text/wordle", {"observations": "pixels"}, "need a browser game"),
+    ],
+)
+def test_spaces_that_cannot_be_had_are_named(game, options, cause):
+    with pytest.raises(InputError, match=cause):
+        FogboxEnv(game, **options)
 
 
 def test_every_sample_is_accepted():
