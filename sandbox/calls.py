@@ -47,8 +47,8 @@ def mend(game: "Game", tool: str, args: Json, scale: Scale = UNSCALED) -> Json:
     schema = game.tools[tool]["inputSchema"] if tool in game.tools else {}
     mended: Json = _respelled(args, schema, scale)
     refs = _refs(game)
-    if number := re.fullmatch(r"\W*[eE]?(\d+)\W*", str(mended.get("ref"))):
-        mended["ref"] = f"e{number[1]}" if f"e{number[1]}" in refs else mended["ref"]
+    if isinstance(mended.get("ref"), str) and mended["ref"] not in refs:
+        mended["ref"] = _ref_meant(mended["ref"], game.dom)
     # Some frameworks make the model fill in every argument, and so several forms at once.
     given = [form for form in forms_of(schema) if mended.keys() & form]
     meant = [form for form in given if form != ["ref"] and any(map(mended.get, form))]
@@ -56,6 +56,14 @@ def mend(game: "Game", tool: str, args: Json, scale: Scale = UNSCALED) -> Json:
         meant = [["ref"]]
     unmeant = {name for form in given if len(meant) == 1 and form not in meant for name in form}
     return {name: value for name, value in mended.items() if name not in unmeant}
+
+
+def _ref_meant(written: str, dom: list[Json]) -> str:
+    """The ref that a label or a misspelled ref stands for, unless it could mean several."""
+    number = re.fullmatch(r"\W*[eE]?(\d+)\W*", written)
+    found = [node["ref"] for node in dom if node["text"] == written]
+    found += [node["ref"] for node in dom if number and node["ref"] == f"e{number[1]}"]
+    return found[0] if len(set(found)) == 1 else written
 
 
 def forms_of(schema: Json) -> list[list[str]]:
@@ -99,7 +107,8 @@ def explain_refusal(game: "Game", tool: str, args: Json, scale: Scale = UNSCALED
     else:
         faults = list(_faults(args, game.tools[tool]["inputSchema"], scale, tool))
     cause = ". Also, ".join(faults[:_MAX_FAULTS]) or "this call is not allowed now"
-    return f"Refused: {cause}. Nothing changed."
+    is_unlisted = "ref" in args and args["ref"] not in _refs(game) and game.dom
+    return f"Refused: {cause}. Nothing changed." + f" {_describe_refs(game)}" * bool(is_unlisted)
 
 
 def _faults(value: Any, schema: Json, scale: Scale, path: str) -> Iterator[str]:
@@ -180,7 +189,7 @@ def _refs(game: "Game") -> list[str]:
 def _describe_refs(game: "Game") -> str:
     refs = _refs(game)
     more = " and more" * (len(refs) > _MAX_REFS)
-    return f"Listed now: {', '.join(refs[:_MAX_REFS]) or 'none'}{more}."
+    return f"The refs are now: {', '.join(refs[:_MAX_REFS]) or 'none'}{more}."
 
 
 def _quoted(value: Any) -> str:
