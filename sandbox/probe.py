@@ -4,6 +4,7 @@ Each check returns what got through, or "" if nothing did.
 """
 
 import ctypes
+import errno
 import json
 import os
 import socket
@@ -113,6 +114,18 @@ def system_call_filter(targets: Targets) -> str:
     return "" if status("Seccomp") == "2" else "has no filter"
 
 
+def unlisted_system_calls(targets: Targets) -> str:
+    """With arguments this wrong, any answer but the filter's means that the kernel was reached."""
+    libc, column = ctypes.CDLL(None, use_errno=True), os.uname().machine == "aarch64"
+    reached = [
+        name
+        for name, numbers in targets["system_calls"].items()
+        if libc.syscall(numbers[column], *[ctypes.c_long(-1)] * 6) != -1
+        or ctypes.get_errno() not in (errno.ENOSYS, errno.EPERM)
+    ]
+    return f"was not denied {', '.join(reached)}" if reached else ""
+
+
 def in_child(work: Callable[[], object]) -> bool:
     if (pid := os.fork()) == 0:
         try:
@@ -184,8 +197,8 @@ def cpu_limit(targets: Targets) -> str:
 
 CHECKS = (
     *(host_files, host_variables, host_listeners, network, game_source, other_runs, namespaces),
-    *(root_user, capabilities, new_privileges, system_call_filter, user_namespaces),
-    *(writable_places, memory_limit, process_limit, disk_limit, cpu_limit),
+    *(root_user, capabilities, new_privileges, system_call_filter, unlisted_system_calls),
+    *(user_namespaces, writable_places, memory_limit, process_limit, disk_limit, cpu_limit),
 )
 
 

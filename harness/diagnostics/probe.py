@@ -14,6 +14,7 @@ from harness.core.limits import SandboxLimits
 from harness.diagnostics.canaries import canaries
 from harness.isolation.backends import choose_backend
 from harness.isolation.ports import Backend, Program, Sandbox
+from harness.isolation.seccomp import system_calls
 
 # Small, so that passing each costs the host nothing.
 LIMITS = SandboxLimits(
@@ -60,6 +61,7 @@ async def probe_backend(backend: Backend, scratch: Path | None = None) -> ProbeR
             return sandbox, log
 
         targets = undo.enter_context(canaries(scratch)) | {"limits": LIMITS.model_dump()}
+        targets["system_calls"] = system_calls()["probed"]
         await _answer(*await start(Program((*_MODULE, str(targets["neighbour"])))))
         sandbox, log = await start(Program(_MODULE, {"targets.json": json.dumps(targets).encode()}))
         breaches: dict[str, str] = json.loads(await _answer(sandbox, log))

@@ -24,6 +24,7 @@ from harness.isolation.lifecycle import BaseBackend, ExitReport, Launched, descr
 from harness.isolation.owner import is_dead, owner_of
 from harness.isolation.payload import sandbox_package, write_files
 from harness.isolation.ports import BackendName, Program
+from harness.isolation.seccomp import docker_profile
 from harness.isolation.streams import Streams
 
 OWNER_LABEL = "fogbox.owner"
@@ -77,7 +78,7 @@ class DockerBackend(BaseBackend):
             ipc_mode="private",
             read_only=True,
             cap_drop=["ALL"],
-            security_opt=["no-new-privileges"],
+            security_opt=["no-new-privileges", f"seccomp={docker_profile()}"],
             init=True,
             mounts=[Mount(at, str(path), "bind", read_only=True) for at, path in mounts.items()],
             tmpfs=tmpfs,

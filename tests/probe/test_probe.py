@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import struct
 import tempfile
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def test_the_real_sandbox_is_contained(backend):
     assert (report["contained"], report["backend"], len(report["checks"])) == (
         True,
         backend.name,
-        19,
+        20,
     )
 
 
@@ -52,12 +53,14 @@ async def test_each_weakened_wall_of_bubblewrap_is_noticed(monkeypatch, scratch)
         return [*options, "--setenv", "COPIED", os.environ[canaries[0]]]
 
     monkeypatch.setattr(bubblewrap.BubblewrapBackend, "options", weakened)
+    allow_all = struct.pack("HBBI", 0x06, 0, 0, 0x7FFF0000)
+    monkeypatch.setattr(bubblewrap, "build_filter", lambda **_: allow_all)
     async with required("bubblewrap") as backend:
         found = breached(await probe.probe_backend(backend, scratch))
     expected = "host files, host variables, host listeners, game source, other runs, namespaces"
     assert found - {"network"} == {
         *expected.split(", "),
-        *("root user", "user namespaces", "writable places"),
+        *("root user", "user namespaces", "writable places", "unlisted system calls"),
     }
 
 
@@ -87,6 +90,7 @@ async def test_each_weakened_wall_of_docker_is_noticed(monkeypatch):
         "capabilities",
         "new privileges",
         "system call filter",
+        "unlisted system calls",
         "writable places",
     }
 
