@@ -63,6 +63,7 @@ tools:
   wait:
     params:
       ticks: {type: integer, min: 1, max: 600}
+  back: {}
   stop:
     params:
       answer: {type: string, max_length: 2000, optional: true}

@@ -49,7 +49,7 @@ class Controller:
         async with self._turn:
             await self._prepare_tab()
             self._status = Status()
-            self._page = GamePage(self._tab, self._game, seeds, stepped=self._stepped)
+            self._page = GamePage(self._tab, self._game, seeds, self._setup)
             self._gestures = Gestures(self._page, self._locate)
             task = self._setup.task or GameTask("")
             goal = await self._page.start(

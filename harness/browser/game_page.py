@@ -13,7 +13,7 @@ from harness.browser.site import ORIGIN, Site, content_type, is_own
 from harness.browser.spec import GameSpec
 from harness.browser.watchdog import SPIN_SECONDS
 from harness.core.actions import TICKS_PER_SECOND
-from harness.core.ports import Params
+from harness.core.ports import Params, Setup
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
@@ -49,12 +49,14 @@ def _as_expression(source: str) -> str:
 
 
 class GamePage:
-    def __init__(self, tab: "Tab", game: GameContent, seeds: Seeds, *, stepped: bool) -> None:
+    def __init__(self, tab: "Tab", game: GameContent, seeds: Seeds, setup: Setup) -> None:
         self.tab = tab
         self.is_looping = self.is_locked = False
         self._game = game
         self._seeds = seeds
-        self._stepped = stepped
+        self._stepped = setup.time_mode == "stepped"
+        self._has_history = setup.has_history
+        self._is_traversing = False
         self._handle = self._script = self._url = ""
         self._documents = 0
         self._loaded = asyncio.Event()
@@ -77,6 +79,9 @@ class GamePage:
             ) from None
         self.tab.watchdog.spin_seconds = SPIN_SECONDS
         await self.advance(0)
+        if self._has_history:
+            # What the game passed through while it loaded is no page to go back to.
+            await self.tab.send("Page.resetNavigationHistory")
         return json.loads(goal)
 
     async def advance(self, ticks: int) -> None:
@@ -127,6 +132,7 @@ class GamePage:
         source = page_script(
             seed=self._seeds.seed,
             stepped=self._stepped,
+            hasHistory=self._has_history,
             tick=tick,
             documents=self._documents,
             patience=self.tab.traffic.patience * 1000,
@@ -157,12 +163,14 @@ class GamePage:
 
     async def _attach(self) -> None:
         if not is_own(self._url):
+            if self._is_traversing and await self._go_further_back():
+                raise _LeftPageError
             raise PageError("The game left its own pages")
-        runner, _ = await asyncio.gather(
-            self.tab.send("Runtime.evaluate", {"expression": "__fogbox.takeRunner()"}),
-            # Otherwise the mouse's back button would lead out of the game.
-            self.tab.send("Page.resetNavigationHistory"),
-        )
+        calls = [self.tab.send("Runtime.evaluate", {"expression": "__fogbox.takeRunner()"})]
+        if not (self._has_history and self.tab.traffic.is_playing):
+            # Otherwise going back would lead out of the game.
+            calls.append(self.tab.send("Page.resetNavigationHistory"))
+        runner, *_ = await asyncio.gather(*calls)
         self._handle = runner["result"]["objectId"]
         await self.run("arrive")
         source = {"expression": _as_expression(self._game.adapter)}
@@ -177,6 +185,16 @@ class GamePage:
             self.tab.send("Runtime.callFunctionOn", call),
             self.tab.send("Input.setIgnoreInputEvents", {"ignore": False}),
         )
+
+    async def _go_further_back(self) -> bool:
+        """Pass over a page that could be shown again only by sending its form again."""
+        history = await self.tab.send("Page.getNavigationHistory")
+        if not (index := history["currentIndex"]):
+            return False
+        self._loaded.clear()
+        earlier = {"entryId": history["entries"][index - 1]["id"]}
+        await self.tab.send("Page.navigateToHistoryEntry", earlier)
+        return True
 
     async def _call(self, name: str, *args: object) -> Any:
         reply = await self.tab.send(
@@ -208,7 +226,8 @@ class GamePage:
     async def _leave(self) -> bool:
         """Follow the page to where it wants to go, if that is another page of the game."""
         wish = await self._call("destination")
-        if refusal := self._refusal(wish["url"], wish["posts"]):
+        refusal, self._is_traversing = self._refusal(wish["url"], wish["posts"]), wish["traverses"]
+        if refusal and not (refusal == "reload" and self._is_traversing):
             self.tab.traffic.block(refusal)
             await self._call("stay")
             return False

@@ -8,6 +8,7 @@ from harness.base.errors import InputError
 from harness.browser.devices import Devices
 from harness.core.actions import (
     Action,
+    Back,
     Click,
     Drag,
     Hover,
@@ -62,6 +63,8 @@ class Gestures:
             case Type():
                 for character in action.text.replace("\r\n", "\n"):
                     self._devices.type(character)
+            case Back():
+                await self._page.run("back")
             case Press() | Wait():
                 pass
             case _:

@@ -80,6 +80,11 @@ class Wait(Action):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Back(Action):
+    """The browser's Back. On the game's first page it only lets time pass."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Play(Action):
     move: str
 
@@ -102,4 +107,5 @@ ACTIONS: dict[str, type[Action]] = {
     "wait": Wait,
     "play": Play,
     "evaluate": Evaluate,
+    "back": Back,
 }

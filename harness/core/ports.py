@@ -32,12 +32,14 @@ class Setup:
     """What a run asks of a game. It takes only the `sights` that can cross.
 
     `bug` plants its logical bug, and `second_seat` leaves its other player to an agent.
+    `has_history` says that the track has `back`, without which no link opens a new tab.
     """
 
     sights: Collection[str] = ("screenshot",)
     time_mode: Literal["stepped", "realtime"] = "stepped"
     bug: bool = False
     second_seat: bool = False
+    has_history: bool = False
     task: GameTask | None = None
 
 

@@ -108,5 +108,7 @@ TOOLS: dict[str, ToolKind] = {
         "browser",
         has_output=True,
     ),
+    # Gymnasium numbers the actions in this order, so a new one goes after the others.
+    "back": ToolKind("Go back to the previous page, as a browser's Back does.", surface="browser"),
     **FILE_TOOLS,
 }

@@ -82,7 +82,10 @@ class Scenario:
     def setup(self) -> Setup:
         manifest = self.manifest
         return Setup(
-            manifest.observation.sights, manifest.time.mode, second_seat=bool(self.opponent)
+            manifest.observation.sights,
+            manifest.time.mode,
+            second_seat=bool(self.opponent),
+            has_history="back" in manifest.tools,
         )
 
     @asynccontextmanager

@@ -11,9 +11,11 @@ window.alert = window.print = dialog(() => undefined);
 window.confirm = dialog(() => true);
 window.prompt = dialog((suggestion) => String(suggestion ?? ""));
 
-wrap(window, "open", (original, _, [, target]) => {
+wrap(window, "open", (original, _, [url, target]) => {
   if (["_self", "_top", "_parent"].includes(target)) return original();
-  blocked("pop-up");
+  if (!config.hasHistory) blocked("pop-up");
+  else if (isNewTab(String(target || "_blank"))) openInPlace(url);
+  else return original();
   return null;
 });
 window.close = () => {};
@@ -21,7 +23,7 @@ intercept("beforeunload", (event) => event.stopImmediatePropagation());
 
 intercept("click auxclick", (event) => {
   const link = event.composedPath().find((node) => node.matches?.("a[href], area[href]"));
-  if (link?.target === "_blank") blocked("pop-up");
+  if (link?.target === "_blank" && !config.hasHistory) blocked("pop-up");
 });
 
 const refuseChooser = (event) => {
@@ -40,14 +42,15 @@ if (isTop) {
     const { formData, destination } = event;
     if (event.downloadRequest !== null) blocked("download");
     else if (event.navigationType === "reload") blocked("reload");
-    else world.leaving = { url: destination.url, formData };
+    else world.leaving = { url: destination.url, formData, pushes: config.hasHistory && event.navigationType === "push" };
   });
 }
 
 function leave() {
-  const { url, formData } = Object.assign(world.leaving, { allowed: true });
-  if (!formData) return location.replace(url);
-  const form = Object.assign(document.createElement("form"), { action: url, method: "post" });
+  const { url, formData, key, pushes } = Object.assign(world.leaving, { allowed: true });
+  if (key) return void traverseTo(key);
+  if (!formData) return void navigation.navigate(url, { history: pushes ? "push" : "replace" });
+  const form = Object.assign(document.createElement("form"), { action: url, method: "post", target: "_self" });
   form.addEventListener("formdata", (event) =>
     formData.forEach((value, name) => event.formData.append(name, value)),
   );

@@ -235,6 +235,7 @@ function createRunner() {
 
     solution: async () => toJson("solution", await query("solution")),
     evaluate,
+    back: async () => world.goBack(),
     html: async () => document.documentElement.outerHTML.toWellFormed(),
     look: async (dx, dy, details) => world.lock?.move(dx, dy, details),
   };
@@ -254,7 +255,10 @@ function createRunner() {
         answer = resolve;
         proceed();
       }),
-    destination: () => ({ url: world.leaving.url, tick: world.tick, posts: !!world.leaving.formData }),
+    destination() {
+      const { url, formData, key } = world.leaving;
+      return { url, tick: world.tick, posts: !!formData, traverses: !!key };
+    },
     stay: () => void (world.leaving = null),
     leave,
     adopt: (given) => void (adapter = given),

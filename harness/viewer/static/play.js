@@ -90,6 +90,7 @@ function begin(start) {
   byId("goal").textContent = start.goal;
   byId("tick").textContent = 0;
   byId("wait").hidden = runOn.hidden = !offered("wait");
+  byId("back").hidden = !offered("back");
   const modes = MODES.filter(([, , tool, name]) => bounds(tool, name));
   byId("mode").replaceChildren(...modes.map(([value, label]) => new Option(label, value)));
   const firstInput = offerTools(tools, { call, sendLine, warn });
@@ -164,9 +165,10 @@ frame.addEventListener("load", () => {
   screen.style.setProperty("--shape", frame.naturalWidth / frame.naturalHeight);
   byId("overlay").setAttribute("viewBox", `0 0 ${frame.naturalWidth} ${frame.naturalHeight}`);
 });
+byId("back").addEventListener("click", () => act("back", {}));
 byId("wait").addEventListener("click", () => act("wait", {}));
 runOn.addEventListener("click", () => keepWaiting(runOn.ariaPressed !== "true"));
-for (const [id, event] of [["wait", "click"], ["run-on", "click"], ["mode", "change"]]) {
+for (const [id, event] of [["back", "click"], ["wait", "click"], ["run-on", "click"], ["mode", "change"]]) {
   byId(id).addEventListener(event, () => screen.focus({ preventScroll: true }));
 }
 listen(screen, { act, bounds });

@@ -60,6 +60,9 @@ class Desk:
     def type(self, text: str) -> None:
         self._call("type", None, text=text)
 
+    def back(self) -> None:
+        self._call("back", None)
+
     def wait(self, seconds: float) -> None:
         self._call("wait", None, ticks=self._ticks("wait", seconds))
 

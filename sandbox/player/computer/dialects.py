@@ -1,7 +1,7 @@
 """Each vendor's computer-use actions, performed on a `Desk`.
 
 An action is declared only where the manifest offers all that it needs. Those that leave a key or
-a button down, and those that navigate, are never declared.
+a button down, and those that go to an address or forward, are never declared.
 """
 
 from collections.abc import Mapping
@@ -111,9 +111,12 @@ class OpenAI(Dialect):
         at = (action["x"], action["y"]) if "x" in action else ()
         if kind == "click":
             button = action.get("button", "left")
-            if button in ("back", "forward"):
-                raise ValueError("navigation is not offered")
-            desk.click(at, "middle" if button == "wheel" else button, hold=keys)
+            if button == "forward":
+                raise ValueError("going forward is not offered")
+            if button == "back":
+                desk.back()
+            else:
+                desk.click(at, "middle" if button == "wheel" else button, hold=keys)
         elif kind == "double_click":
             desk.click(at, count=2, hold=keys)
         elif kind == "move":
@@ -146,7 +149,8 @@ class Gemini(Dialect):
         "type": ("type",),
         "wait": ("wait", "ticks"),
         **dict.fromkeys(["mouse_down", "mouse_up", "key_down", "key_up"]),
-        **dict.fromkeys(["navigate", "go_back", "go_forward"]),
+        "go_back": ("back",),
+        **dict.fromkeys(["navigate", "go_forward"]),
     }
 
     def act(self, args: Json) -> None:
@@ -168,6 +172,8 @@ class Gemini(Dialect):
             self._type(args)
         elif action in ("wait", "wait_5_seconds"):
             desk.wait(args.get("seconds", 1) if action == "wait" else 5)
+        elif action == "go_back":
+            desk.back()
         elif action not in ("take_screenshot", "open_web_browser"):
             raise ValueError(f"{action} is not offered")
 
@@ -197,7 +203,8 @@ class EarlyGemini(Gemini):
         "key_combination": ("press",),
         "type_text_at": ("type",),
         "wait_5_seconds": ("wait", "ticks"),
-        **dict.fromkeys(["open_web_browser", "search", "navigate", "go_back", "go_forward"]),
+        "go_back": ("back",),
+        **dict.fromkeys(["open_web_browser", "search", "navigate", "go_forward"]),
     }
 
 
