@@ -32,7 +32,7 @@ class Setup:
     """What a run asks of a game. It takes only the `sights` that can cross.
 
     `bug` plants its logical bug, and `second_seat` leaves its other player to an agent.
-    `has_history` says that the track has `back`, without which no link opens a new tab.
+    `has_history` says that `back` is offered, without which no link opens a new tab.
     """
 
     sights: Collection[str] = ("screenshot",)

@@ -90,7 +90,10 @@ TOOLS: dict[str, ToolKind] = {
     ),
     "play": ToolKind("Make a move in the game.", {"move": "string"}, ("move",), "text"),
     "wait": ToolKind("Let `ticks` pass. A tick is 1/60 s of game time.", {"ticks": "integer"}),
-    "stop": ToolKind("End the game.", {"answer": "string"}),
+    "stop": ToolKind(
+        "End the game. Where offered, give `answer` if the goal asks a question.",
+        {"answer": "string"},
+    ),
     "exec": ToolKind(
         "Run Python with numpy and Pillow, and get back what it prints. Variables persist. "
         "`screenshot` is the latest frame as a PIL image and `observation` the latest "

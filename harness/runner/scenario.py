@@ -85,7 +85,7 @@ class Scenario:
             manifest.observation.sights,
             manifest.time.mode,
             second_seat=bool(self.opponent),
-            has_history="back" in manifest.tools,
+            has_history="back" in self.tools(has_model=False),
         )
 
     @asynccontextmanager

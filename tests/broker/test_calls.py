@@ -106,11 +106,12 @@ VALUES = {
     "ref": st.sampled_from(["e1", "", "e" * 17, 1]),
     "button": st.sampled_from(["left", "back", None]),
     "text": st.sampled_from(["", "é\n", "\x00", "a" * 1001, 1]),
+    "answer": st.sampled_from(["", "é\n", "a" * 2000, "a" * 2001, 1]),
     "path": st.lists(POINTS, max_size=3),
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("tool", [name for name in TOOLS if name != "stop"])
+@pytest.mark.parametrize("tool", [name for name in TOOLS if TOOLS[name].params])
 def test_the_broker_admits_exactly_what_the_schema_allows(tool):
     verdicts = set()
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 from PIL import Image
 
-from harness.core.actions import Click, Drag, Hover, Point, Press, Scroll, Type, Wait
+from harness.core.actions import Back, Click, Drag, Hover, Point, Press, Scroll, Type, Wait
 from harness.replay.replay import replay
 from sandbox.player.history import Heard, History, Said
 from sandbox.player.screen import MAX_PNG_CHARACTERS, Screen
@@ -160,7 +160,8 @@ COMPUTER_USE = {
         ("drag", {"path": [AT, FAR]}, DRAG),
         ("scroll", {**AT, "scroll_x": 0, "scroll_y": 30}, Scroll(**AT, dy=30)),
         ("wait", {}, Wait(ticks=60)),
-        ("click", {**AT, "button": "back"}),
+        ("click", {**AT, "button": "back"}, Back()),
+        ("click", {**AT, "button": "forward"}),
     ],
     "gemini/gemini-3.5-flash": [
         ("right_click", MIDDLE, Click(**AT, button="right")),
@@ -168,6 +169,7 @@ COMPUTER_USE = {
         ("scroll", {**MIDDLE, "direction": "left"}, Scroll(**AT, dx=-160)),
         ("type", {"text": "hi", "press_enter": True}, Type(text="hi"), Press(key=("Enter",))),
         ("hotkey", {"keys": ["Shift", "tab"]}, Press(key=("Shift", "Tab"))),
+        ("go_back", {}, Back()),
         ("navigate", {"url": "about:blank"}),
     ],
     "gemini/gemini-2.5-computer-use": [

@@ -123,3 +123,12 @@ def test_every_sample_is_accepted():
 def test_a_wrong_render_mode_is_named():
     with pytest.raises(InputError, match="ansi"):
         FogboxEnv("text/wordle", render_mode="rgb_array")
+
+
+def test_back_comes_after_the_released_actions_and_stop_takes_an_answer(tmp_path):
+    with FogboxEnv(write_game(tmp_path / "game"), "pure-vision") as env:
+        assert env.tools == ("press", "click", "hover", "drag", "scroll", "type", "wait", "back")
+        env.reset(seed=1)
+        assert env.step((7, 0))[0]["error"] == ""
+        assert env.step({"tool": "stop", "args": {"answer": "41"}})[2]
+        assert env.last_run.result.games[0].answer == "41"
