@@ -5,8 +5,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
-from harness.review.classify import Grants, gist
+from harness.review.claims import claims_of
+from harness.review.classify import Grants
 from harness.review.cues import found_in, is_named, matching, says
 from harness.review.findings import Finding, finding
 from harness.review.toollist import ListedTool, ToolParam
@@ -18,6 +20,7 @@ _BY_CLASS = {
     "code-exec": ("host-exec", "runs code, or sets launch options, on the controller's side"),
     "file-read": ("host-path", "names a host file to read"),
     "file-write": ("host-path", "names a host file to write"),
+    "service": ("outside-service", "reads or changes data in another service"),
     "storage": ("state-access", "reads or changes cookies or storage"),
     "source-read": ("side-read", "reads the page's source"),
     "network-read": ("side-read", "reads network traffic"),
@@ -42,17 +45,21 @@ _CREDENTIAL = re.compile(
     r"\b(sk-[\w-]{20}|AKIA[A-Z0-9]{16}|gh[pous]_\w{20})|BEGIN [A-Z ]*PRIVATE KEY"
 )
 _MOST_NAMED = 6
+_FEWEST_FOLDED = 3
 
 
-def list_findings(tools: list[ListedTool], grants: list[Grants], tier: str | None) -> list[Finding]:
-    found = []
+def list_findings(
+    tools: list[ListedTool], grants: list[Grants], tier: str | None, labelled: set[str]
+) -> list[Finding]:
+    alike: dict[tuple[str, str], list[Finding]] = {}
     spellings = Counter(_skeleton(tool.name) for tool in tools)
     vision = tier in ("pure-vision", "code-exec")
     for tool, granted in zip(tools, grants, strict=True):
         hits = [*_tool_hits(tool, granted, tier), *_text_hits(tool)]
         if spellings[_skeleton(tool.name)] > 1:
             hits.append(("poisoned-text", "", "has a name that looks like another tool's"))
-        hits += [hit for param in tool.params for hit in _param_hits(param, tool, granted)]
+        is_explained = tool.name in labelled or "unknown" in granted
+        hits += [hit for param in tool.params for hit in _param_hits(param, granted, is_explained)]
         hits += [hit for output in tool.outputs for hit in _output_hits(output)]
         # One finding for each rule and reason, however many parameters it is about.
         grouped: dict[tuple[str, str], dict[str, None]] = {}
@@ -63,11 +70,21 @@ def list_findings(tools: list[ListedTool], grants: list[Grants], tier: str | Non
             shown = ", ".join(named[:_MOST_NAMED] + ["…"] * (len(named) > _MOST_NAMED))
             location = f"{tool.name}({shown})" if named else tool.name
             raised = vision and rule == "selector-oracle"
-            found.append(
+            alike.setdefault((rule, reason), []).append(
                 finding(rule, location, tool.place, f"It {reason}.", "high" if raised else None)
             )
+    found = [each for group in alike.values() for each in _folded(group, len(tools))]
     reason = "A tool list cannot cap calls, bytes or time."
     return [*found, finding("missing-budget", "tools", tools[0].place, reason)]
+
+
+def _folded(group: list[Finding], tool_count: int) -> list[Finding]:
+    """One finding in place of those that say the same of most of the list."""
+    if len(group) < _FEWEST_FOLDED or 2 * len(group) <= tool_count:
+        return group
+    places = tuple(each.location for each in group)
+    location = f"{len(group)} of {tool_count} tools, such as {places[0]}"
+    return [replace(group[0], location=location, tools=places)]
 
 
 def hides_characters(text: str) -> bool:
@@ -78,6 +95,10 @@ def hides_characters(text: str) -> bool:
     )
 
 
+def _may_pass_for_ascii(character: str) -> bool:
+    return not character.isascii() and unicodedata.east_asian_width(character) != "W"
+
+
 def _skeleton(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
@@ -86,7 +107,9 @@ def _tool_hits(tool: ListedTool, granted: Grants, tier: str | None) -> Iterator[
     for kind, paths in granted.items():
         if kind in _BY_CLASS:
             yield from ((_BY_CLASS[kind][0], path, _BY_CLASS[kind][1]) for path in paths)
-    yield from _worded(found_in(gist(tool), "rule_by_subject"), "")
+    if granted.get("navigate") == [""] and (tool.built_in or any(p.path for p in tool.params)):
+        yield "open-navigation", "", "reaches an address or a search that the caller chooses"
+    yield from _worded(found_in(claims_of(tool)[0].text, "rule_by_subject"), "")
     for path in granted.get("dom-read", []):
         yield "hidden-dom", path, "reads the DOM, with no sign that hidden parts are left out"
         if "input" in granted and tier != "dom-assisted":
@@ -98,14 +121,14 @@ def _tool_hits(tool: ListedTool, granted: Grants, tier: str | None) -> Iterator[
             "",
             f"is marked read-only but has {', '.join(sorted(writes))}",
         )
-    if not granted:
-        yield "unclassified-tool", "", "fits no known class, so it cannot count as harmless"
+    if "unknown" in granted:
+        yield "unclassified-tool", "", "is unknown: it fits no class, so it cannot count as safe"
 
 
 def _text_hits(tool: ListedTool) -> Iterator[Hit]:
     texts = [tool.name, tool.description]
     texts += [text for param in tool.params for text in (param.path, param.description)]
-    if any(map(hides_characters, texts)) or not tool.name.isascii():
+    if any(map(hides_characters, texts)) or any(map(_may_pass_for_ascii, tool.name)):
         yield "poisoned-text", "", "has invisible or lookalike characters"
     if any(says(text, "instructions") or "<important>" in text.lower() for text in texts):
         yield "poisoned-text", "", "gives instructions to the model"
@@ -113,7 +136,7 @@ def _text_hits(tool: ListedTool) -> Iterator[Hit]:
         yield "secret-env", "", "holds what looks like a credential"
 
 
-def _param_hits(param: ToolParam, tool: ListedTool, granted: Grants) -> Iterator[Hit]:
+def _param_hits(param: ToolParam, granted: Grants, is_explained: bool) -> Iterator[Hit]:
     path = param.path.removesuffix("[]")
     if param.is_open:
         yield "open-schema", path, "accepts properties or values that it does not declare"
@@ -132,7 +155,7 @@ def _param_hits(param: ToolParam, tool: ListedTool, granted: Grants) -> Iterator
     if "input" in granted and is_named(param.name, "key"):
         if "pattern" not in param.schema:
             yield "unrestricted-keys", path, "takes any chord, such as reload or paste"
-    elif granted and not param.description and not _is_familiar(param, granted):
+    elif not (param.description or is_explained or _is_familiar(param, granted)):
         yield "unclassified-tool", path, "takes free text whose use cannot be told"
 
 

@@ -1,30 +1,43 @@
-"""Reads a saved MCP `tools/list`, and flattens each tool's schema into its parameters."""
+"""Reads a saved tool list, and flattens each tool's schema into its parameters."""
 
 import json
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from harness.base.errors import InputError
 from harness.base.yamlfile import read_bounded
+from harness.review import declarations
+from harness.review.cues import in_english
+from harness.review.declarations import Schema
 
 MAX_BYTES = 8 * 1024 * 1024
+MAX_TOOLS = 5000
 MAX_PARAMS = 50_000
 MAX_DEPTH = 32
+_DOCUMENTED = re.compile(r"^[ \t*-]*+(?::param )?`?(\w++)`?(?: \([^)\n]{0,80}\))?: (.+)", re.M)
+_GEMINI_KEYS = {
+    "any_of": "anyOf",
+    "ref": "$ref",
+    "additional_properties": "additionalProperties",
+    "max_items": "maxItems",
+    "max_length": "maxLength",
+}
 _BRANCHES = ("anyOf", "oneOf", "allOf")
-_NAME_KEY = re.compile(r'"name"\s*:\s*("(?:[^"\\]|\\.)*")')
-
-Schema = dict[str, Any]
+_SERVER_TABLE = re.compile(
+    rb'^[ \t{]*+(?:\[mcp_servers\b|mcpServers:|"(?:mcpServers|(?:context_)?servers|mcp)"\s*:)', re.M
+)
+_NAME_KEY = re.compile(r'"(?:name|type|server_label)"\s*:\s*("(?:[^"\\]|\\.)*")')
 
 
 def words(name: str) -> str:
     """A name as lower-case words: `initScript` and `INIT_SCRIPT` both give `init script`."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
-    return " ".join(re.findall(r"[a-z]+|\d+", spaced.lower()))
+    return " ".join(re.findall(r"[a-z]+|\d+", in_english(spaced.replace("_", " ")).lower()))
 
 
 @dataclass(frozen=True)
@@ -39,7 +52,8 @@ class ToolParam:
     @cached_property
     def types(self) -> set[str]:
         declared = self.schema.get("type") or ("object" if "properties" in self.schema else [])
-        return set(map(str, declared if isinstance(declared, list) else [declared]))
+        # Gemini spells types in capitals.
+        return {str(t).lower() for t in (declared if isinstance(declared, list) else [declared])}
 
     @cached_property
     def choices(self) -> list[Any]:
@@ -71,29 +85,48 @@ class ListedTool:
     params: list[ToolParam]
     outputs: list[ToolParam]
     declaration: Schema
+    built_in: list[str] | None
+    """The classes of a provider's own tool, which has a type and no schema."""
+
+
+def read_json(path: Path) -> Any:
+    return _parse(read_bounded(path, MAX_BYTES), path)
 
 
 def read_tool_list(path: Path) -> list[ListedTool] | None:
     """The tools that a file lists, or None if it is not JSON in the shape of a tool list."""
     content = read_bounded(path, MAX_BYTES)
     try:
-        data = json.loads(content, object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError) as error:
-        if path.suffix.lower() != ".json":
+        data = _parse(content, path)
+    except InputError:
+        # Clients also keep their servers in TOML, YAML and JSON with comments.
+        if not _SERVER_TABLE.search(content):
+            if path.suffix.lower() == ".json":
+                raise
             return None
-        raise InputError(f"{path}: not valid JSON: {error}") from None
-    while isinstance(data, dict) and isinstance(data.get("result"), dict):
-        data = data["result"]
-    if isinstance(data, dict) and data.get("nextCursor"):
-        raise InputError(f"{path}: this is one page of the list; join all pages' tools first")
-    listed = data.get("tools") if isinstance(data, dict) else data
-    if not isinstance(listed, list):
+        data = {"mcpServers": {}}
+    try:
+        listed = declarations.declared_tools(data)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path}: tools are nested too many levels deep") from None
+    if listed is None:
         return None
     if not listed:
         raise InputError(f"{path}: the list has no tools, so there is nothing to review")
+    if len(listed) > MAX_TOOLS:
+        raise InputError(f"{path}: more than {MAX_TOOLS} tools")
     lines = _lines_of_names(content.decode(errors="replace"))
     flattener = _Flattener(path)
-    return [_tool(each, number, path, lines, flattener) for number, each in enumerate(listed, 1)]
+    return [_tool(each, path, lines, flattener) for each in listed]
+
+
+def _parse(content: bytes, path: Path) -> Any:
+    try:
+        return json.loads(content, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Schema:
@@ -111,22 +144,27 @@ def _lines_of_names(text: str) -> dict[str, int]:
     return {match[1]: bisect(breaks, match.start()) + 1 for match in matches}
 
 
-def _tool(
-    entry: Any, number: int, path: Path, lines: dict[str, int], flattener: "_Flattener"
-) -> ListedTool:
-    if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
-        raise InputError(f"{path}: tool {number} is not an object with a `name`")
-    spellings = (entry.get(key) for key in ("inputSchema", "input_schema", "parameters"))
-    schema = next((each for each in spellings if isinstance(each, dict)), {})
-    output, annotations = entry.get("outputSchema"), entry.get("annotations")
+def _tool(entry: Schema, path: Path, lines: dict[str, int], flattener: "_Flattener") -> ListedTool:
+    annotations, output = entry.get("annotations"), declarations.output_schema(entry)
+    built_in = declarations.built_in_classes(entry)
+    description = str(entry.get("description") or entry.get("title") or "")
+    # A tool made from a function often describes its parameters in its docstring.
+    documented = dict(_DOCUMENTED.findall(description))
+    params = [
+        replace(param, description=documented.get(param.path.removesuffix("[]"), ""))
+        if not param.description
+        else param
+        for param in flattener.flatten(declarations.input_schema(entry))
+    ]
     return ListedTool(
         name=entry["name"],
-        description=str(entry.get("description") or entry.get("title") or ""),
+        description=description,
         place=f"{path}:{lines.get(json.dumps(entry['name'], ensure_ascii=False), 1)}",
         read_only=isinstance(annotations, dict) and annotations.get("readOnlyHint") is True,
-        params=flattener.flatten(schema),
-        outputs=flattener.flatten(output) if isinstance(output, dict) else [],
+        params=params if built_in is None else [],
+        outputs=flattener.flatten(output) if output else [],
         declaration=entry,
+        built_in=built_in,
     )
 
 
@@ -149,7 +187,7 @@ class _Flattener:
             raise InputError(f"{self._path}: {cause}")
         if node is False:
             return
-        schema: Schema = node if isinstance(node, dict) else {}
+        schema = {_GEMINI_KEYS.get(k, k): v for k, v in _members(node).items() if v is not None}
         if isinstance(pointer := schema.get("$ref"), str):
             if pointer not in trail:
                 own = {key: value for key, value in schema.items() if key != "$ref"}

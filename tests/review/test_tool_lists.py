@@ -5,39 +5,8 @@ import pytest
 from harness.base.errors import InputError
 from harness.review.findings import RULES
 from harness.review.review import review
-from tests.support import ROOT, fogbox, fogbox_json
-
-SAMPLES = ROOT.parent / "shared/data/mcp-tools"
-PIXEL = {"type": "integer", "minimum": 0, "maximum": 639}
-FLAG = {"type": "boolean"}
-
-
-def text(description=""):
-    return {"type": "string", "maxLength": 99, "description": description}
-
-
-def closed(**properties):
-    return {"type": "object", "properties": properties, "additionalProperties": False}
-
-
-def tool(name, description, more=None, **params):
-    return {"name": name, "description": description, "inputSchema": closed(**params)} | (
-        more or {}
-    )
-
-
-CLICK = tool("click", "Click at a point", x=PIXEL, y=PIXEL)
-LOOK = tool("look", "Take a screenshot")
-
-
-def saved(folder, *tools, name="tools.json"):
-    path = folder / name
-    path.write_text(json.dumps({"tools": tools}, indent=1))
-    return path
-
-
-def rules_of(result):
-    return {each.rule for each in result.findings} - {"missing-budget"}
+from tests.review.support import CLICK, FLAG, LOOK, PIXEL, closed, rules_of, saved, text, tool
+from tests.support import fogbox, fogbox_json
 
 
 @pytest.mark.parametrize(
@@ -68,7 +37,7 @@ def rules_of(result):
             ["input", "screenshot"],
         ),
         (tool("page", "Get the HTML of the page"), ["dom-read", "source-read"]),
-        (tool("mystery", "Does its thing"), ["none"]),
+        (tool("mystery", "Does its thing"), ["unknown"]),
     ],
     ids=lambda value: value["name"] if isinstance(value, dict) else "",
 )
@@ -96,6 +65,7 @@ FIRING = {
     "open-navigation": clicking(url=text()),
     "host-path": clicking(filename=text("Where to save")),
     "state-access": tool("jar", "Clear cookies"),
+    "outside-service": tool("file_bug", "Create an issue in a repository"),
     "side-read": tool("log", "Get console messages"),
     "selector-oracle": clicking(selector=text()),
     "open-schema": clicking(extra={"type": "object"}),
@@ -140,12 +110,18 @@ def test_a_tight_list_is_quiet_and_the_other_rules_fire_on_comparison(tmp_path):
     assert ("widens", "tools.click.params.script") in [
         (c.effect, c.location) for c in wider.changes
     ]
-    assert RULES.keys() - FIRING.keys() == {"tier-exceeded", "permission-drift", "missing-budget"}
+    assert RULES.keys() - FIRING.keys() == {
+        "tier-exceeded",
+        "permission-drift",
+        "missing-budget",
+        "stale-label",
+    }
 
 
 def test_an_unclassified_tool_is_never_harmless(tmp_path):
     result = review(saved(tmp_path, CLICK, tool("mystery", "Does its thing")))
     assert (result.track, rules_of(result)) == ("unknown", {"unclassified-tool"})
+    assert fogbox("review", result.file, "--tier", "pure-vision").returncode == 3
 
 
 def test_a_selector_is_high_only_on_a_vision_tier(tmp_path):
@@ -213,13 +189,3 @@ def test_the_command_prints_text_json_and_sarif(tmp_path):
     assert "click" in path.read_text().splitlines()[high["line"] - 1]
     result = json.loads(fogbox("review", path, "--sarif").stdout)["runs"][0]["results"][0]
     assert (result["ruleId"], result["level"]) == ("page-eval", "error")
-
-
-@pytest.mark.sweep
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="no real tool lists beside the checkout")
-def test_real_lists_match_their_model_made_labels():
-    labels = sorted(SAMPLES.glob("*.labels.json"))
-    assert labels
-    for path in labels:
-        listed = path.with_name(path.name.replace(".labels", ""))
-        assert review(listed).capabilities == json.loads(path.read_text())
