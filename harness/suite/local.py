@@ -10,8 +10,10 @@ from contextlib import suppress
 from typing import Any
 
 import psutil
+import structlog
 
 from harness.base.errors import FogboxError, InfraError
+from harness.base.openfiles import raise_file_limit
 from harness.suite.expand import Suite
 from harness.suite.packing import PackedSuite
 from harness.suite.work import Job, JobOutcome, Pool, Worker
@@ -19,6 +21,11 @@ from harness.suite.work import Job, JobOutcome, Pool, Worker
 _BYTES_FOR_A_RUN = 2**30
 _RUNS_FOR_A_PROCESS = 4
 _EXIT_SECONDS = 30
+# A run with two players has four sandboxes, their logs, a record and a connection to each model.
+_FILES_FOR_A_RUN = 48
+_FILES_FOR_A_PROCESS = 64
+
+log = structlog.get_logger()
 
 
 def cores() -> int:
@@ -31,7 +38,13 @@ def local_pool(
     # More runs than cores, so that one's sandbox and page start while another plays.
     affordable = psutil.virtual_memory().available // _BYTES_FOR_A_RUN
     workers = workers or max(1, min(2 * cores(), affordable))
-    processes = min(workers, processes or min(cores(), workers // _RUNS_FOR_A_PROCESS))
+    files = raise_file_limit()
+    most_runs = max(1, (files - _FILES_FOR_A_PROCESS) // _FILES_FOR_A_RUN)
+    usual = min(cores(), workers // _RUNS_FOR_A_PROCESS)
+    processes = min(workers, processes or max(usual, min(-(-workers // most_runs), affordable), 1))
+    if workers > processes * most_runs:
+        workers = processes * most_runs
+        log.warning("fewer workers, to keep to `ulimit -n`", workers=workers, open_files=files)
     if processes <= 1:
         return Worker(suite, backend, size=workers)
     packed = PackedSuite.pack(suite, with_games=False)
