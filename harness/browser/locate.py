@@ -38,5 +38,13 @@ def _playwright_folder() -> Path:
     if chosen := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
         return Path(chosen)
     if sys.platform == "darwin":
-        return Path.home() / "Library/Caches/ms-playwright"
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ms-playwright"
+        return home_folder() / "Library/Caches/ms-playwright"
+    return Path(os.environ.get("XDG_CACHE_HOME") or home_folder() / ".cache") / "ms-playwright"
+
+
+def home_folder() -> Path:
+    """A user whom the system does not list, as in many containers, may have none."""
+    try:
+        return Path.home()
+    except RuntimeError:
+        return Path("/nonexistent")

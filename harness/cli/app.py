@@ -55,6 +55,10 @@ def main() -> None:
     except (FogboxError, OSError) as error:
         fail(str(error), ExitStatus.NO_VERDICT)
     except Exception as error:
+        # All that pathlib says of a `~` that it cannot expand.
+        if type(error) is RuntimeError and "determine home directory" in str(error):
+            cause = "A path begins with ~, but that home folder is not known; give it in full"
+            fail(cause, ExitStatus.BAD_INPUT)
         # Python's own status for a crash is 1, which here would claim a finding.
         sys.excepthook(type(error), error, error.__traceback__)
         fail(f"Fogbox itself failed: {error!r}", ExitStatus.NO_VERDICT)
