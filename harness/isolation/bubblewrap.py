@@ -26,6 +26,7 @@ from harness.isolation.ports import BackendName, Program
 from harness.isolation.rootfs import root_file_system
 from harness.isolation.seccomp import build_filter
 from harness.isolation.streams import Streams
+from harness.isolation.usage import usage_below
 from harness.isolation.wheels import requirements_folder
 
 _CONFINEMENT = (
@@ -106,6 +107,7 @@ class BubblewrapBackend(BaseBackend):
                 process.exit_code(ended), groups.ran_out_of_memory(), process.was_signalled
             ),
             groups.is_out_of_processes,
+            lambda: usage_below(process.launcher.pid),
         )
 
 

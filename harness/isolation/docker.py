@@ -26,6 +26,7 @@ from harness.isolation.payload import sandbox_package, write_files
 from harness.isolation.ports import BackendName, Program
 from harness.isolation.seccomp import docker_profile
 from harness.isolation.streams import Streams
+from harness.isolation.usage import Usage, is_in_container, usage_below
 
 OWNER_LABEL = "fogbox.owner"
 _HEADER = struct.Struct(">B3xI")
@@ -124,9 +125,11 @@ class DockerBackend(BaseBackend):
                 host_config=self.host_config(image, mounts, limits),
             )
             stream = undo.enter_context(self._attach(lease.name))
-            # An engine whose kernel lacks a controller drops that limit with only a warning.
-            kept = self.api.inspect_container(lease.name)["HostConfig"]
             self.api.start(lease.name)
+            started = self.api.inspect_container(lease.name)
+        # An engine whose kernel lacks a controller drops that limit with only a warning.
+        kept, pid = started["HostConfig"], started["State"]["Pid"]
+        is_visible = is_in_container(pid, started["Id"])
         settings = {"memory_mb": "Memory", "processes": "PidsLimit", "cpus": "CpuQuota"}
         means = {limit: "cgroup" for limit, key in settings.items() if (kept.get(key) or 0) > 0}
         return Launched(
@@ -134,6 +137,7 @@ class DockerBackend(BaseBackend):
             lambda: _connect(stream, limits),
             lambda ended: self._status(lease.name, ended),
             lambda: self._count_processes(lease.name) >= limits.processes,
+            lambda: usage_below(pid) if is_visible else Usage({}),
         )
 
     def _attach(self, name: str) -> socket.socket:

@@ -11,9 +11,11 @@ from typing import BinaryIO
 from harness.base.errors import AgentError, InfraError
 from harness.core.limits import SandboxLimits
 from harness.isolation.cache import digest_of
+from harness.isolation.clock import SandboxClock
 from harness.isolation.ports import BackendName, Exit, Program, Sandbox, SandboxFacts
 from harness.isolation.streams import STUCK_SECONDS, Streams
 from harness.isolation.threads import in_thread, to_completion
+from harness.isolation.usage import Usage
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Launched:
     connect: Callable[[], Streams]
     status: Callable[[bool], ExitReport]
     is_out_of_processes: Callable[[], bool]
+    usage: Callable[[], Usage]
 
 
 def describe(
@@ -91,6 +94,7 @@ class RunningSandbox:
         live: set["RunningSandbox"],
     ) -> None:
         self.facts = launched.facts
+        self.clock = SandboxClock(launched.usage, limits.cpus)
         self._status = launched.status
         self._is_out_of_processes = launched.is_out_of_processes
         self._streams = launched.connect()
@@ -111,7 +115,7 @@ class RunningSandbox:
         return line
 
     async def write(self, data: bytes) -> None:
-        await self._streams.write(data)
+        await self._streams.write(data, self.clock)
 
     async def finish(self, grace_seconds: float) -> Exit:
         if self._removal:
@@ -141,7 +145,7 @@ class RunningSandbox:
         """The next line, with a watch for fork loops, which never die of their limit."""
         while True:
             with suppress(TimeoutError):
-                async with asyncio.timeout(STUCK_SECONDS):
+                async with self.clock.timeout(STUCK_SECONDS):
                     return await self._streams.read_line(max_bytes)
             if await in_thread(self._is_out_of_processes):
                 limit = self._limits.processes

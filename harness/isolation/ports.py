@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import BinaryIO, Literal, Protocol
 
 from harness.core.limits import SandboxLimits
+from harness.isolation.clock import SandboxClock
 
 BackendName = Literal["docker", "bubblewrap"]
 
@@ -52,6 +53,10 @@ class Sandbox(Protocol):
 
     @property
     def facts(self) -> SandboxFacts: ...
+
+    @property
+    def clock(self) -> SandboxClock:
+        """What its time limits go by."""
 
     def log_to(self, log: BinaryIO) -> None:
         """Send stderr, what came so far included, to `log`, up to the limit."""

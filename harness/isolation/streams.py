@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from harness.base.errors import AgentError, FogboxError, InfraError
 from harness.core.limits import SandboxLimits
+from harness.isolation.clock import SandboxClock
 
 _CHUNK = 65_536
 _READ_AHEAD = 262_144
@@ -89,7 +90,7 @@ class Streams:
             finally:
                 self._awaits_line = False
 
-    async def write(self, data: bytes) -> None:
+    async def write(self, data: bytes, clock: SandboxClock) -> None:
         """Send to stdin. What a cancelled call has not sent stays queued, so no line is torn."""
         if self._stdin is None:
             return
@@ -100,7 +101,7 @@ class Streams:
             self._loop.add_writer(self._stdin, self._on_writable, self._stdin)
         while left := len(self._unsent):
             with suppress(TimeoutError):
-                async with asyncio.timeout(STUCK_SECONDS):
+                async with clock.timeout(STUCK_SECONDS):
                     while len(self._unsent) == left:
                         await self._change()
             if len(self._unsent) == left and self._unread:

@@ -1,7 +1,6 @@
 """The `exec` tool: runs the agent's code in a second sandbox, whose calls cross the broker too."""
 
 import json
-import time
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
@@ -50,9 +49,9 @@ async def _converse(link: Link, seat: Seat) -> str:
     await link.send(seat.broker.order_exec(), limit)
     left = limit
     while True:
-        began = time.monotonic()
+        began = link.clock.now()
         line = await link.receive(left)
-        left -= time.monotonic() - began
+        left -= link.clock.now() - began
         if line.startswith(PRINTED):
             return _printed_text(line)
         if seat.over:
