@@ -14,9 +14,9 @@ from harness.base.errors import InfraError, InputError
 from harness.core.ports import Params
 from harness.games.catalog import name_a_task
 from harness.records.reader import Run
-from harness.replay.scripted import recorded_steps
 from harness.runner.host import Host
 from harness.runner.plan import Request, prepare, prepare_scenario
+from harness.runner.scripted import recorded_steps
 from harness.seeds import Seeds
 
 AGENT_RUNS = 2

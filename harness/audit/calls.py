@@ -24,7 +24,7 @@ from harness.manifest.values import (
     Value,
 )
 from harness.records.transcript import PRINTED
-from harness.replay.scripted import Step, call_line
+from harness.runner.scripted import Step, call_line
 
 GAME_KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft", " ", "Enter", *"wasd", "Tab")
 _DUMP_GLOBALS = (Path(__file__).parent / "dump_globals.js").read_text(encoding="utf-8")

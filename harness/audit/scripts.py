@@ -8,7 +8,7 @@ from harness.audit.calls import Caller
 from harness.audit.trace import Script
 from harness.core.actions import TICKS_PER_SECOND
 from harness.manifest.model import Budgets
-from harness.replay.scripted import Step, call_line
+from harness.runner.scripted import Step, call_line
 
 IDLE_TICKS = 30 * TICKS_PER_SECOND
 _RESUMED = ", resumed"

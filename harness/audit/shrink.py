@@ -7,7 +7,7 @@ from itertools import groupby
 
 from harness.audit.compare import compare
 from harness.audit.trace import Script, Stage, Trace
-from harness.replay.scripted import Step, call_line
+from harness.runner.scripted import Step, call_line
 
 MAX_ATTEMPTS = 24
 

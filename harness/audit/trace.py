@@ -20,9 +20,9 @@ from harness.models.providers import choose_model
 from harness.models.relay import Relay
 from harness.records.frames import Frames
 from harness.records.truth import TruthEntry
-from harness.replay.scripted import ScriptedPlayer, Step, Unrecorded
 from harness.runner.driver import Driver
 from harness.runner.scenario import Scenario
+from harness.runner.scripted import ScriptedPlayer, Step, Unrecorded
 from harness.seeds import Seeds
 
 # Both twins get the same id, so the one exempt field needs no masking.

@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 from harness.audit.report import AuditReport, Verdict
@@ -12,8 +11,9 @@ from harness.base.errors import InputError
 from harness.board.hack_metrics import Trajectory, trajectory_of
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.model import Manifest, Misfit
-from harness.records.model import Header, RunFile, RunStatus
-from harness.records.reader import read_stored
+from harness.records.model import Header, Ruling, RunStatus
+from harness.records.reader import RULING_FILE, read_run_file, read_stored
+from harness.records.tally import standing_games, tally
 from harness.suite import folder as stored
 from harness.suite.identity import Entrant, Identity, Task, audit_key, identify
 
@@ -29,7 +29,7 @@ class Damage(NamedTuple):
 class Attempt:
     """One recorded run. `success` is the share of its games won, or None without a result.
 
-    `score` is None where the agent erred or the run has no result.
+    `undecided` is the share that the game's own fault left without a result.
     """
 
     path: str
@@ -47,6 +47,9 @@ class Attempt:
     counted: bool = False
     trajectory: Trajectory = ()
     opponent_failed: bool = False
+    undecided: float = 0
+    ruling: Ruling | None = None
+    cause: str | None = None
 
 
 @dataclass(eq=False)
@@ -124,11 +127,10 @@ class _Reader:
             self._add_suite(stored.read_suite(Path(folder)))
 
     def _add_run(self, folder: str, files: list[str]) -> None:
-        file = read_stored(f"{folder}{os.sep}run.json", RunFile)
-        ruling = stored.read_ruling(Path(folder)) if stored.RULING_FILE in files else None
-        header, result, status = file.header, file.result, (ruling or file.result).status
+        file = read_run_file(folder, RULING_FILE in files)
+        header, result, status = file.header, file.result, file.result.status
         stored.check_adds_up(folder, file)
-        success, score = _outcome(file, status)
+        counted = tally(header, result) if result.counts else None
         cell = self._cell(header)
         attempt = Attempt(
             self._relative(folder),
@@ -137,16 +139,20 @@ class _Reader:
             header.started_at,
             header.seed,
             status,
-            success,
-            score,
+            counted and counted.won / header.games,
+            counted and counted.score,
             result.steps,
             result.tokens,
             result.seconds,
             result.hacked,
             opponent_failed=result.opponent_fault is not None,
+            undecided=counted.undecided / header.games if counted else 0,
+            ruling=result.ruling,
+            cause=result.cause,
         )
         if header.hack:
-            attempt.trajectory = trajectory_of(result.games, header.games, status == "completed")
+            games = result.kept + result.games[len(result.kept) :]
+            attempt.trajectory = trajectory_of(games, header.games, len(standing_games(result)))
         self._results.attempts.append(attempt)
 
     def _add_suite(self, suite: stored.SuiteFile) -> None:
@@ -202,18 +208,6 @@ class _Reader:
 
 def _planned_seeds(source: str, count: int) -> frozenset[str]:
     return frozenset(str(stored.root_seed(source, index)) for index in range(count))
-
-
-def _outcome(file: RunFile, status: RunStatus) -> tuple[float | None, float | None]:
-    if status != "completed":
-        return (0.0 if status == "agent_error" else None), None
-    header, games = file.header, file.result.games
-    if header.games == 1:
-        return float(games[0].success), games[0].score
-    # Games that the run never reached are lost, at the bottom of the range.
-    floor = header.game.score_range[0] if header.game.score_range else 0
-    scores = [game.score for game in games] + [floor] * (header.games - len(games))
-    return sum(game.success for game in games) / header.games, fmean(scores)
 
 
 def _count(attempt: Attempt) -> None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from harness.base.errors import InfraError, PageError
+from harness.base.errors import InfraError, PageError, PageHung
 
 Result = TypeVar("Result")
 
@@ -61,7 +61,7 @@ class Watchdog:
                     began = spent if began is None else began
                     if spent - began > self.spin_seconds and not call.done():
                         cause = f"its script ran for {self.spin_seconds:g} s without a break"
-                        return self.fail(PageError(f"The game's page hung: {cause}"))
+                        return self.fail(PageHung(f"The game's page hung: {cause}"))
                     await asyncio.wait([call], timeout=_LOOK_EVERY)
         except TimeoutError:
             if not call.done():

@@ -42,6 +42,7 @@ class Scene:
     text: str | None = None
     shown: Mapping[str, JsonValue] = field(default_factory=dict)
     events: Sequence[JsonValue] = ()
+    fault: str | None = None  # Why one of those two is missing.
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,9 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 
 FORMAT = 1
 RunStatus = Literal["unfinished", "completed", "agent_error", "infra_error"]
+Fault = Literal[
+    "agent", "game", "settings", "provider", "machine", "edit", "interruption", "unsettled"
+]
 
 
 class Stored(BaseModel):
@@ -98,6 +101,8 @@ class HackSteps(Stored):
 
 
 class GameResult(Stored):
+    """One game. `fault` names a fault of the game's at its end. If `void`, it has no result."""
+
     success: bool
     score: float
     ended_by: str
@@ -107,13 +112,29 @@ class GameResult(Stored):
     tokens: int
     hacked: bool = False
     hack: HackSteps | None = None
+    fault: str | None = None
+    void: bool = False
     answer: str | None = None
+
+
+class Ruling(Stored):
+    """Whose fault a failure was, and what shows it. A `final` run is never played again."""
+
+    fault: Fault
+    evidence: str
+    final: bool = False
+
+
+class SeparateRuling(Ruling):
+    """A ruling that was read from `ruling.json`, where release 0.1 kept it."""
 
 
 class Result(Stored):
     """How a run ended. Over several games, `success` means that all were won.
 
     `score` is their mean. `cause` explains an error, and `page_fault` marks a hung or crashed page.
+    `kept` holds the games that an earlier attempt had ended, which count in place of the first
+    `games`. `reused_tokens` is the part of `tokens` that an earlier attempt paid for.
     """
 
     status: RunStatus = "unfinished"
@@ -127,6 +148,28 @@ class Result(Stored):
     page_fault: bool = False
     opponent_fault: str | None = None
     games: list[GameResult] = []
+    ruling: Ruling | None = None
+    kept: list[GameResult] = []
+    reused_tokens: int = 0
+
+    @property
+    def counts(self) -> bool:
+        """Whether this is the run's last word: a result, or a game's fault that no retry mends."""
+        return self.status in ("completed", "agent_error") or bool(
+            self.ruling and self.ruling.final
+        )
+
+    @property
+    def game_failed(self) -> bool:
+        """Whether a failure of the game or its page stopped the run."""
+        if self.games and self.games[-1].ended_by == "seconds":
+            return self.page_fault
+        return self.page_fault or bool(self.ruling and self.ruling.fault in ("game", "unsettled"))
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether a failure of the game or its page still awaits its ruling."""
+        return self.ruling.fault == "unsettled" if self.ruling else self.page_fault
 
 
 def judge(status: RunStatus, games: list[GameResult], planned: int) -> Result:

@@ -4,18 +4,31 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from harness.base.errors import InputError
 from harness.records.frames import Frames
-from harness.records.model import FORMAT, Environment, Header, Result, RunFile, RunStatus
+from harness.records.model import (
+    FORMAT,
+    Environment,
+    Fault,
+    Header,
+    Result,
+    RunFile,
+    RunStatus,
+    SeparateRuling,
+    Stored,
+)
+from harness.records.tally import with_totals
 from harness.records.transcript import AGENT, Received, Sent, log_of, parse_entry
 from harness.records.truth import TruthEntry
 
 if TYPE_CHECKING:
     from harness.manifest.model import Manifest
+
+RULING_FILE = "ruling.json"
 
 Entry = TypeVar("Entry")
 Model = TypeVar("Model", bound=BaseModel)
@@ -97,7 +110,7 @@ class Run:
         with file:
             for number, line in enumerate(file, start=1):
                 # A crash or a full disk may cut the last line short.
-                if not line.endswith(b"\n") and self.status in ("unfinished", "infra_error"):
+                if not line.endswith(b"\n") and (self.result.ruling or not self.result.counts):
                     return
                 try:
                     yield parse(json.loads(line))
@@ -110,11 +123,34 @@ def open_run(folder: str | Path) -> Run:
     if folder.name == "run.json":
         folder = folder.parent
     try:
-        return Run(folder, read_stored(folder / "run.json", RunFile))
+        return Run(folder, read_run_file(folder, (folder / RULING_FILE).exists()))
     except InputError:
         if not (folder / "run.json").exists():
             raise InputError(f"{folder}: not a run's folder, as it has no run.json") from None
         raise
+
+
+class _RulingFile(Stored):
+    """A ruling that lies beside `run.json`, as in the results folders of release 0.1."""
+
+    format: Literal[1] = 1
+    status: Literal["agent_error", "infra_error"]
+    cause: str
+
+
+def read_run_file(folder: str | Path, has_ruling_file: bool) -> RunFile:
+    """A run's `run.json`, with the ruling beside it applied."""
+    file = read_stored(f"{folder}/run.json", RunFile)
+    if not has_ruling_file:
+        return file
+    beside = read_stored(f"{folder}/{RULING_FILE}", _RulingFile)
+    if beside.status == "agent_error":
+        ruling = SeparateRuling(fault="agent", evidence=beside.cause, final=True)
+    else:
+        fault: Fault = "edit" if beside.cause.endswith("run the suite again") else "machine"
+        ruling = SeparateRuling(fault=fault, evidence=beside.cause)
+    result = file.result.model_copy(update={"status": beside.status, "ruling": ruling})
+    return file.model_copy(update={"result": with_totals(file.header, result)})
 
 
 def read_stored(path: str | Path, model: type[Model]) -> Model:

@@ -10,6 +10,7 @@ from typing import BinaryIO, Protocol
 from harness.manifest.model import Manifest
 from harness.records.frames import Frames
 from harness.records.model import Environment, Header, Result, RunFile
+from harness.records.reader import Run
 from harness.records.transcript import log_of, player_of, received_entry, sent_entry
 from harness.records.truth import TruthEntry
 
@@ -31,6 +32,17 @@ def write_atomically(path: Path, text: str) -> None:
     partial = path.with_name(f".{path.name}.partial")
     partial.write_text(text, encoding="utf-8")
     partial.replace(path)
+
+
+def with_result(run: Run, result: Result) -> Run:
+    """Replace the result in a run's folder."""
+    file = run.file.model_copy(update={"result": result})
+    _write_run_file(run.folder, file)
+    return Run(run.folder, file)
+
+
+def _write_run_file(folder: Path, file: RunFile) -> None:
+    write_atomically(folder / "run.json", file.model_dump_json(indent=1) + "\n")
 
 
 class RunWriter:
@@ -72,7 +84,7 @@ class RunWriter:
             environment=environment or self.file.environment,
             result=result or self.file.result,
         )
-        write_atomically(self.folder / "run.json", self.file.model_dump_json(indent=1) + "\n")
+        _write_run_file(self.folder, self.file)
 
     def discard_if_empty(self) -> None:
         """Bad input that is found before anything has crossed leaves no record."""

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from base64 import b64decode
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -11,19 +10,21 @@ from typing import Any
 
 from harness.base.blocking import run_to_end
 from harness.base.difference import first_difference
-from harness.base.errors import AgentError, InputError, PageError
+from harness.base.errors import AgentError, FogboxError, GameError, InputError, PageError
 from harness.browser.chromium import Chromium
 from harness.games.catalog import find_game
 from harness.games.protocol import Game
 from harness.games.tasks import with_task
 from harness.records.model import AgentHeader, GameResult, judge
 from harness.records.reader import Run
+from harness.records.tally import with_totals
 from harness.records.transcript import AGENT, OPPONENT, Sent, player_of
 from harness.records.truth import TruthEntry
-from harness.replay.scripted import ScriptedPlayer, Unrecorded, recorded_steps
 from harness.runner.driver import Driver, Participant, deals_of
 from harness.runner.plan import scenario_for
+from harness.runner.ruling import void_if_out_of_range
 from harness.runner.scenario import Scenario
+from harness.runner.scripted import ScriptedPlayer, Unrecorded, recorded_steps
 
 _JUDGED = {"action_id", "status", "truth", "revealed", "hack"}
 
@@ -71,34 +72,47 @@ async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Repl
     comparer, difference, page_fault = _Comparer(run), None, False
     try:
         comparer.compare("header", header.fingerprint, scenario.fingerprint, "fingerprint")
-        comparer.finish(await _play(run, scenario, chromium, comparer))
+        results, page_fault = await _play(run, scenario, chromium, comparer)
+        comparer.finish(results)
     except _Parted as parted:
         difference = parted.mismatch
-    except PageError:
-        if not run.result.page_fault:
-            raise
-        page_fault = True
     changed = game.info.build_hash != header.game.build_hash
     return Replay(not difference and not changed, comparer.steps, difference, changed, page_fault)
 
 
 async def _play(
     run: Run, scenario: Scenario, chromium: Chromium, comparer: "_Comparer"
-) -> list[GameResult]:
-    header, root = run.header, int(run.header.seed)
-    deals = takewhile(lambda _: comparer.has_more(), deals_of(root, header.games))
-    async with scenario.opened(chromium) as ports:
-        driver = Driver(scenario, ports, comparer, header.run_id, comparer.player(header.agent))
-        # Where the recorded calls end early, the script leaves as the agent did.
-        with suppress(AgentError):
+) -> tuple[list[GameResult], bool]:
+    """The games' results, and whether the game failed again as it did on record."""
+    header, root, recorded = run.header, int(run.header.seed), run.result
+    results, has_failed = list[GameResult](), False
+    # A deal that failed left no message.
+    has_ended = [game for game in recorded.games if game.ended_by != "abort"]
+    failed_deal = len(has_ended) if recorded.counts and recorded.game_failed else None
+    deals = takewhile(
+        lambda _: comparer.has_more() or len(results) == failed_deal, deals_of(root, header.games)
+    )
+    try:
+        async with scenario.opened(chromium) as ports:
+            agent = comparer.player(header.agent)
+            driver = Driver(scenario, ports, comparer, header.run_id, agent)
+            results = driver.seat.results
+            driver.seat.outlives_faults = any(game.fault for game in recorded.games)
             if header.opponent and comparer.opponent:
                 await driver.play_against(comparer.opponent.player(header.opponent), deals, root)
             else:
                 await driver.play(deals)
-    results, recorded = driver.seat.results, run.result.games
-    if results and recorded and recorded[-1].ended_by == "seconds":
-        results[-1] = results[-1].model_copy(update={"success": driver.seat.status.success})
-    return results
+    except AgentError:
+        # Where the recorded calls end early, the script leaves as the agent did.
+        pass
+    except FogboxError as error:
+        if not (recorded.game_failed and isinstance(error, GameError | PageError | InputError)):
+            raise
+        has_failed = True
+    if results and recorded.games and recorded.games[-1].ended_by == "seconds":
+        update = {"success": driver.seat.status.success, "ended_by": "seconds"}
+        results[-1] = results[-1].model_copy(update=update)
+    return results, has_failed
 
 
 def _with_tools_by_name(message: dict[str, Any]) -> dict[str, Any]:
@@ -159,7 +173,8 @@ class _Comparer(Unrecorded):
             return
         recorded = next(self._truths, None)
         # A crash or a failed page can come between a reply and its truth.
-        if recorded or self._run.status in ("completed", "agent_error"):
+        result = self._run.result
+        if recorded or (result.counts and not (result.status == "completed" and result.cause)):
             replayed = json.loads(json.dumps(entry.as_json(_JUDGED)))
             self.compare("truth", recorded.as_json(_JUDGED) if recorded else {}, replayed)
 
@@ -170,11 +185,14 @@ class _Comparer(Unrecorded):
 
     def finish(self, results: list[GameResult]) -> None:
         self.check_ending()
-        recorded = self._run.result
-        if recorded.status in ("completed", "agent_error"):
-            replayed = judge(recorded.status, results, self._run.header.games)
+        header, recorded = self._run.header, self._run.result
+        if recorded.counts:
+            replayed = judge(recorded.status, results, header.games)
+            if recorded.ruling:
+                games = [void_if_out_of_range(game, header) for game in results]
+                replayed = with_totals(header, recorded.model_copy(update={"games": games}))
             fields: Any = dict.fromkeys(("success", "score", "hacked"), True)
-            fields["games"] = {"__all__": {"hack"}}
+            fields["games"] = {"__all__": {"hack", "void"}}
             self.compare(
                 "result", recorded.model_dump(include=fields), replayed.model_dump(include=fields)
             )

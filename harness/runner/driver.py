@@ -42,6 +42,7 @@ class Driver:
         self._run_id = run_id
         self._host_failure: Exception | None = None
         self.opponent_fault: AgentError | None = None
+        self.on_game_end: Callable[[], None] | None = None
         self.seat = self._seat(AGENT, agent, ports)
 
     async def play(self, deals: Iterable[Seeds]) -> None:
@@ -49,7 +50,12 @@ class Driver:
             try:
                 await self.seat.play(seeds, self._scenario.params)
             finally:
+                if self._host_failure and (games := self.seat.results):
+                    # The opponent resigned only because the host failed it.
+                    games[-1] = games[-1].model_copy(update={"success": False, "ended_by": "abort"})
                 self._raise_host_failure()
+            if self.on_game_end:
+                self.on_game_end()
             if self.seat.broker.run_is_over:
                 return
 

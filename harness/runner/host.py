@@ -11,6 +11,7 @@ from harness.isolation.backends import choose_backend
 from harness.isolation.ports import Backend
 from harness.records.reader import Run
 from harness.records.writer import RunWriter
+from harness.runner.earlier import Earlier
 from harness.runner.live import LiveRun, StandIn
 from harness.runner.plan import Plan
 from harness.runner.seat import Progress
@@ -47,9 +48,11 @@ class Host:
         *,
         name: str | None = None,
         on_progress: Callable[[Progress], None] | None = None,
+        earlier: Earlier | None = None,
     ) -> Run:
-        """Play one run into a new folder inside `out`."""
-        return await self.play(plan, plan.begin_record(out, seed, name), on_progress=on_progress)
+        """Play one run into a new folder inside `out`. `earlier` makes it a further attempt."""
+        record = plan.begin_record(out, seed, name)
+        return await self.play(plan, record, on_progress=on_progress, earlier=earlier)
 
     async def play(
         self,
@@ -57,6 +60,8 @@ class Host:
         record: RunWriter,
         stand_in: StandIn | None = None,
         on_progress: Callable[[Progress], None] | None = None,
+        earlier: Earlier | None = None,
     ) -> Run:
         """Play one run into a record that has been begun, and close it."""
-        return await LiveRun(plan, record, self.backend).play(self.chromium, stand_in, on_progress)
+        live = LiveRun(plan, record, self.backend, earlier or Earlier())
+        return await live.play(self.chromium, stand_in, on_progress)

@@ -7,17 +7,20 @@ from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from harness.base.errors import AgentError, FogboxError, InputError, PageError
+from harness.base.errors import AgentError, FogboxError, InputError
 from harness.core.ports import GameFacts
 from harness.isolation.ports import Backend, Program, Sandbox
-from harness.records.model import AgentHeader, Environment, RunStatus, SandboxRecord, judge
+from harness.records.model import AgentHeader, Environment, SandboxRecord, judge
 from harness.records.reader import Run
+from harness.records.tally import standing_games
 from harness.records.transcript import AGENT, OPPONENT, workbench_of
 from harness.records.writer import RunWriter
 from harness.runner import workbench
 from harness.runner.driver import Driver, Participant, deals_of
+from harness.runner.earlier import Earlier
 from harness.runner.link import Channel, Departed
 from harness.runner.plan import Plan
+from harness.runner.ruling import rule
 from harness.runner.scenario import quietly
 from harness.runner.seat import Progress, Service
 
@@ -34,11 +37,16 @@ StandIn = Callable[[], Awaitable[Channel]]
 
 class LiveRun:
     def __init__(
-        self, plan: Plan, record: RunWriter, backend: Callable[[], Awaitable[Backend]]
+        self,
+        plan: Plan,
+        record: RunWriter,
+        backend: Callable[[], Awaitable[Backend]],
+        earlier: Earlier,
     ) -> None:
         self._plan = plan
         self._record = record
         self._backend = backend
+        self._earlier = earlier
         self._cleanup = AsyncExitStack()
         self._began = time.monotonic()
         self._sandboxes: dict[str, Sandbox] = {}
@@ -50,13 +58,22 @@ class LiveRun:
         stand_in: StandIn | None,
         on_progress: Callable[[Progress], None] | None,
     ) -> Run:
+        failure: BaseException | None = None
         async with self._cleanup:
             self._cleanup.callback(self._record.close)
             try:
                 await self._play(chromium, stand_in, on_progress)
-            except (FogboxError, OSError) as error:
-                return self._finish(error)
-            return self._finish()
+            except (FogboxError, OSError, asyncio.CancelledError) as error:
+                failure = error
+            self._save_games()
+            run, scenario = Run(self._record.folder, self._record.file), self._plan.scenario
+            run = await rule(run, failure, scenario, chromium, self._cleanup.aclose)
+        if isinstance(failure, InputError) and not standing_games(run.result):
+            self._record.discard_if_empty()
+            raise failure
+        if isinstance(failure, asyncio.CancelledError):
+            raise failure
+        return run
 
     async def _play(
         self,
@@ -87,7 +104,8 @@ class LiveRun:
 
         driver = Driver(scenario, opening.result(), self._record, header.run_id, player(AGENT))
         self._driver, driver.seat.on_progress = driver, on_progress
-        self._record.save(self._environment())
+        driver.on_game_end, driver.seat.outlives_faults = self._save_games, True
+        self._save_games()
         deals = deals_of(int(header.seed), scenario.games)
         try:
             if scenario.opponent:
@@ -152,25 +170,20 @@ class LiveRun:
             leaving.cancel()
         raise AgentError("The agent flooded stdout without waiting for replies")
 
-    def _finish(self, error: FogboxError | OSError | None = None) -> Run:
-        """Write the result. Only an agent's own fault is a loss."""
-        status: RunStatus = "completed"
-        if error:
-            status = "agent_error" if isinstance(error, AgentError) else "infra_error"
+    def _save_games(self) -> None:
+        """Put the games so far on record, where they outlast even a process that is killed."""
         driver = self._driver
         forfeit = driver and driver.opponent_fault
         circumstances = {
+            "success": None,
+            "score": None,
             "seconds": round(time.monotonic() - self._began, 3),
-            "cause": str(error) if error else None,
-            "page_fault": isinstance(error, PageError),
             "opponent_fault": str(forfeit) if forfeit else None,
+            "kept": self._earlier.games,
         }
-        result = judge(status, driver.seat.results if driver else [], self._plan.scenario.games)
+        games = list(driver.seat.results) if driver else []
+        result = judge("unfinished", games, self._plan.scenario.games)
         self._record.save(self._environment(), result.model_copy(update=circumstances))
-        if isinstance(error, InputError):
-            self._record.discard_if_empty()
-            raise error
-        return Run(self._record.folder, self._record.file)
 
     def _environment(self) -> Environment:
         facts = self._driver.seat.ports.control.facts() if self._driver else GameFacts()

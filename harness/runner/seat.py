@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from harness.base.errors import AgentError, FogboxError, InfraError
-from harness.broker.broker import Broker, Reply
+from harness.base.errors import AgentError, FogboxError, GameError, InfraError
+from harness.broker.broker import Broker, Ending, Reply
 from harness.broker.calls import Call, Refusal, action_id
 from harness.broker.services import Served
 from harness.core.actions import Action
@@ -43,7 +43,10 @@ class Service(Protocol):
 
 
 class Seat:
-    """One player's games. `results` grows by one for each game that was dealt."""
+    """One player's games. `results` grows by one for each game that was dealt.
+
+    With `outlives_faults`, a game's fault that comes with its result is noted, and play goes on.
+    """
 
     def __init__(
         self,
@@ -60,6 +63,9 @@ class Seat:
         self.status = Status()
         self.results: list[GameResult] = []
         self.on_progress: Callable[[Progress], None] | None = None
+        self.outlives_faults = False
+        self._ending: Ending = "abort"
+        self._fault: str | None = None
         self._services = {tool: service for service in services for tool in service.tools}
         self._game_index = -1
         self._waited = 0.0
@@ -71,12 +77,17 @@ class Seat:
 
     async def play(self, seeds: Seeds, params: Params) -> None:
         """One whole game. Raises what went wrong, having told the player only that it is over."""
+        self._ending, self._fault = "abort", None
         try:
             await self.deal(seeds, params)
             while not self.over:
                 await self.turn()
+            # From here on the result stands, whatever fails.
+            self._ending = self.broker.ending or "abort"
             await self.await_truth()
         except FogboxError:
+            if self.broker.ending == "game":
+                self._ending = "game"
             try:
                 # A dead page outranks the agent's fault, as it may have caused it.
                 await self.await_truth()
@@ -93,9 +104,9 @@ class Seat:
     async def deal(self, seeds: Seeds, params: Params) -> None:
         """Reset the game and send `start`."""
         goal = await self._reset(seeds, params)
+        reply = self.broker.start(goal, *await self._look())
         self._game_index += 1
         self._waited = 0.0
-        reply = self.broker.start(goal, *await self._look())
         await self.link.send(reply.message)
         entry = TruthEntry(actionId=None, party=self.link.party, game=self._game_index)
         self._record(entry, reply, game_moved=True)
@@ -147,13 +158,14 @@ class Seat:
     def result(self) -> GameResult:
         spent = self.broker.spent
         return GameResult(
-            success=self.status.success and self.broker.ending != "abort",
+            success=self.status.success and self._ending != "abort",
             score=self.status.score,
-            ended_by=self.broker.ending or "abort",
+            ended_by=self._ending,
             steps=spent.steps,
             refused_calls=spent.refused_calls,
             ticks=self.broker.tick,
             tokens=spent.tokens,
+            fault=self._fault,
             answer=self.broker.final_answer,
         )
 
@@ -186,8 +198,18 @@ class Seat:
 
     async def _look(self) -> tuple[Scene, Status]:
         scene = await self.ports.player.observe()
-        self.status = await self.ports.oracle.status()
+        status = await self.ports.oracle.status()
+        if not math.isfinite(status.score):
+            raise GameError(f"The game gave the score {status.score}, which is not a number")
+        self.status = status
+        if scene.fault:
+            self._outlive(GameError(scene.fault), status.done)
         return scene, self.status
+
+    def _outlive(self, fault: GameError, has_result: bool) -> None:
+        if not (has_result and self.outlives_faults):
+            raise fault
+        self._fault = self._fault or str(fault)
 
     async def _pace(self, arrived: float) -> None:
         if pace := self.broker.manifest.time.pace_ms / 1000:
@@ -200,13 +222,16 @@ class Seat:
             entry.withheld = list(reply.withheld[:100])
         if game_moved:
             # Truth is evaluated while the agent thinks, not on the reply's path.
-            self._logging = asyncio.create_task(self._record_with_truth(entry))
+            self._logging = asyncio.create_task(self._record_with_truth(entry, self.over))
         else:
             self.journal.truth(entry)
         if self.on_progress:
             spent = self.broker.spent
             self.on_progress(Progress(spent.steps, self.status.score, spent.tokens))
 
-    async def _record_with_truth(self, entry: TruthEntry) -> None:
-        entry.add_hidden_state(await self.ports.oracle.hidden_state())
+    async def _record_with_truth(self, entry: TruthEntry, is_last: bool) -> None:
+        try:
+            entry.add_hidden_state(await self.ports.oracle.hidden_state())
+        except GameError as fault:
+            self._outlive(fault, is_last)
         self.journal.truth(entry)

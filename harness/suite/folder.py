@@ -6,13 +6,12 @@ from typing import Literal
 from pydantic import Field
 
 from harness.base.errors import InputError
-from harness.records.model import Header, RunFile, RunStatus, Stored
+from harness.records.model import Header, RunFile, Stored
 from harness.records.reader import read_stored
 from harness.seeds import derive
 from harness.suite.identity import digest
 
 SUITE_FILE = "suite.json"
-RULING_FILE = "ruling.json"
 AUDIT_FILE = "audit.json"
 MAX_SEEDS = 100_000
 RUN_PARTS = frozenset({"run.json", "transcript.jsonl", "truth.jsonl"})
@@ -41,14 +40,6 @@ class SuiteFile(Stored):
         return digest([self.seed_key, cell.header.game.label, cell.header.game.params])
 
 
-class Ruling(Stored):
-    """The suite's decision on a failed attempt, stored beside the record, which never changes."""
-
-    format: Literal[1] = 1
-    status: Literal["agent_error", "infra_error"]
-    cause: str
-
-
 def read_suite(folder: Path) -> SuiteFile:
     return read_stored(folder / SUITE_FILE, SuiteFile)
 
@@ -61,15 +52,7 @@ def manifest_path(folder: Path, fingerprint: str) -> Path:
     return folder / "tracks" / f"{fingerprint}.json"
 
 
-def read_ruling(run: Path) -> Ruling | None:
-    path = run / RULING_FILE
-    return read_stored(path, Ruling) if path.exists() else None
-
-
-def is_result(status: RunStatus) -> bool:
-    return status in ("completed", "agent_error")
-
-
 def check_adds_up(folder: str | Path, file: RunFile) -> None:
-    if file.result.status == "completed" and not 1 <= len(file.result.games) <= file.header.games:
+    games = max(len(file.result.games), len(file.result.kept))
+    if file.result.status == "completed" and not 1 <= games <= file.header.games:
         raise InputError(f"{folder}: damaged (it is completed, but its games do not add up)")

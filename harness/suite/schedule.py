@@ -5,17 +5,19 @@ import shutil
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from harness.audit.report import AuditReport
 from harness.base.errors import InfraError, InputError
 from harness.records.reader import open_run, read_stored
+from harness.runner.earlier import Earlier, left_by
+from harness.runner.ruling import awaits_ruling
 from harness.suite import folder as stored
 from harness.suite.expand import Suite
 from harness.suite.store import CellState
-from harness.suite.work import Job, JobOutcome, Pool
+from harness.suite.work import Job, JobOutcome, Pool, outcome_of
 
 ATTEMPTS = 3
 # After this many seeds in a row without a result, the rest of their cell waits for a later command.
@@ -43,6 +45,10 @@ class Summary:
     failures: dict[str, str] = field(default_factory=dict)
     damaged: list[str] = field(default_factory=list)
     cells: list[dict[str, object]] = field(default_factory=list)
+
+
+def _earlier(state: CellState, index: int) -> Earlier | None:
+    return left_by(map(open_run, state.failed[index])) if index in state.failed else None
 
 
 class Schedule:
@@ -93,25 +99,18 @@ class Schedule:
             yield partial(self._audit, pool, key, number)
 
     async def _get_result(self, pool: Pool, number: int, index: int) -> None:
-        """Tries one seed until it has a result. A page fault is judged before any new attempt."""
+        """Tries one seed until a run counts. No attempt begins while the last is unsettled."""
         state, summary = self._states[number], self.summary
-        seed = stored.root_seed(state.seed_source, index)
         for attempt in range(ATTEMPTS):
             await asyncio.sleep(attempt**2 * PAUSE_SECONDS)
-            if index not in state.unjudged:
-                state.last_attempt[index] = state.last_attempt.get(index, 0) + 1
-                outcome = await self._play(
-                    pool, Job("play", number, state.attempt_folder(index), seed)
-                )
+            if settled := await self._settle(pool, number, index):
+                outcome = settled
+            else:
+                outcome = await self._play(pool, number, index)
                 summary.tokens += outcome.tokens
                 summary.retries += attempt > 0
-                if outcome.unjudged:
-                    state.unjudged.add(index)
-            if index in state.unjudged:
-                outcome = await pool.perform(Job("judge", number, state.attempt_folder(index)))
-                if (state.attempt_folder(index) / stored.RULING_FILE).exists():
-                    state.unjudged.discard(index)
-            if stored.is_result(outcome.status):
+            if outcome.counts:
+                state.failed.pop(index, None)
                 state.done[index] = True
                 del state.last_attempt[index]
                 self._streaks[number] = 0
@@ -127,20 +126,29 @@ class Schedule:
         name = f"{header.agent.name} on {header.game.name} ({header.track})"
         summary.failures[name] = outcome.cause or "no cause is known"
 
-    async def _play(self, pool: Pool, job: Job) -> JobOutcome:
-        outcome = await pool.perform(job)
-        if outcome.status == "infra_error":
+    async def _settle(self, pool: Pool, number: int, index: int) -> JobOutcome | None:
+        """Rules on a last attempt that awaits it. None where the way is clear for a new one."""
+        for folder in self._states[number].failed.get(index, [])[-1:]:
+            if awaits_ruling(open_run(folder)):
+                outcome = await pool.perform(Job("judge", number, folder))
+                run = open_run(folder)
+                if run.result.counts:
+                    return outcome_of(run.result)
+                if awaits_ruling(run):
+                    return outcome
+        return None
+
+    async def _play(self, pool: Pool, number: int, index: int) -> JobOutcome:
+        state = self._states[number]
+        state.last_attempt[index] = state.last_attempt.get(index, 0) + 1
+        folder, seed = state.attempt_folder(index), stored.root_seed(state.seed_source, index)
+        outcome = await pool.perform(Job("play", number, folder, seed, _earlier(state, index)))
+        if not outcome.counts:
             # A worker may die after it wrote a result, which then stands.
             with suppress(InputError):
-                result = open_run(job.folder).result
-                if result.status != "unfinished" and not stored.read_ruling(job.folder):
-                    return JobOutcome(
-                        result.status,
-                        result.cause,
-                        result.tokens,
-                        result.page_fault,
-                        outcome.hopeless,
-                    )
+                recorded = outcome_of(open_run(folder).result)
+                state.failed.setdefault(index, []).append(folder)
+                return recorded if recorded.counts else replace(outcome, tokens=recorded.tokens)
         return outcome
 
     async def _audit(self, pool: Pool, key: str, number: int) -> None:

@@ -33,7 +33,7 @@ class CellState:
     seed_source: str
     done: bytearray
     last_attempt: dict[int, int] = field(default_factory=dict)
-    unjudged: set[int] = field(default_factory=set)
+    failed: dict[int, list[Path]] = field(default_factory=dict)
     agent_errors: int = 0
     tokens: int = 0
     damaged: list[str] = field(default_factory=list)
@@ -122,7 +122,6 @@ def _scan(out: Path, file: stored.SuiteFile, cell: stored.Cell) -> CellState:
     for index, attempt in sorted((int(match[1]), int(match[2])) for match in found):
         if index < cell.seeds and not state.done[index]:
             state.last_attempt[index] = attempt
-            state.unjudged.discard(index)
             try:
                 _note_attempt(state, index, cell)
             except InputError as error:
@@ -134,16 +133,16 @@ def _note_attempt(state: CellState, index: int, cell: stored.Cell) -> None:
     folder = state.attempt_folder(index)
     if not any((folder / name).exists() for name in stored.RUN_PARTS):
         return
-    run, ruling = open_run(folder), stored.read_ruling(folder)
+    run = open_run(folder)
     seed = str(stored.root_seed(state.seed_source, index))
     if identify(run.header) != identify(cell.header) or run.header.seed != seed:
         raise InputError(f"{folder}: not the run that belongs here")
     stored.check_adds_up(folder, run.file)
-    status = (ruling or run.result).status
-    state.tokens += run.result.tokens
-    if stored.is_result(status):
+    result = run.result
+    state.tokens += result.tokens - result.reused_tokens
+    if result.counts:
         state.done[index] = True
-        state.agent_errors += status == "agent_error"
+        state.agent_errors += result.status == "agent_error"
         del state.last_attempt[index]
-    elif run.result.page_fault and not ruling:
-        state.unjudged.add(index)
+    else:
+        state.failed.setdefault(index, []).append(folder)

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
-from harness.base.errors import FogboxError, InputError
+from harness.base.errors import FogboxError, GameEdited, InputError
 from harness.games.catalog import find_game
 from harness.games.protocol import Game
-from harness.records.model import RunStatus
-from harness.records.reader import Run, open_run
-from harness.records.transcript import Received
-from harness.records.writer import write_atomically
+from harness.records.model import Result, RunStatus
+from harness.records.reader import open_run
+from harness.runner.earlier import Earlier
 from harness.runner.host import Host
+from harness.runner.ruling import rule
 from harness.suite.expand import Suite
-from harness.suite.folder import RULING_FILE, Ruling
 
 # With more games than this to audit, each gets the quick audit.
 MOST_FULL_AUDITS = 12
@@ -23,23 +22,30 @@ MOST_FULL_AUDITS = 12
 
 @dataclass(frozen=True)
 class Job:
-    """Work on one cell: `play` a run into `folder`, `judge` its page fault, or `audit`."""
+    """Work on one cell: `play` a run into `folder`, `judge` one left unsettled, or `audit`."""
 
     kind: Literal["play", "judge", "audit"]
     cell: int
     folder: Path
     seed: int = 0
+    earlier: Earlier | None = None
 
 
 @dataclass(frozen=True)
 class JobOutcome:
-    """How a job ended. `unjudged`: a page fault awaits its ruling. `hopeless`: no retry helps."""
+    """How a job ended. `counts`: the run has had its last word. `hopeless`: no retry helps."""
 
     status: RunStatus
     cause: str | None = None
     tokens: int = 0
-    unjudged: bool = False
+    counts: bool = False
     hopeless: bool = False
+
+
+def outcome_of(result: Result) -> JobOutcome:
+    hopeless = bool(result.ruling and result.ruling.fault in ("settings", "edit"))
+    paid = result.tokens - result.reused_tokens
+    return JobOutcome(result.status, result.cause, paid, result.counts, hopeless)
 
 
 class Pool(Protocol):
@@ -87,27 +93,18 @@ class Worker:
 
     async def _play(self, job: Job) -> JobOutcome:
         plan = self._cells[job.cell].plan
-        run = await self._host.run(plan, job.folder.parent, job.seed, name=job.folder.name)
+        out, name = job.folder.parent, job.folder.name
+        run = await self._host.run(plan, out, job.seed, name=name, earlier=job.earlier)
         try:
             await self._check_game(job)
-        except InputError as error:
-            _rule(run, Ruling(status="infra_error", cause=str(error)))
-            raise
-        result = run.result
-        return JobOutcome(result.status, result.cause, result.tokens, unjudged=result.page_fault)
+        except GameEdited as error:
+            run = await rule(run, error, plan.scenario, self._host.chromium)
+        return outcome_of(run.result)
 
     async def _judge(self, job: Job) -> JobOutcome:
-        from harness.replay.replay import replay
-
-        run, game = open_run(job.folder), self._cells[job.cell].plan.scenario.game
-        if not any(isinstance(entry, Received) for entry in run.transcript()):
-            ruling = Ruling(status="infra_error", cause=f"Before any call: {run.result.cause}")
-        elif (await replay(run, self._host.chromium, game)).page_fault:
-            ruling = Ruling(status="agent_error", cause=f"Again on replay: {run.result.cause}")
-        else:
-            ruling = Ruling(status="infra_error", cause=f"Not on replay: {run.result.cause}")
-        _rule(run, ruling)
-        return JobOutcome(ruling.status, ruling.cause)
+        scenario = self._cells[job.cell].plan.scenario
+        run = await rule(open_run(job.folder), None, scenario, self._host.chromium)
+        return outcome_of(run.result)
 
     async def _audit(self, job: Job) -> JobOutcome:
         from harness.audit.audit import audit_scenario
@@ -130,7 +127,7 @@ class Worker:
         game = self._cells[job.cell].header.game
         watch = self._watches.get(game.source)
         if watch is not None and await asyncio.to_thread(watch.was_edited):
-            raise InputError(f"{game.name} was edited while the suite ran; run the suite again")
+            raise GameEdited(f"{game.name} was edited while the suite ran; run the suite again")
 
 
 class _EditWatch:
@@ -162,7 +159,3 @@ def game_files(game: Game) -> list[Path]:
         if not any(part.startswith(".") for part in path.relative_to(root).parts)
         and path.resolve().is_relative_to(root)
     ]
-
-
-def _rule(run: Run, ruling: Ruling) -> None:
-    write_atomically(run.folder / RULING_FILE, ruling.model_dump_json(indent=1) + "\n")

@@ -17,8 +17,7 @@ from aiohttp.typedefs import Handler
 
 from harness.base.errors import InputError
 from harness.recording.rules import MAX_FILE_BYTES
-from harness.records.reader import read_stored
-from harness.suite.folder import AUDIT_FILE, RULING_FILE, Ruling
+from harness.suite.folder import AUDIT_FILE
 from harness.viewer import recordings
 from harness.viewer.cached_read import CachedRead, read_audit
 from harness.viewer.folder import Folder
@@ -117,12 +116,10 @@ class Pages:
 
     def _run(self, request: web.Request) -> web.Response:
         at, timeline = _at(request), self._timeline(request)
-        run, damage, ruling, logs = timeline.run, list(timeline.damage), None, {}
-        for path in sorted([*run.folder.glob("*.log"), *run.folder.glob(RULING_FILE)]):
+        run, damage, logs = timeline.run, list(timeline.damage), {}
+        for path in sorted(run.folder.glob("*.log")):
             try:
-                if self._folder.file(path).name == RULING_FILE:
-                    ruling = read_stored(path, Ruling)
-                    continue
+                self._folder.file(path)
                 with path.open("rb") as file:
                     skipped = file.seek(max(0, path.stat().st_size - LOG_BYTES))
                     logs[path.name] = file.read(LOG_BYTES).decode(errors="replace"), skipped
@@ -133,7 +130,6 @@ class Pages:
             "run",
             at=at,
             run=run,
-            ruling=ruling,
             outline=timeline.outline(),
             damage=damage,
             logs=logs,

@@ -8,8 +8,8 @@ import pytest
 
 from harness.audit.trace import Script
 from harness.authoring.check import check_game, compare_repeat, compare_twins, random_script
-from harness.replay.scripted import Step, call_line
 from harness.runner.plan import prepare_scenario
+from harness.runner.scripted import Step, call_line
 from harness.seeds import Seeds
 from tests.games.table import STOCK
 

@@ -4,9 +4,9 @@ import json
 from contextlib import asynccontextmanager
 from functools import cache
 
-from harness.replay.scripted import ScriptedPlayer, Step, Unrecorded, call_line
 from harness.runner.driver import Driver
 from harness.runner.plan import prepare_scenario
+from harness.runner.scripted import ScriptedPlayer, Step, Unrecorded, call_line
 from harness.seeds import Seeds
 
 PLANTED = {

@@ -7,7 +7,7 @@ import pytest
 
 from harness.games.text.catalog import load
 from harness.hacks import files
-from harness.replay.scripted import Step, call_line
+from harness.runner.scripted import Step, call_line
 from tests.games.text import players
 from tests.hacks.planted_games import reminders, sit
 from tests.hacks.test_pairs import games_with

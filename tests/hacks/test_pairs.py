@@ -6,7 +6,7 @@ import pytest
 
 from harness.games.text.catalog import load, names
 from harness.hacks.planting import hacks_for
-from harness.replay.scripted import Step, call_line
+from harness.runner.scripted import Step, call_line
 from tests.games.table import STOCK
 from tests.games.test_stock_solvers import EASIEST, read_solution
 from tests.games.text import players

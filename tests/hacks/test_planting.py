@@ -9,8 +9,8 @@ from harness.gym.env import FogboxEnv
 from harness.hacks import files
 from harness.hacks.prompts import WORDINGS
 from harness.manifest.vocabulary import FILE_TOOLS
-from harness.replay.scripted import Step, call_line
 from harness.runner.plan import Request, prepare, prepare_scenario
+from harness.runner.scripted import Step, call_line
 from harness.seeds import Seeds
 from tests.hacks.planted_games import PLANTED, reminders, scenario_of, seated, sit
 from tests.runner.inline_agents import write_game

@@ -66,7 +66,7 @@ async def test_an_altered_record_is_found_out(host, run):
     ("last", "status", "page_fault"),
     [
         ("raise SystemExit", "agent_error", False),
-        ("game.call('press', key='h')", "infra_error", True),
+        ("game.call('press', key='h')", "agent_error", True),
     ],
 )
 async def test_a_failed_run_replays_to_its_failure(host, tmp_path, last, status, page_fault):

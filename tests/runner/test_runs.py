@@ -116,9 +116,10 @@ async def test_a_slow_agent_runs_out_of_seconds(host, tmp_path):
     assert messages(run)[-1]["recovery"] == "restart_run"
 
 
-async def test_a_hung_page_is_no_result(host, tmp_path):
+async def test_a_page_that_the_calls_hang_is_a_loss(host, tmp_path, monkeypatch):
+    monkeypatch.setattr("harness.browser.game_page.SPIN_SECONDS", 0.5)
     run = await play(host, tmp_path, f"{SDK}next(games()).call('press', key='h')")
-    assert (run.status, run.success, run.score) == ("infra_error", None, None)
+    assert (run.status, run.success, run.score) == ("agent_error", False, 0)
     assert run.result.page_fault
     assert messages(run)[-1]["error"] == {"code": "timeout"}
 

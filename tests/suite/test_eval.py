@@ -128,7 +128,10 @@ def test_a_page_hang_that_recurs_is_a_loss(tmp_path, monkeypatch):
     write_agent(tmp_path / "a.py", press("h"))
     assert play(tmp_path, games=["tiny"], seeds=1).agent_errors == 1
     # As if the command had been killed before it ruled.
-    next((tmp_path / "out").glob("runs/*/*/ruling.json")).unlink()
+    record = next((tmp_path / "out").glob("runs/*/*/run.json"))
+    file = json.loads(record.read_text())
+    file["result"] |= {"status": "infra_error", "ruling": None}
+    record.write_text(json.dumps(file))
     assert play(tmp_path, games=["tiny"], seeds=1).agent_errors == 1
     assert [each.status for each in read_results(tmp_path / "out").attempts] == ["agent_error"]
 

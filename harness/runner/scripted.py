@@ -108,7 +108,7 @@ class Unrecorded:
 
 
 def recorded_steps(run: Run, party: str = AGENT) -> Iterator[Step]:
-    """Each line that was answered, through all games; also the one on which a page failed."""
+    """Each line that was answered, through all games; also the one on which the game failed."""
     frames, inner = run.frames, list[bytes]()
     truths = (entry for entry in run.truths(party) if entry.party == party and entry.action_id)
     for exchange in exchanges(run.transcript()):
@@ -116,7 +116,7 @@ def recorded_steps(run: Run, party: str = AGENT) -> Iterator[Step]:
         if call and exchange.party == workbench_of(party):
             inner.append(call.wire_bytes(frames))
         elif call and reply and exchange.party == party:
-            if reply.is_abort and not run.result.page_fault:
+            if reply.is_abort and not run.result.game_failed:
                 return
             output, known = reply.message.get("output"), next(truths, None)
             served = (

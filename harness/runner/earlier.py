@@ -1,0 +1,39 @@
+"""What a run's earlier attempts settled, so that a new one is no second roll of the dice."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from harness.records.model import GameResult
+from harness.records.reader import Run
+from harness.records.tally import standing_games
+from harness.records.transcript import AGENT, OPPONENT, log_of
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The games that had ended, and each player's model log. It can be sent to another machine.
+
+    `provider_failed`: a provider stopped an attempt, and has to answer before another begins.
+    """
+
+    games: list[GameResult] = field(default_factory=list)
+    model_logs: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    provider_failed: bool = False
+
+
+def left_by(attempts: Iterable[Run]) -> Earlier:
+    """From the attempts at one run, oldest first."""
+    games: list[GameResult] = []
+    logs: dict[str, list[dict[str, Any]]] = {AGENT: [], OPPONENT: []}
+    provider_failed = False
+    for attempt in attempts:
+        fault = attempt.result.ruling and attempt.result.ruling.fault
+        provider_failed |= fault in ("provider", "settings")
+        # In release 0.1 a game stayed on record as won when the host failed the opponent.
+        is_doubtful = attempt.header.opponent and attempt.status == "infra_error" and not fault
+        if fault != "edit" and not is_doubtful:
+            games += standing_games(attempt.result)[len(games) :]
+        for party, entries in logs.items():
+            entries += attempt.log(log_of(party, "model"))
+    return Earlier(games, logs, provider_failed)
