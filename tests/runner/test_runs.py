@@ -1,7 +1,6 @@
 import hashlib
 import json
-import os
-import signal
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -132,8 +131,9 @@ async def test_a_dead_browser_is_no_result_and_a_run_begins_unfinished(tmp_path)
         [folder] = (tmp_path / "runs").iterdir()
         statuses.append(harness.open_run(folder).status)
         for process in set(psutil.Process().children(recursive=True)) - others:
-            if progress.steps == 1 and "chrom" in process.name():
-                os.kill(process.pid, signal.SIGKILL)
+            with suppress(psutil.NoSuchProcess):
+                if progress.steps == 1 and "chrom" in process.name():
+                    process.kill()
 
     async with Host() as own_host:
         run = await play(own_host, tmp_path, WINNER, on_progress=kill_our_browser)
