@@ -29,7 +29,8 @@ class Damage(NamedTuple):
 class Attempt:
     """One recorded run. `success` is the share of its games won, or None without a result.
 
-    `undecided` is the share that the game's own fault left without a result.
+    `score` is None where no game stands. `undecided` is the share that
+    the game's own fault left without a result.
     """
 
     path: str
@@ -140,7 +141,7 @@ class _Reader:
             header.seed,
             status,
             counted and counted.won / header.games,
-            counted and counted.score,
+            counted.score if counted and standing_games(result) else None,
             result.steps,
             result.tokens,
             result.seconds,
