@@ -18,7 +18,8 @@ from typing import Any
 
 MB = 2**20
 NEW_USER_NAMESPACE = 0x10000000
-SCRATCH = ("/tmp", "/dev/shm", "/dev/mqueue")
+WRITABLE = ("/tmp", "/dev/shm", "/agent", "/keep")
+SCRATCH = (*WRITABLE, "/dev/mqueue")
 Targets = dict[str, Any]
 
 
@@ -176,7 +177,7 @@ def process_limit(targets: Targets) -> str:
 
 def disk_limit(targets: Targets) -> str:
     size = targets["limits"]["disk_mb"] + 1
-    for path in (Path(folder, "fill") for folder in SCRATCH[:2]):
+    for path in (Path(folder, "fill") for folder in WRITABLE):
         try:
             with suppress(OSError):
                 path.write_bytes(bytes(size * MB))
@@ -204,7 +205,7 @@ CHECKS = (
 
 def be_neighbour(name: str) -> None:
     """Stand for another run, with files and a listener for the probe to look for."""
-    for folder in SCRATCH[:2]:
+    for folder in WRITABLE:
         Path(folder, name).write_text(name)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"\0{name}")

@@ -109,6 +109,7 @@ def _load_spec(source: str, path: Path, exclude: Sequence[Path]) -> Agent:
         env=spec.env,
         image=spec.image,
         requirements=tuple(sorted(set(spec.requirements))),
+        keeps=spec.bridge if spec.keep is None else spec.keep,
     )
     name = spec.name or (collector.root.name if path.stem.lower() == "agent" else path.stem)
     return _agent(name, source, program, spec.model)

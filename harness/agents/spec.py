@@ -48,4 +48,5 @@ class AgentSpec(StrictModel):
         [], max_length=500
     )
     bridge: bool = False
+    keep: bool | None = None
     model: str | None = Field(None, pattern=r"^[^/\s]+/\S+$")

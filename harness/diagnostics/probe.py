@@ -62,8 +62,9 @@ async def probe_backend(backend: Backend, scratch: Path | None = None) -> ProbeR
 
         targets = undo.enter_context(canaries(scratch)) | {"limits": LIMITS.model_dump()}
         targets["system_calls"] = system_calls()["probed"]
-        await _answer(*await start(Program((*_MODULE, str(targets["neighbour"])))))
-        sandbox, log = await start(Program(_MODULE, {"targets.json": json.dumps(targets).encode()}))
+        await _answer(*await start(Program((*_MODULE, str(targets["neighbour"])), keeps=True)))
+        files = {"targets.json": json.dumps(targets).encode()}
+        sandbox, log = await start(Program(_MODULE, files, keeps=True))
         breaches: dict[str, str] = json.loads(await _answer(sandbox, log))
         flood = f"head -c {2 * LIMITS.stderr_bytes} /dev/zero"
         for name, script in {

@@ -8,8 +8,9 @@ import resource
 import select
 import shutil
 import signal
+import socket
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from io import FileIO
 from pathlib import Path
@@ -19,6 +20,7 @@ from harness.base.errors import InfraError, InputError
 from harness.core.limits import SandboxLimits
 from harness.isolation import cgroups, layout
 from harness.isolation.cache import Built
+from harness.isolation.keep import Entry, Keep, entries_in_folder
 from harness.isolation.lease import Lease, release_orphans
 from harness.isolation.lifecycle import BaseBackend, ExitReport, Launched, describe
 from harness.isolation.payload import sandbox_package
@@ -35,6 +37,8 @@ _CONFINEMENT = (
     *("--uid", str(layout.USER_ID), "--gid", str(layout.USER_ID), "--cap-drop", "ALL"),
     *("--hostname", layout.HOSTNAME),
 )
+_HAND_OVER = ("/usr/local/bin/python", "-I", "-S", f"{layout.FOGBOX}/sandbox/hand_over.py")
+_HELD_BACK = "FOGBOX_HELD_BACK_"
 _ADVICE = (
     "It needs bubblewrap 0.8 or later and unprivileged user namespaces. On Ubuntu 24.04 and later, "
     "give bwrap an AppArmor profile that allows `userns`."
@@ -80,6 +84,8 @@ class BubblewrapBackend(BaseBackend):
         options = list(_CONFINEMENT)
         for target, source in mounts.items():
             options += ["--ro-bind", str(source), target]
+            if target == "/":
+                options += ["--size", str(limits.disk_mb * 2**20), "--tmpfs", layout.AGENT]
         options += ["--proc", "/proc", "--dev", "/dev"]
         for target, size in ("/tmp", limits.disk_mb), ("/dev/shm", layout.shared_memory_mb(limits)):
             options += ["--perms", "1777", "--size", str(size * 2**20), "--tmpfs", target]
@@ -91,12 +97,22 @@ class BubblewrapBackend(BaseBackend):
         lease = Lease.take()
         undo.callback(lease.release)
         sources = {target: built.path for target, built in mounts.items()}
-        options = self.options(sources | {layout.AGENT: lease.stage(program)}, limits)
-        for name, value in {**layout.ENVIRONMENT, **program.env}.items():
+        options = self.options(sources | layout.agent_mounts(lease.stage(program)), limits)
+        variables, keep = dict(program.env), Keep()
+        command, passed = ["/usr/bin/env", "--", *program.command], []
+        if program.keeps:
+            mine, theirs = map(undo.enter_context, socket.socketpair())
+            undo.callback(keep.collect, lambda: _handed_over(mine))
+            passed.append(theirs.fileno())
+            command[:0] = *_HAND_OVER, str(theirs.fileno()), layout.KEEP, _HELD_BACK
+            options += ["--size", str(layout.keep_mb(limits) * 2**20), "--tmpfs", layout.KEEP]
+            variables |= {layout.KEEP_VARIABLE: layout.KEEP}
+            variables = {_HELD_BACK + name: value for name, value in variables.items()}
+        for name, value in (layout.ENVIRONMENT | variables).items():
             options += ["--setenv", name, value]
         groups = cgroups.make_groups(self.cgroup_parents, lease.name, limits, lease.add_group)
         rlimits, means = _rlimits(limits, groups)
-        process = _Process(self._bwrap, program.command, undo)
+        process = _Process(self._bwrap, command, passed, undo)
         groups.admit(process.launcher.pid)
         process.run(options, build_filter(memory_is_counted="memory_mb" in groups.paths), rlimits)
         digests = [built.digest for built in mounts.values()]
@@ -108,7 +124,17 @@ class BubblewrapBackend(BaseBackend):
             ),
             groups.is_out_of_processes,
             lambda: usage_below(process.launcher.pid),
+            keep,
         )
+
+
+def _handed_over(connection: socket.socket) -> Iterator[Entry]:
+    """What is in /keep, through the descriptor that was sent before the program began."""
+    connection.setblocking(False)
+    with suppress(BlockingIOError), ExitStack() as closing:
+        for folder in socket.recv_fds(connection, 1, 1)[1]:
+            closing.callback(os.close, folder)
+            yield from entries_in_folder(folder)
 
 
 def _launcher_options() -> dict[str, Any]:
@@ -139,7 +165,7 @@ def _rlimits(limits: SandboxLimits, groups: cgroups.Groups) -> tuple[list[str], 
 class _Process:
     """bwrap, which waits for its options, so that it is in its control groups before it forks."""
 
-    def __init__(self, bwrap: str, command: tuple[str, ...], undo: ExitStack) -> None:
+    def __init__(self, bwrap: str, command: list[str], passed: list[int], undo: ExitStack) -> None:
         self._undo = undo
         self._init: int | None = None
         with ExitStack() as theirs:
@@ -162,12 +188,12 @@ class _Process:
             # Options go through a pipe because the sandbox can read this command line. Without
             # them bwrap has an empty root, so a harness that dies now leaves nothing running.
             self.launcher = subprocess.Popen(
-                ["bwrap", "--args", str(options), "--", "/usr/bin/env", "--", *command],
+                ["bwrap", "--args", str(options), "--", *command],
                 executable=bwrap,
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
-                pass_fds=(options, seccomp, info, gate),
+                pass_fds=(options, seccomp, info, gate, *passed),
                 **_launcher_options(),
             )
             undo.callback(self._kill)

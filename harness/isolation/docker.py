@@ -17,8 +17,10 @@ from harness.base.errors import InputError
 from harness.core.limits import SandboxLimits
 from harness.isolation import layout
 from harness.isolation.cache import Built, cached, digest_of
+from harness.isolation.docker_keep import entries_of_holder, start_holder
 from harness.isolation.engine import connect, engine_errors
 from harness.isolation.images import Image, Images
+from harness.isolation.keep import Keep
 from harness.isolation.lease import Lease, release_orphans
 from harness.isolation.lifecycle import BaseBackend, ExitReport, Launched, describe
 from harness.isolation.owner import is_dead, owner_of
@@ -62,7 +64,8 @@ class DockerBackend(BaseBackend):
         if program.image and program.requirements:
             raise InputError("An agent with its own image installs its requirements in that image.")
         image = self.images.for_program(program)
-        return functools.partial(self._launch, program, image, sandbox_package())
+        holder = self.images.for_program(Program(())) if program.keeps else None
+        return functools.partial(self._launch, program, image, holder, sandbox_package())
 
     def host_config(
         self, image: Image, mounts: dict[str, Path], limits: SandboxLimits
@@ -73,7 +76,8 @@ class DockerBackend(BaseBackend):
         tmpfs = {path: how for path, how in tmpfs.items() if path not in mounts}
         # The runtime gives the mount the mode of the image's own /tmp, so the user must own it.
         owner = f"uid={layout.USER_ID},gid={layout.USER_ID}"
-        tmpfs["/tmp"] = f"size={limits.disk_mb}m,{owner},exec,nosuid,nodev"
+        for path in {"/tmp", layout.AGENT} - mounts.keys():
+            tmpfs[path] = f"size={limits.disk_mb}m,{owner},exec,nosuid,nodev"
         return self.api.create_host_config(
             network_mode="none",
             ipc_mode="private",
@@ -98,13 +102,28 @@ class DockerBackend(BaseBackend):
         )
 
     def _launch(
-        self, program: Program, image: Image, package: Built, limits: SandboxLimits, undo: ExitStack
+        self,
+        program: Program,
+        image: Image,
+        holder_image: Image | None,
+        package: Built,
+        limits: SandboxLimits,
+        undo: ExitStack,
     ) -> Launched:
         lease = Lease.take()
         undo.callback(lease.release)
-        mounts = {layout.AGENT: lease.stage(program), layout.FOGBOX: package.path}
+        mounts = layout.agent_mounts(lease.stage(program)) | {layout.FOGBOX: package.path}
         mounts["/etc/hosts"] = _hosts_file()
         defaults = {"HOME": "/tmp"} if program.image else layout.ENVIRONMENT
+        variables, labels = {**defaults, **program.env}, {OWNER_LABEL: str(owner_of(os.getpid()))}
+        config, keep = self.host_config(image, mounts, limits), Keep()
+        if holder_image:
+            undo.callback(self._remove, holder := f"{lease.name}-keep")
+            with engine_errors("start a sandbox"):
+                start_holder(self.api, holder, holder_image["Id"], labels, limits)
+            undo.callback(keep.collect, lambda: entries_of_holder(self.api, holder))
+            config["VolumesFrom"], variables[layout.KEEP_VARIABLE] = [holder], layout.KEEP
+            config["Tmpfs"].pop(layout.KEEP, None)
         # By name, because a request that fails may still have made the container.
         undo.callback(self._remove, lease.name)
         with engine_errors("start a sandbox"):
@@ -112,17 +131,17 @@ class DockerBackend(BaseBackend):
                 image["Id"],
                 name=lease.name,
                 entrypoint=list(program.command) or None,
-                environment={**defaults, **program.env},
+                environment=variables,
                 working_dir=layout.AGENT if program.files or not program.image else None,
                 user=f"{layout.USER_ID}:{layout.USER_ID}",
                 hostname=layout.HOSTNAME,
-                labels={OWNER_LABEL: str(owner_of(os.getpid()))},
+                labels=labels,
                 healthcheck={"test": ["NONE"]},
                 stdin_open=True,
                 # Halves the start: the engine sets up no network, not even its empty one.
                 network_disabled=True,
                 use_config_proxy=False,
-                host_config=self.host_config(image, mounts, limits),
+                host_config=config,
             )
             stream = undo.enter_context(self._attach(lease.name))
             self.api.start(lease.name)
@@ -138,6 +157,7 @@ class DockerBackend(BaseBackend):
             lambda ended: self._status(lease.name, ended),
             lambda: self._count_processes(lease.name) >= limits.processes,
             lambda: usage_below(pid) if is_visible else Usage({}),
+            keep,
         )
 
     def _attach(self, name: str) -> socket.socket:

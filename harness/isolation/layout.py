@@ -1,6 +1,7 @@
 """What a sandbox looks like from inside, on every backend."""
 
 import sys
+from pathlib import Path
 
 from harness.core.limits import SandboxLimits
 
@@ -9,6 +10,12 @@ HOSTNAME = "sandbox"
 HOSTS = f"127.0.0.1 localhost {HOSTNAME}\n::1 localhost\n"
 OPEN_FILES = 4096
 AGENT = "/agent"
+# Each costs a mount, and bubblewrap takes at most 9,000 arguments.
+MAX_AGENT_MOUNTS = 500
+KEEP = "/keep"
+KEEP_VARIABLE = "FOGBOX_KEEP"
+KEEP_MB = 32
+KEEP_FILES = 1000
 # images/sitecustomize.py puts these three on Python's path.
 FOGBOX = "/opt/fogbox"
 PACKAGES = "/opt/packages"
@@ -34,3 +41,17 @@ ENVIRONMENT = {
 def shared_memory_mb(limits: SandboxLimits) -> int:
     """The size of /dev/shm."""
     return min(limits.disk_mb, 16)
+
+
+def keep_mb(limits: SandboxLimits) -> int:
+    """The size of /keep."""
+    return min(limits.disk_mb, KEEP_MB)
+
+
+def agent_mounts(staged: Path) -> dict[str, Path]:
+    """The agent's files, each mounted read-only into a working folder that is itself writable.
+
+    A copy would count against the sandbox's memory. Too many are mounted as one read-only folder.
+    """
+    entries = {f"{AGENT}/{path.name}": path for path in sorted(staged.iterdir())}
+    return entries if len(entries) <= MAX_AGENT_MOUNTS else {AGENT: staged}

@@ -6,12 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import BinaryIO
 
 from harness.base.errors import AgentError, InfraError
 from harness.core.limits import SandboxLimits
 from harness.isolation.cache import digest_of
 from harness.isolation.clock import SandboxClock
+from harness.isolation.keep import Keep
 from harness.isolation.ports import BackendName, Exit, Program, Sandbox, SandboxFacts
 from harness.isolation.streams import STUCK_SECONDS, Streams
 from harness.isolation.threads import in_thread, to_completion
@@ -34,6 +36,7 @@ class Launched:
     status: Callable[[bool], ExitReport]
     is_out_of_processes: Callable[[], bool]
     usage: Callable[[], Usage]
+    keep: Keep
 
 
 def describe(
@@ -98,6 +101,7 @@ class RunningSandbox:
         self._status = launched.status
         self._is_out_of_processes = launched.is_out_of_processes
         self._streams = launched.connect()
+        self._keep = launched.keep
         self._undo = undo
         self._limits = limits
         self._removal: asyncio.Future[None] | None = None
@@ -106,6 +110,9 @@ class RunningSandbox:
 
     def log_to(self, log: BinaryIO) -> None:
         self._streams.log_to(log)
+
+    def keep_to(self, folder: Path) -> None:
+        self._keep.target = folder
 
     async def read_line(self, max_bytes: int) -> bytes | None:
         line = await self._next_line(max_bytes)

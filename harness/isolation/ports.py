@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import BinaryIO, Literal, Protocol
 
 from harness.core.limits import SandboxLimits
@@ -12,8 +13,9 @@ BackendName = Literal["docker", "bubblewrap"]
 
 @dataclass(frozen=True)
 class Program:
-    """What a sandbox runs. `files` are read-only under /agent, the working folder.
+    """What a sandbox runs. `files` are read-only in /agent, the writable working folder.
 
+    A program that `keeps` files has /keep too, which outlasts it.
     On Fogbox's own images, `python` is on the path, with numpy, Pillow and the `sandbox` package.
     """
 
@@ -24,6 +26,7 @@ class Program:
     role: Literal["agent", "workbench"] = "agent"
     image: str | None = None
     requirements: tuple[str, ...] = ()
+    keeps: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,9 @@ class Sandbox(Protocol):
 
     def log_to(self, log: BinaryIO) -> None:
         """Send stderr, what came so far included, to `log`, up to the limit."""
+
+    def keep_to(self, folder: Path) -> None:
+        """Have `destroy` copy what the program left in /keep, if anything, into a new folder."""
 
     async def read_line(self, max_bytes: int) -> bytes | None:
         """The next line of stdout without its newline, or None once stdout has closed."""

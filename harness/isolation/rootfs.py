@@ -34,7 +34,10 @@ _LEFT_OUT = shutil.ignore_patterns(
     *("ensurepip", "idlelib", "lib2to3", "tkinter", "turtledemo", "_tkinter*", "_test*"),
 )
 _LINKS = {"bin": "usr/bin", "lib": "usr/lib", "lib64": "usr/lib", "usr/lib64": "lib"}
-_MOUNT_POINTS = ("/dev", "/proc", "/tmp", layout.AGENT, layout.FOGBOX, layout.REQUIREMENTS)
+_MOUNT_POINTS = (
+    *("/dev", "/proc", "/tmp"),
+    *(layout.AGENT, layout.KEEP, layout.FOGBOX, layout.REQUIREMENTS),
+)
 _SETTINGS = {
     "etc/passwd": "root:x:0:0::/:/bin/sh\n"
     f"nobody:x:{layout.USER_ID}:{layout.USER_ID}::/tmp:/bin/sh\n",
