@@ -5,9 +5,11 @@ The bridge holds no privilege. It is an agent like any other, and all it does is
 
 import argparse
 import os
+import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 from sandbox.bridge import PORT
 from sandbox.bridge.server import Server
@@ -34,18 +36,38 @@ def environment(port: int, goal: str) -> dict[str, str]:
     }
 
 
+class Program:
+    """The user's command, with every process that it starts."""
+
+    def __init__(self, command: list[str]) -> None:
+        self._command = command
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def run(self, env: dict[str, str]) -> int:
+        self._signal = signal.SIGTERM
+        self._process = subprocess.Popen(self._command, env=env, process_group=0)
+        return self._process.wait()
+
+    def stop(self) -> None:
+        """Ask it to end, or end it if it was asked before."""
+        if self._process:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, self._signal)
+            self._signal = signal.SIGKILL
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m sandbox.bridge")
     parser.add_argument("--port", type=int, default=PORT)
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
-    shared_run = SharedRun()
+    program = Program(options.command)
+    shared_run = SharedRun(program.stop)
     server = Server(options.port, shared_run)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     while game := shared_run.advance():
         try:
-            env = environment(server.server_address[1], game.goal)
-            status = subprocess.run(options.command, env=env, check=False).returncode
+            status = program.run(environment(server.server_address[1], game.goal))
         except OSError as error:
             sys.exit(f"Cannot run {options.command[0]}: {error.strerror}")
         if status and not shared_run.game.over:

@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from sandbox.bridge import wire
 from sandbox.describe import Json
 
+_KNOWN = """model stream stream_options n messages tools tool_choice parallel_tool_calls
+    response_format stop max_completion_tokens max_tokens"""
+
 
 def read_request(request: Json) -> Json:
     wire.decline_fields(request, "web_search_options", "functions", "audio")
     if request.get("n") not in (None, 1):
         raise wire.not_relayed("`n` above 1")
+    wire.note_dropped(request, "a request", _KNOWN)
     stop = request.get("stop")
     return wire.present(
         messages=[_message(message) for message in request["messages"]],
@@ -26,8 +30,7 @@ def read_request(request: Json) -> Json:
 def _tool(tool: Json) -> Json:
     if tool["type"] != "function":
         raise wire.not_relayed(f"a tool of the type {tool['type']}")
-    function = tool["function"]
-    return wire.function(function["name"], function.get("description"), function.get("parameters"))
+    return wire.function(tool["function"], tool["function"].get("parameters"))
 
 
 def _message(message: Json) -> Json:

@@ -4,13 +4,16 @@ import json
 from typing import Any
 
 from sandbox.bridge import wire
-from sandbox.bridge.shared_run import Declined, SharedRun
+from sandbox.bridge.shared_run import SharedRun
+from sandbox.bridge.wire import Declined
 from sandbox.describe import Json, describe_view
 from sandbox.sdk import Game
 
 # Newer clients ask for `server/discover` first, and fall back to these when it is unknown.
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
+# Validators take `nullable` only beside a type, which a key's schema lacks.
+_KEY = ["string", "array"]
 OBSERVE = {
     "name": "observe",
     "description": "Show the goal and the game as it is now. Takes no step and no game time. "
@@ -60,10 +63,20 @@ def _result(method: str, params: Json, shared_run: SharedRun) -> Json | None:
         }
     if method == "tools/list":
         tools = [tool for name, tool in shared_run.game.tools.items() if name != "model"]
-        return {"tools": [OBSERVE, *tools]}
+        return {"tools": [OBSERVE, *map(_with_nulls, tools)]}
     if method == "tools/call":
         return _call(params["name"], params.get("arguments") or {}, shared_run)
     return {} if method == "ping" else None
+
+
+def _with_nulls(tool: Json) -> Json:
+    """Marks what is optional as `nullable`, which is all that some frameworks go by."""
+    schema = tool["inputSchema"]
+    fields = {
+        name: each if name in schema["required"] else {"type": _KEY, **each, "nullable": True}
+        for name, each in schema["properties"].items()
+    }
+    return tool | {"inputSchema": schema | {"properties": fields}}
 
 
 def _call(name: str, args: Json, shared_run: SharedRun) -> Json:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sandbox.bridge import wire
+from sandbox.bridge.notes import note
 from sandbox.describe import Json
 
 _STOP_REASONS = {
@@ -15,10 +16,13 @@ _STOP_REASONS = {
 }
 _CHOICES = {"auto": "auto", "any": "required", "none": "none"}
 _UNSAID = ("thinking", "redacted_thinking", "tool_use", "tool_result")
+_KNOWN = "model stream system messages tools tool_choice output_config stop_sequences max_tokens"
 
 
 def read_request(request: Json) -> Json:
     wire.decline_fields(request, "mcp_servers", "container")
+    wire.note_dropped(request, "a request", _KNOWN)
+    wire.note_dropped(request.get("output_config") or {}, "a request's `output_config`", "format")
     system = [{"role": "system", "content": request["system"]}] if request.get("system") else []
     choice = request.get("tool_choice") or {}
     return wire.present(
@@ -37,7 +41,7 @@ def read_request(request: Json) -> Json:
 def _tool(tool: Json) -> Json:
     if tool.get("type") not in (None, "custom"):
         raise wire.not_relayed(f"a tool of the type {tool['type']}")
-    return wire.function(tool["name"], tool.get("description"), tool["input_schema"])
+    return wire.function(tool, tool["input_schema"])
 
 
 def _messages(message: Json) -> Iterator[Json]:
@@ -48,6 +52,8 @@ def _messages(message: Json) -> Iterator[Json]:
             yield {"role": "tool", "tool_call_id": block["tool_use_id"], "content": parts}
         elif block["type"] == "tool_use":
             calls.append(wire.call(block["id"], block["name"], json.dumps(block["input"])))
+        elif block["type"] in _UNSAID:
+            note(f"dropped content of the type {block['type']}")
     parts = [_part(block) for block in blocks if block["type"] not in _UNSAID]
     if parts or calls:
         yield wire.present(role=message["role"], content=parts, tool_calls=calls)
@@ -60,6 +66,9 @@ def _blocks(content: Any) -> list[Json]:
 def _part(block: Json) -> Json:
     if block["type"] == "text":
         return wire.text(block["text"])
+    if block["type"] == "tool_reference":
+        # It asks the provider to reveal a deferred tool, and here the model is shown them all.
+        return wire.text(f"The tool {block['tool_name']} is available.")
     if block["type"] != "image":
         raise wire.not_relayed(f"content of the type {block['type']}")
     if (source := block["source"])["type"] != "base64":

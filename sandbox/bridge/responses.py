@@ -1,16 +1,25 @@
 """OpenAI's Responses API, without stored conversations."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from sandbox.bridge import wire
+from sandbox.bridge.notes import note
 from sandbox.describe import Json
 
 _INCOMPLETE = {"length": "max_output_tokens", "content_filter": "content_filter"}
+_KNOWN = """model stream instructions input tools tool_choice parallel_tool_calls text
+    max_output_tokens"""
+# A `custom` tool takes free text. Not every provider has those, so it travels as a function.
+_FREE_TEXT = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
 
 
 def read_request(request: Json) -> Json:
     wire.decline_fields(request, "previous_response_id", "conversation", "prompt", "background")
+    wire.note_dropped(request, "a request", _KNOWN)
+    wire.note_dropped(request.get("text") or {}, "a request's `text`", "format")
     items, choice = request["input"], request.get("tool_choice")
     messages = []
     if instructions := request.get("instructions"):
@@ -19,7 +28,7 @@ def read_request(request: Json) -> Json:
         _add(item, messages)
     return wire.present(
         messages=messages,
-        tools=[_tool(tool) for tool in request.get("tools") or ()],
+        tools=[function for tool in request.get("tools") or () if (function := _tool(tool))],
         tool_choice=wire.forced(choice["name"]) if isinstance(choice, dict) else choice,
         parallel_tool_calls=request.get("parallel_tool_calls"),
         response_format=wire.response_format((request.get("text") or {}).get("format")),
@@ -27,25 +36,37 @@ def read_request(request: Json) -> Json:
     )
 
 
-def _tool(tool: Json) -> Json:
-    if tool["type"] != "function":
-        raise wire.not_relayed(f"a tool of the type {tool['type']}")
-    return wire.function(tool["name"], tool.get("description"), tool.get("parameters"))
+def _tool(tool: Json) -> Json | None:
+    if tool["type"] == "function":
+        return wire.function(tool, tool.get("parameters"))
+    if tool["type"] == "custom":
+        words = [tool.get("description"), "Give the text as `input`."]
+        if grammar := (tool.get("format") or {}).get("definition"):
+            words.append(f"It must follow this grammar:\n{grammar}")
+        return wire.function(tool | {"description": " ".join(filter(None, words))}, _FREE_TEXT)
+    if tool["type"] == "web_search" and tool.get("external_web_access") is False:
+        # Codex offers this search of a cached web unasked, and would stop at a refusal.
+        note("dropped the tool `web_search`, which would reach outside")
+        return None
+    raise wire.not_relayed(f"a tool of the type {tool['type']}")
 
 
 def _add(item: Json, messages: list[Json]) -> None:
     kind = item.get("type", "message")
     if kind == "message":
         messages.append({"role": item["role"], "content": _content(item["content"])})
-    elif kind == "function_call":
+    elif kind in ("function_call", "custom_tool_call"):
         if not messages or messages[-1]["role"] != "assistant":
             messages.append({"role": "assistant"})
-        call = wire.call(item["call_id"], item["name"], item["arguments"])
+        given = item["arguments"] if "arguments" in item else json.dumps({"input": item["input"]})
+        call = wire.call(item["call_id"], item["name"], given)
         messages[-1].setdefault("tool_calls", []).append(call)
-    elif kind == "function_call_output":
+    elif kind in ("function_call_output", "custom_tool_call_output"):
         content = _content(item["output"])
         messages.append({"role": "tool", "tool_call_id": item["call_id"], "content": content})
-    elif kind != "reasoning":
+    elif kind == "reasoning":
+        note("dropped an item of the type reasoning")
+    else:
         raise wire.not_relayed(f"an item of the type {kind}")
 
 
@@ -67,8 +88,8 @@ def write_reply(output: Json, request: Json) -> Json:
     if message["content"]:
         part = {"type": "output_text", "text": message["content"], "annotations": []}
         items.append({"type": "message", "role": "assistant", "content": [part]})
-    for call in message.get("tool_calls", ()):
-        items.append({"type": "function_call", "call_id": call["id"], **call["function"]})
+    custom = [tool["name"] for tool in request.get("tools") or () if tool["type"] == "custom"]
+    items += (_call_item(call, custom) for call in message.get("tool_calls", ()))
     reason = _INCOMPLETE.get(output["finish_reason"])
     return {
         "id": wire.new_id("resp_"),
@@ -91,6 +112,15 @@ def write_reply(output: Json, request: Json) -> Json:
     }
 
 
+def _call_item(call: Json, custom_tools: list[str]) -> Json:
+    name, text = call["function"]["name"], call["function"]["arguments"]
+    if name not in custom_tools:
+        return {"type": "function_call", "call_id": call["id"], "name": name, "arguments": text}
+    with suppress(ValueError, LookupError, TypeError):
+        text = str(json.loads(text)["input"])
+    return {"type": "custom_tool_call", "call_id": call["id"], "name": name, "input": text}
+
+
 def stream(reply: Json, request: Json) -> Iterator[Json]:
     for number, (kind, fields) in enumerate(_events(reply)):
         yield {"type": f"response.{kind}", "sequence_number": number, **fields}
@@ -102,7 +132,8 @@ def _events(reply: Json) -> Iterator[tuple[str, Json]]:
     yield "in_progress", begun
     for index, item in enumerate(reply["output"]):
         at = {"output_index": index, "item_id": item["id"]}
-        empty: Json = {"content": []} if "content" in item else {"arguments": ""}
+        field = "input" if "input" in item else "arguments"
+        empty: Json = {"content": []} if "content" in item else {field: ""}
         opened = item | empty | {"status": "in_progress"}
         yield "output_item.added", {"output_index": index, "item": opened}
         if "content" in item:
@@ -113,8 +144,7 @@ def _events(reply: Json) -> Iterator[tuple[str, Json]]:
             yield "output_text.done", at | {"text": part["text"], "logprobs": []}
             yield "content_part.done", at | {"part": part}
         else:
-            whole = {"name": item["name"], "arguments": item["arguments"]}
-            yield "function_call_arguments.delta", at | {"delta": item["arguments"]}
-            yield "function_call_arguments.done", at | whole
+            yield f"{item['type']}_{field}.delta", at | {"delta": item[field]}
+            yield f"{item['type']}_{field}.done", at | {"name": item["name"], field: item[field]}
         yield "output_item.done", {"output_index": index, "item": item}
     yield reply["status"], {"response": reply}

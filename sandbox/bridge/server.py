@@ -1,6 +1,7 @@
 """HTTP on the sandbox's own loopback."""
 
 import json
+import sys
 from collections.abc import Iterable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -8,8 +9,9 @@ from socketserver import ThreadingTCPServer
 from typing import Any
 
 from sandbox.bridge import chat_completions, mcp, messages, responses
-from sandbox.bridge.shared_run import Declined, SharedRun
-from sandbox.bridge.wire import MODEL
+from sandbox.bridge.notes import note
+from sandbox.bridge.shared_run import SharedRun
+from sandbox.bridge.wire import MODEL, Declined
 from sandbox.describe import Json
 
 MAX_BODY_BYTES = 64 * 2**20
@@ -28,6 +30,11 @@ class Server(ThreadingTCPServer):
     def __init__(self, port: int, shared_run: SharedRun) -> None:
         super().__init__(("127.0.0.1", port), Handler)
         self.shared_run = shared_run
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A client that leaves with its connection open is no error."""
+        if not isinstance(sys.exc_info()[1], ConnectionError):
+            super().handle_error(request, client_address)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -101,6 +108,9 @@ class Handler(BaseHTTPRequestHandler):
         self._send(HTTPStatus.OK, "text/event-stream", "".join(lines))
 
     def _send_error(self, error: Declined) -> None:
+        # MCP clients ask for a stream of events as a matter of course, and do well without.
+        if error.status != HTTPStatus.METHOD_NOT_ALLOWED:
+            note(f"refused {self.command} {self.path.partition('?')[0]}: {error}")
         self.close_connection = True
         detail = {"type": "invalid_request_error", "message": str(error)}
         self._send_json({"type": "error", "error": detail}, error.status)

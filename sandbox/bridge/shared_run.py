@@ -2,39 +2,42 @@
 
 import sys
 import threading
-from http import HTTPStatus
+from collections.abc import Callable
 
+from sandbox.bridge import smolagents
+from sandbox.bridge.closing import OVER, closing_output
+from sandbox.bridge.notes import note
+from sandbox.bridge.wire import Declined
 from sandbox.calls import Told, make_call
 from sandbox.describe import Json
 from sandbox.sdk import Game, games
 
-
-class Declined(Exception):
-    """A refused request, which becomes an HTTP error in the client's own shape."""
-
-    def __init__(self, message: str, status: HTTPStatus = HTTPStatus.BAD_REQUEST) -> None:
-        super().__init__(message)
-        self.status = status
+MAX_CLOSING_REPLIES = 10
 
 
 class SharedRun:
-    def __init__(self) -> None:
+    """`stop_program` is called when a program will not take the end of its game for an answer."""
+
+    def __init__(self, stop_program: Callable[[], None]) -> None:
         self._games = games()
         self.lock = threading.RLock()
         self.game: Game = next(self._games, None) or sys.exit()
         self.has_played = False
+        self._stop_program = stop_program
+        self._closing_replies = 0
+        self._adds_screenshots = True
 
     def advance(self) -> Game | None:
         """The game in play, or the next one once it is over, or None after the last."""
         with self.lock:
             if self.game.over and (following := next(self._games, None)):
-                self.game, self.has_played = following, False
+                self.game, self.has_played, self._closing_replies = following, False, 0
             return None if self.game.over else self.game
 
     def play(self, tool: str, args: Json) -> Told:
         with self.lock:
             if self.game.over:
-                raise Declined("The game is over.")
+                raise Declined(OVER)
             self.has_played = True
             return make_call(self.game, tool, args)
 
@@ -47,11 +50,28 @@ class SharedRun:
         if "model" not in self.game.tools:
             raise Declined("This run has no model. Give one with --model, or in agent.yaml.")
         with self.lock:
-            if self.game.over:
-                raise Declined("The game is over.")
-            reply = self.game.call("model", **request)
-        if reply["output"]:
-            return dict(reply["output"])
-        if reply["type"] == "end":
-            raise Declined("The game is over.")
-        raise Declined("The request was refused. The run's record says why.")
+            if output := self._relay_with_screenshot(request) or self._relay(request):
+                return output
+            if not self.game.over:
+                raise Declined("The host rejected the request. The run's record says why.")
+            self._closing_replies += 1
+            if self._closing_replies > MAX_CLOSING_REPLIES:
+                note("stopped the program, which kept asking the model after the game's end")
+                self._stop_program()
+            return closing_output(request)
+
+    def _relay(self, request: Json) -> Json | None:
+        output: Json | None = (
+            None if self.game.over else self.game.call("model", **request)["output"]
+        )
+        return output
+
+    def _relay_with_screenshot(self, request: Json) -> Json | None:
+        shown = smolagents.with_screenshot(request, self.game.observation.get("screenshot"))
+        if not shown or not self._adds_screenshots:
+            return None
+        note("added the latest screenshot to the requests of smolagents, which drops it")
+        if not (output := self._relay(shown)) and not self.game.over:
+            note("stopped adding screenshots, as a request with one was rejected")
+            self._adds_screenshots = False
+        return output
