@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
 
 EXIT_GRACE_SECONDS = 2.0
+# For a program that keeps files, which frameworks write last.
+KEEP_GRACE_SECONDS = 15.0
 # An agent this many lines ahead of its replies is not playing.
 FLOOD_LINES = 500
 
@@ -117,7 +119,7 @@ class LiveRun:
         if isinstance(driver.opponent_fault, Departed):
             driver.opponent_fault = await self._explained(driver.opponent_fault, OPPONENT)
         elif scenario.opponent:
-            await quietly(partial(self._sandboxes[OPPONENT].finish, EXIT_GRACE_SECONDS))
+            await quietly(partial(self._sandboxes[OPPONENT].finish, self._grace(OPPONENT)))
         if not stand_in:
             await self._see_off(self._sandboxes[AGENT], driver)
 
@@ -135,6 +137,7 @@ class LiveRun:
         sandbox = await backend.start(program, self._plan.scenario.manifest.sandbox)
         self._cleanup.push_async_callback(quietly, sandbox.destroy)
         sandbox.log_to(self._record.stream(f"{party}.log"))
+        sandbox.keep_to(self._record.folder / f"{party}-files")
         self._sandboxes[party] = sandbox
         return sandbox
 
@@ -147,16 +150,19 @@ class LiveRun:
             return error
         return AgentError(f"{departure}. {ending.cause}")
 
+    def _grace(self, party: str) -> float:
+        return KEEP_GRACE_SECONDS if self._plan.programs[party].keeps else EXIT_GRACE_SECONDS
+
     async def _see_off(self, sandbox: Sandbox, driver: Driver) -> None:
         """Let the agent finish its log. A budget that a flood of lines used up is its error."""
-        last = driver.seat.results[-1]
+        last, grace = driver.seat.results[-1], self._grace(AGENT)
         if last.ended_by in ("game", "stop") or last.success:
             with suppress(FogboxError):
-                await sandbox.finish(EXIT_GRACE_SECONDS)
+                await sandbox.finish(grace)
             return
-        leaving = asyncio.create_task(quietly(partial(sandbox.finish, EXIT_GRACE_SECONDS)))
+        leaving = asyncio.create_task(quietly(partial(sandbox.finish, grace)))
         try:
-            async with asyncio.timeout(EXIT_GRACE_SECONDS):
+            async with asyncio.timeout(grace):
                 for _ in range(FLOOD_LINES):
                     if (
                         await sandbox.read_line(driver.seat.broker.manifest.budgets.line_bytes)
