@@ -33,7 +33,11 @@ async def test_the_official_clients_work_in_a_container(each_host, provider, tmp
     source = agent(tmp_path, (ROOT / "tests/models/clients.py").read_text(), CLIENTS)
     run = await play(each_host, tmp_path, agent=source, model="gemini/m")
     assert run.success, log_of(run)
-    seen = json.loads(log_of(run).splitlines()[1])
+    [seen] = [json.loads(line) for line in log_of(run).splitlines() if line.startswith("{")]
+    notes = (run.folder / "agent-files/bridge.log").read_text().splitlines()
+    assert notes[0] == "dropped `temperature` from a request" and len(notes) == 4
+    assert "refused POST /v1/messages: Fogbox does not relay an image by url." in notes
+    assert all(f"fogbox bridge: {note}" in log_of(run) for note in notes)
     assert seen["chat"] == seen["responses"] == seen["messages"] == ["Going.", '{"key": "a"}', 100]
     assert seen["tools"][:2] == ["observe", "press"] and "model" not in seen["tools"]
     assert seen["goal"] == "Goal: Press w." == "Goal: " + seen["environment"]["FOGBOX_GOAL"]
