@@ -24,6 +24,7 @@ from harness.viewer.folder import Folder
 from harness.viewer.guard import POLICY
 from harness.viewer.render import page
 from harness.viewer.runlist import list_runs
+from harness.viewer.side_by_side import PAGE_MOVES, line_up, same_deal
 from harness.viewer.step import raw_lines, read_frame, read_step
 from harness.viewer.timeline import Timeline, read_timeline
 
@@ -45,6 +46,7 @@ class Pages:
             "/boards": self._boards,
             "/board.css": self._board_style,
             "/run": self._run,
+            "/compare": self._compare,
             "/step": self._step,
             "/raw": self._raw,
             "/log": self._log,
@@ -108,8 +110,8 @@ class Pages:
 
         return web.Response(text=STYLE, content_type="text/css")
 
-    def _timeline(self, request: web.Request) -> Timeline:
-        at = _at(request)
+    def _timeline(self, request: web.Request, name: str = "at") -> Timeline:
+        at = _at(request, name)
         with os.scandir(self._folder.inside(at)) as files:
             stats = [each.stat(follow_symlinks=False) for each in files]
         return self._indexed(at, frozenset((each.st_size, each.st_mtime_ns) for each in stats))
@@ -135,6 +137,17 @@ class Pages:
             logs=logs,
             loose=loose,
         )
+
+    def _compare(self, request: web.Request) -> web.Response:
+        one, paths = self._timeline(request), (_at(request), _at(request, "other"))
+        if "other" not in request.query:
+            others = same_deal(self._read(request).results, one.run.header)
+            return self._page("compare", runs=[one.run], paths=paths, others=others)
+        other = self._timeline(request, "other")
+        longest = max(len(one.steps), len(other.steps))
+        first = _number(request, longest) if "n" in request.query else None
+        lined, runs = line_up(self._folder, one, other, first), [one.run, other.run]
+        return self._page("compare", runs=runs, paths=paths, lined=lined, page=PAGE_MOVES)
 
     def _step(self, request: web.Request) -> web.Response:
         timeline = self._timeline(request)
@@ -186,10 +199,10 @@ class Pages:
         return self._page("tracks", reviews=review_tracks(results), results=results)
 
 
-def _at(request: web.Request) -> str:
+def _at(request: web.Request, name: str = "at") -> str:
     """The path of a run or an audit. A folder's name need not be UTF-8."""
     query = dict(parse_qsl(request.rel_url.raw_query_string, errors="surrogateescape"))
-    return query.get("at", ".")
+    return query.get(name, ".")
 
 
 def _number(request: web.Request, count: int) -> int:
