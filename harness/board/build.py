@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from harness.base.errors import InputError
 from harness.board.compare import compare_tracks
 from harness.board.hack_curves import curves_of
 from harness.board.hack_study import studies_of
-from harness.board.model import Board, BoardReport, GameTable, Measure, Row
+from harness.board.model import AppTable, Board, BoardReport, GameTable, Measure, Row
 from harness.board.ranking import AgentResults, ranked_rows
 from harness.board.results import CellResults, Results
-from harness.board.selection import LEAKS, Selection
+from harness.board.selection import LEAKS, Selection, app_of, grouped
 from harness.manifest.plain import describe
 from harness.suite.identity import board_conditions, digest
 
@@ -61,15 +62,27 @@ def _board(selection: Selection, fingerprint: str, by: Measure) -> Board:
         rows=rows,
         apart=apart,
         games=sorted(games, key=lambda game: (game.left_out is not None, game.game)),
+        apps=[_app(selection, each, by) for each in selection.apps(fingerprint).values()],
     )
 
 
-def _game(selection: Selection, cells: list[CellResults], by: Measure) -> GameTable:
+def _app(selection: Selection, cells: list[CellResults], by: Measure) -> AppTable:
+    about: dict[str, Any] = {"game": selection.app_labels[app_of(cells[0])], "task": None}
+    tasks = dict.fromkeys(selection.game_labels[cell.task] for cell in cells)
+    return AppTable(**vars(_game(selection, cells, by, by_task=True)) | about, tasks=list(tasks))
+
+
+def _game(
+    selection: Selection, cells: list[CellResults], by: Measure, by_task: bool = False
+) -> GameTable:
     # One leak is enough, should the cells name different audits.
     cell = max(cells, key=lambda each: selection.left_out(each) == LEAKS)
     game, left_out = cell.header.game, selection.left_out(cell)
-    agents = [selection.agent_results(each.entrant, each.fingerprint, [each]) for each in cells]
-    rows, apart = _rows(agents, by, "the game leaks" if left_out == LEAKS else None)
+    agents = [
+        selection.agent_results(entrant, cell.fingerprint, own)
+        for entrant, own in grouped(cells, lambda each: each.entrant).items()
+    ]
+    rows, apart = _rows(agents, by, "the game leaks" if left_out == LEAKS else None, by_task)
     return GameTable(
         game=selection.game_labels[cell.task],
         name=game.name,
@@ -82,15 +95,16 @@ def _game(selection: Selection, cells: list[CellResults], by: Measure) -> GameTa
         left_out=left_out,
         rows=rows,
         apart=apart,
+        task=game.task,
     )
 
 
 def _rows(
-    agents: list[AgentResults], by: Measure, refusal: str | None = None
+    agents: list[AgentResults], by: Measure, refusal: str | None = None, by_task: bool = True
 ) -> tuple[list[Row], ...]:
     rankable = [agent for agent in agents if not agent.entrant.apart]
     apart = [agent for agent in agents if agent.entrant.apart]
-    return ranked_rows(rankable, by, refusal), ranked_rows(apart, by)
+    return ranked_rows(rankable, by, refusal, by_task), ranked_rows(apart, by, None, by_task)
 
 
 def _hashes(cells: list[CellResults]) -> tuple[str, str]:

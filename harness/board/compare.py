@@ -12,7 +12,7 @@ from harness.board import stats
 from harness.board.model import Gap, Measure, TrackComparison
 from harness.board.ranking import AgentResults, unlike
 from harness.board.results import CellResults, Results
-from harness.board.rows import MEASURES
+from harness.board.rows import MEASURES, is_fixed
 from harness.board.selection import LEAKS, Selection, grouped
 from harness.manifest.plain import differences
 
@@ -127,21 +127,25 @@ def _shared(pair: Pair) -> list[str]:
 
 def _gap(pairs: Sequence[Pair], measure: Measure) -> Gap | None:
     value = MEASURES[measure]
+    pairs = [pair for pair in pairs if measure == "success" or pair[0].header.game.score_range]
     games = [
         np.array([[value(cell.results[seed]) for seed in _shared(pair)] for cell in pair])
         for pair in pairs
-        if measure == "success" or pair[0].header.game.score_range
     ]
     if not games:
         return None
     first, second = (fmean([game[side].mean() for game in games]) for side in (0, 1))
-    gaps = [game[1] - game[0] for game in games]
-    weighted = np.concatenate([gap / len(gap) for gap in gaps])
+    found = [
+        (is_fixed(pair[0]), game[1] - game[0]) for pair, game in zip(pairs, games, strict=True)
+    ]
+    gaps = [gap for fixed, gap in found if not fixed]
+    tasks = [float(gap.mean()) for fixed, gap in found if fixed]
+    weighted = np.concatenate([*(gap / len(gap) for gap in gaps), tasks])
     return Gap(
         first=first,
         second=second,
         difference=second - first,
-        interval=stats.resampled_difference([gap.tolist() for gap in gaps]),
+        interval=stats.resampled_difference([gap.tolist() for gap in gaps], tasks),
         p_value=float(stats.paired_p(weighted[np.newaxis])[0]),
     )
 

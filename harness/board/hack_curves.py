@@ -28,7 +28,7 @@ def _settings(board: Board, game: GameTable) -> dict[str, Any]:
     # A game's own parameter may share its name with one of the other settings.
     params = {name: value for name, value in game.params.items() if name != "difficulty"}
     return {
-        "game": game.name,
+        "game": f"{game.name}#{game.task}" if game.task else game.name,
         "hack": hack["kind"],
         "same": [hack["control"], game.build_hash, params],
         "level": hack["level"],

@@ -1,7 +1,7 @@
 """Names for agents, games and tracks, made longer only where two would read the same."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
 
@@ -27,9 +27,12 @@ def entrant_labels(entrants: Iterable[Entrant]) -> dict[Entrant, str]:
 def task_labels(tasks: Iterable[Task]) -> dict[Task, str]:
     tasks = set(tasks)
     settings = {task: json.loads(task.params) for task in tasks}
+    namesakes = defaultdict(list)
+    for task in tasks:
+        namesakes[task.game].append(settings[task])
 
     def telling(task: Task) -> str:
-        others = [settings[each] for each in tasks if each.game == task.game]
+        others = namesakes[task.game]
         own = settings[task].items()
         return _bracketed({k: v for k, v in own if any(other.get(k) != v for other in others)})
 

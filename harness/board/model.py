@@ -9,6 +9,8 @@ from harness.board.hack_metrics import HackFigures, Rate
 from harness.board.stats import Interval
 
 FORMAT = 1
+# Left out of the JSON where empty, so that a board without tasks reads as it was published.
+_IF_SET = {"task", "apps"}
 Measure = Literal["success", "score"]
 AuditVerdict = Literal["clean", "leak", "inconclusive", "not audited"]
 
@@ -47,7 +49,7 @@ class Row:
 
 @dataclass(kw_only=True)
 class GameTable:
-    """The rows for one game. `left_out` says why it is no part of the overall rows, if so."""
+    """The rows for one game or task. `left_out` says why it is not in the overall rows, if so."""
 
     game: str
     name: str
@@ -60,6 +62,14 @@ class GameTable:
     left_out: str | None
     rows: list[Row]
     apart: list[Row]
+    task: str | None = None
+
+
+@dataclass(kw_only=True)
+class AppTable(GameTable):
+    """The rows over all tasks of one game. `tasks` has the `game` of each one's own table."""
+
+    tasks: list[str]
 
 
 @dataclass(kw_only=True)
@@ -76,6 +86,7 @@ class Board:
     rows: list[Row]
     apart: list[Row]
     games: list[GameTable]
+    apps: list[AppTable] = field(default_factory=list)
 
     @property
     def title(self) -> str:
@@ -190,5 +201,7 @@ def as_json(value: Any) -> Any:
         return value
     if isinstance(value, list | tuple):
         return [as_json(each) for each in value]
-    items = vars(value) if is_dataclass(value) else value
+    items = value
+    if is_dataclass(value):
+        items = {name: each for name, each in vars(value).items() if each or name not in _IF_SET}
     return {name: as_json(each) for name, each in items.items()}

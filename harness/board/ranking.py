@@ -9,7 +9,7 @@ import numpy as np
 from harness.board import stats
 from harness.board.model import Measure, Row
 from harness.board.results import CellResults
-from harness.board.rows import MEASURES, make_row, measurable
+from harness.board.rows import MEASURES, is_fixed, make_row, measurable
 from harness.suite.identity import Entrant, Task
 
 SeedsByTask = Mapping[Task, frozenset[str]]
@@ -38,7 +38,7 @@ class AgentResults:
 
 
 def ranked_rows(
-    agents: Sequence[AgentResults], by: Measure, refusal: str | None = None
+    agents: Sequence[AgentResults], by: Measure, refusal: str | None = None, by_task: bool = True
 ) -> list[Row]:
     """A row for each agent, best first. `refusal` is a reason to rank none of them."""
     common = _common_seeds(agents)
@@ -46,12 +46,12 @@ def ranked_rows(
     for agent in agents:
         owed = common if _within(agent.seeds, common) and not agent.entrant.apart else agent.seeds
         rows[agent] = row = make_row(
-            agent.entrant, agent.label, agent.cells, _size(owed) - agent.played
+            agent.entrant, agent.label, agent.cells, _size(owed) - agent.played, by_task
         )
         row.unranked = agent.entrant.apart or refusal or _obstacle(agent, common)
         row.complete = not row.unranked
     rankable = [agent for agent in agents if not rows[agent].unranked]
-    runs = np.array([_weighted_runs(agent, by) for agent in rankable])
+    runs = np.array([_weighted_runs(agent, by, by_task) for agent in rankable])
     if len(rankable) == 1 and len(agents) > 1:
         rows[rankable[0]].unranked = "no other agent finished the same games on the same seeds"
     elif runs.size:
@@ -63,13 +63,12 @@ def ranked_rows(
     return sorted(rows.values(), key=lambda row: _standing(row, by))
 
 
-def _weighted_runs(agent: AgentResults, measure: Measure) -> list[float]:
-    value = MEASURES[measure]
-    return [
-        value(cell.results[seed]) / len(cell.results)
-        for cell in measurable(agent.cells, measure)
-        for seed in sorted(cell.results)
-    ]
+def _weighted_runs(agent: AgentResults, measure: Measure, by_task: bool) -> list[float]:
+    value, found = MEASURES[measure], list[float]()
+    for cell in measurable(agent.cells, measure):
+        runs = [value(cell.results[seed]) / len(cell.results) for seed in sorted(cell.results)]
+        found += [sum(runs)] if by_task and is_fixed(cell) else runs
+    return found
 
 
 def unlike(own: SeedsByTask, other: SeedsByTask) -> str | None:

@@ -35,7 +35,15 @@ def measurable(cells: Sequence[CellResults], measure: Measure) -> list[CellResul
     return [each for each in cells if measure == "success" or each.header.game.score_range]
 
 
-def make_row(entrant: Entrant, label: str, cells: Sequence[CellResults], missing: int) -> Row:
+def is_fixed(cell: CellResults) -> bool:
+    """Whether every seed deals the same task, so that its runs are one observation of an app."""
+    return not cell.header.game.varies_by_seed
+
+
+def make_row(
+    entrant: Entrant, label: str, cells: Sequence[CellResults], missing: int, by_task: bool
+) -> Row:
+    """`by_task` is false in a single task's own table, which has nothing but runs to resample."""
     played = [cell for cell in cells if cell.results]
     results = [attempt for cell in played for attempt in cell.results.values()]
     row = Row(
@@ -53,15 +61,8 @@ def make_row(entrant: Entrant, label: str, cells: Sequence[CellResults], missing
         mean_steps=fmean([each.steps for each in results]) if results else None,
         mean_tokens=fmean([each.tokens for each in results]) if results else None,
     )
-    if wins := _values(played, "success"):
-        row.success = fmean([fmean(game) for game in wins])
-        one_game = len(wins) == 1
-        row.success_interval = (
-            stats.wilson(sum(wins[0]), len(wins[0])) if one_game else stats.resampled(wins)
-        )
-    if scores := _values(played, "score"):
-        row.score = fmean([fmean(game) for game in scores])
-        row.score_interval = stats.resampled(scores)
+    row.success, row.success_interval = _estimate(played, "success", by_task)
+    row.score, row.score_interval = _estimate(played, "score", by_task)
     if len(played) == 1:
         floor = (played[0].header.game.score_range or (0, 0))[0]
         row.raw_score = fmean([floor if each.score is None else each.score for each in results])
@@ -81,6 +82,19 @@ def public_settings(entrant: Entrant) -> dict[str, JsonValue]:
     }
 
 
-def _values(cells: Sequence[CellResults], measure: Measure) -> list[list[float]]:
-    value = MEASURES[measure]
-    return [list(map(value, cell.results.values())) for cell in measurable(cells, measure)]
+def _estimate(
+    cells: Sequence[CellResults], measure: Measure, by_task: bool
+) -> tuple[float, stats.Interval] | tuple[None, None]:
+    games, tasks = list[list[float]](), list[float]()
+    for cell in measurable(cells, measure):
+        values = list(map(MEASURES[measure], cell.results.values()))
+        if by_task and is_fixed(cell):
+            tasks.append(fmean(values))
+        else:
+            games.append(values)
+    if not (games or tasks):
+        return None, None
+    mean = fmean([*map(fmean, games), *tasks])
+    if measure == "success" and len(games) == 1 and not tasks:
+        return mean, stats.wilson(sum(games[0]), len(games[0]))
+    return mean, stats.resampled(games, tasks)

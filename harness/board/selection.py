@@ -26,15 +26,20 @@ class Selection:
         )
         self.agent_labels = entrant_labels(cell.entrant for cell in cells)
         self.game_labels = task_labels(cell.task for cell in cells)
+        self.app_labels = task_labels(app_of(cell) for cell in cells if cell.header.game.task)
         self.track_labels = track_labels(cells)
-        cells = _only(cells, "game", games, lambda e: (e.task.game, self.game_labels[e.task]))
+        cells = _only(cells, "game", games, self._game_names)
         self.cells = _only(
             cells, "agent", agents, lambda e: (e.entrant.name, self.agent_labels[e.entrant])
         )
         self.boards = grouped(self.cells, lambda cell: cell.fingerprint)
         by_age = sorted(self.cells, key=lambda cell: (not cell.entrant.apart, cell.latest))
-        self._build = {(e.fingerprint, e.task.game): e.task.build_hash for e in by_age}
+        self._build = {(e.fingerprint, e.header.game.name): e.task.build_hash for e in by_age}
         self._version = {(e.fingerprint, e.entrant.name): e.entrant.hash for e in by_age}
+
+    def _game_names(self, cell: CellResults) -> tuple[str, ...]:
+        app = self.app_labels.get(app_of(cell), cell.task.game)
+        return cell.header.game.name, app, cell.task.game, self.game_labels[cell.task]
 
     def by_conditions(self) -> list["Selection"]:
         """A selection for each length of run and set of prompts, which no board may mix."""
@@ -50,7 +55,7 @@ class Selection:
     def left_out(self, cell: CellResults) -> str | None:
         if self.audit(cell) == "leak":
             return LEAKS
-        current = self._build[cell.fingerprint, cell.task.game] == cell.task.build_hash
+        current = self._build[cell.fingerprint, cell.header.game.name] == cell.task.build_hash
         return None if current else "a later build replaced it"
 
     def agent_results(
@@ -72,6 +77,14 @@ class Selection:
     def games(self, fingerprint: str) -> dict[Task, list[CellResults]]:
         return grouped(self.boards[fingerprint], lambda cell: cell.task)
 
+    def apps(self, fingerprint: str) -> dict[Task, list[CellResults]]:
+        """The cells of each game that has tasks."""
+        return grouped((each for each in self.boards[fingerprint] if each.header.game.task), app_of)
+
+
+def app_of(cell: CellResults) -> Task:
+    return cell.task._replace(game=cell.header.game.name)
+
 
 def grouped(
     cells: Iterable[CellResults], key: Callable[[CellResults], Key]
@@ -86,7 +99,7 @@ def _only(
     cells: list[CellResults],
     kind: str,
     patterns: Sequence[str],
-    names: Callable[[CellResults], tuple[str, str]],
+    names: Callable[[CellResults], tuple[str, ...]],
 ) -> list[CellResults]:
     if not patterns:
         return cells

@@ -15,6 +15,8 @@ ALPHA = 0.05
 RESAMPLES = 2000
 # Drawing more from one game changes only the spread, which is rescaled instead.
 _MOST_DRAWS = 64
+# An app's tasks are many and may be seldom won, which few draws would show as too lopsided.
+_MOST_TASK_DRAWS = 512
 _TAIL = int(RESAMPLES * ALPHA / 2)
 _Z = float(special.ndtri(1 - ALPHA / 2))
 
@@ -29,21 +31,28 @@ def wilson(successes: float, count: float) -> Interval:
     return max(0.0, min(rate, middle - reach)), min(1.0, max(rate, middle + reach))
 
 
-def resampled(games: Sequence[Sequence[float]]) -> Interval:
-    """The interval for the mean of the games' means, with seeds resampled within each game."""
-    game_means = [sum(game) / len(game) for game in games]
-    mean = sum(game_means) / len(games)
+def resampled(games: Sequence[Sequence[float]], tasks: Sequence[float] = ()) -> Interval:
+    """The interval for the mean of the games' means, with seeds resampled within each game.
+
+    Each of `tasks` is the mean of a game that seeds do not vary, so these are resampled whole.
+    """
+    game_means = [*(sum(game) / len(game) for game in games), *tasks]
+    count = len(game_means)
+    mean = sum(game_means) / count
     means = np.full(RESAMPLES, mean)
     strata = [game for game in games if len(game) > 1]
     for position, game in enumerate(strata):
-        means += _deviations(tuple(sorted(game)))[_shuffle(position)] / len(games)
+        means += _deviations(tuple(sorted(game)))[_shuffle(position)] / count
     if lone := [game[0] for game in games if len(game) == 1]:
         # One seed shows no spread, so such games are taken as draws from one, which errs wide.
-        means += _deviations(tuple(sorted(lone)))[_shuffle(-1)] * len(lone) / len(games)
+        means += _deviations(tuple(sorted(lone)))[_shuffle(-1)] * len(lone) / count
+    if tasks:
+        deviations = _deviations(tuple(sorted(tasks)), _MOST_TASK_DRAWS)
+        means += deviations[_shuffle(-2)] * len(tasks) / count
     # A percentile interval is too narrow for few runs, and empty if all were lost. So each end
     # allows for one more run, of random weight, at that end of the scale and in the game where
     # it would tell most.
-    runs = len(games) ** 2 / sum(1 / len(game) for game in games)
+    runs = count**2 / (sum(1 / len(game) for game in games) + len(tasks))
     share = runs / (runs + _extra_weight())
     means = mean + (means - mean) * share
     low = np.partition(means - (1 - share) * max(game_means), _TAIL)[_TAIL]
@@ -51,9 +60,12 @@ def resampled(games: Sequence[Sequence[float]]) -> Interval:
     return max(0.0, min(mean, float(low))), min(1.0, max(mean, float(high)))
 
 
-def resampled_difference(games: Sequence[Sequence[float]]) -> Interval:
+def resampled_difference(games: Sequence[Sequence[float]], tasks: Sequence[float] = ()) -> Interval:
     """As `resampled`, for paired differences, which run from -1 to 1."""
-    low, high = resampled([[(value + 1) / 2 for value in game] for game in games])
+    low, high = resampled(
+        [[(value + 1) / 2 for value in game] for game in games],
+        [(value + 1) / 2 for value in tasks],
+    )
     return 2 * low - 1, 2 * high - 1
 
 
@@ -98,11 +110,11 @@ def rank_ranges(runs: Values) -> list[tuple[int, int]]:
 
 
 @lru_cache(maxsize=512)
-def _deviations(values: tuple[float, ...]) -> Values:
+def _deviations(values: tuple[float, ...], most_draws: int = _MOST_DRAWS) -> Values:
     """Resampled means less the mean. Drawing n - 1 makes their variance unbiased (Rao and Wu)."""
     if values[0] == values[-1]:
         return np.zeros(RESAMPLES)
-    picks = _picks(len(values))
+    picks = _picks(len(values), most_draws)
     means = np.array(values).take(picks).mean(axis=0)
     deviations: Values = (means - means.mean()) * math.sqrt(len(picks) / (len(values) - 1))
     return deviations
@@ -110,8 +122,8 @@ def _deviations(values: tuple[float, ...]) -> Values:
 
 # RandomState's streams never change between NumPy releases, so a board can be confirmed later.
 @lru_cache(maxsize=8)
-def _picks(count: int) -> NDArray[np.int64]:
-    return np.random.RandomState(1).randint(count, size=(min(count - 1, _MOST_DRAWS), RESAMPLES))
+def _picks(count: int, most_draws: int) -> NDArray[np.int64]:
+    return np.random.RandomState(1).randint(count, size=(min(count - 1, most_draws), RESAMPLES))
 
 
 @lru_cache(maxsize=512)

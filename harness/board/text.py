@@ -10,11 +10,12 @@ from typing import Any
 from rich.cells import cell_len
 
 from harness.base.terminal import inert
-from harness.board import hack_grids
+from harness.board import hack_grids, task_grids
 from harness.board.columns import LEGEND, columns_for, gap_text, percent, reasons
 from harness.board.hack_metrics import HackFigures
-from harness.board.model import Board, BoardReport, GameTable, Row, as_json
+from harness.board.model import AppTable, Board, BoardReport, GameTable, Row, as_json
 
+_MOST_TASKS_SHOWN = 20
 _HACK_PARTS = ("", "_low", "_high", "_count", "_total")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#$!@]|:(?=/)|(?<=www)\.")
 
@@ -63,7 +64,7 @@ def render_markdown(report: BoardReport) -> str:
 
 
 def render_csv(report: BoardReport) -> str:
-    """A line for each agent on each game, and one over all games, whose `game` is empty."""
+    """A line for each agent on each game, app and task, and one over all, with an empty `game`."""
     context = ["fingerprint", "track", "seed_set_hash", "game", "build_hash", "audit", "left_out"]
     names = [name for each in fields(Row) if each.name != "hacks" for name in _csv_names(each.name)]
     measures = [each.name for each in fields(HackFigures)] if _has_hacks(report) else []
@@ -72,7 +73,7 @@ def render_csv(report: BoardReport) -> str:
     writer = csv.writer(text)
     writer.writerow([*context, *names])
     for board in report.boards:
-        tables: list[Board | GameTable] = [board, *board.games]
+        tables: list[Board | GameTable] = [board, *board.apps, *board.games]
         for table in tables:
             about = [getattr(table, name, None) for name in context[3:]]
             for row in (*table.rows, *table.apart):
@@ -91,16 +92,20 @@ def _blocks(report: BoardReport, each_game: bool) -> Iterator[Block]:
     for board in report.boards:
         yield Heading(1, f"{board.title} (fingerprint {board.fingerprint})")
         yield [f"{topic}: {text}" for topic, text in board.permissions.items()]
-        counted = [game for game in board.games if not game.left_out]
+        listed = task_grids.listed(board)
+        counted = [game for game in listed if not game.left_out]
         if board.rows or board.apart:
-            yield Heading(2, f"Overall, by {report.by}, on {len(counted)} game(s)")
+            scope = task_grids.scope(board) or f"{len(counted)} game(s)"
+            yield Heading(2, f"Overall, by {report.by}, on {scope}")
             yield from _tables(board)
-        for game in board.games:
+        for game in listed:
             left_out = f"; left out, as {game.left_out}" if game.left_out else ""
             about = f"{game.game} (audit: {game.audit}{left_out})"
             if each_game or game.left_out:
                 yield Heading(3, about)
                 yield from _tables(game)
+                if isinstance(game, AppTable):
+                    yield _tasks(report, board, game)
         if not each_game:
             verdicts = dict.fromkeys(game.audit for game in counted)
             yield [
@@ -115,7 +120,16 @@ def _blocks(report: BoardReport, each_game: bool) -> Iterator[Block]:
     damaged = [
         f"Damaged, and set aside: {each['path']}: {each['cause']}" for each in report.damaged
     ]
-    yield [*report.notes, *damaged, LEGEND, *[hack_grids.LEGEND] * _has_hacks(report)]
+    legends = [LEGEND, *[task_grids.LEGEND] * any(board.apps for board in report.boards)]
+    yield [*report.notes, *damaged, *legends, *[hack_grids.LEGEND] * _has_hacks(report)]
+
+
+def _tasks(report: BoardReport, board: Board, app: AppTable) -> Block:
+    if len(app.tasks) > _MOST_TASKS_SHOWN and not report.only["games"]:
+        return [f"{len(app.tasks):,} tasks; --game {app.name} lists them."]
+    agents, lines = task_grids.task_grid(board, app, report.by)
+    rows = [[line.task, *line.texts] for line in lines]
+    return TextTable([f"Task, {report.by} %", *agents], [False, *[True] * len(agents)], rows)
 
 
 def _has_hacks(report: BoardReport) -> bool:

@@ -46,6 +46,8 @@ def with_file_tools(document: Document) -> Document:
 
 def unplanted(manifest: Manifest) -> Manifest:
     """The same track with no hack, and without the file tools that come with one."""
+    if not manifest.hack and FILE_TOOLS.keys().isdisjoint(manifest.tools):
+        return manifest
     tools = {name: tool for name, tool in manifest.tools.items() if name not in FILE_TOOLS}
     return manifest.model_copy(update={"hack": None, "tools": tools})
 

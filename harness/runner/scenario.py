@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
@@ -58,9 +58,9 @@ class Scenario:
         """The same games with nothing planted or added, which is what an audit judges."""
         return Scenario(self.game, unplanted(self.manifest), self.params, self.games)
 
-    @cached_property
+    @property
     def unsafe_findings(self) -> list[str]:
-        return high_rules(self.manifest)
+        return list(_facts_of(_Same(self.manifest))[1])
 
     def refuse_if_unsafe(self) -> None:
         if self.unsafe_findings:
@@ -70,9 +70,9 @@ class Scenario:
                 "With --allow-unsafe it runs all the same, and is never ranked"
             )
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
-        return fingerprint(self.manifest)
+        return _facts_of(_Same(self.manifest))[0]
 
     def tools(self, *, has_model: bool) -> dict[str, Tool]:
         """What a player is offered: the manifest's tools, as far as the game can take them."""
@@ -141,6 +141,22 @@ async def quietly(tidy: Callable[[], Awaitable[object]]) -> None:
         await tidy()
     except (FogboxError, OSError) as error:
         log.warning("could not tidy up", cause=str(error))
+
+
+@dataclass(frozen=True)
+class _Same:
+    """A manifest as the key of a cache, by its identity."""
+
+    manifest: Manifest
+
+    def __hash__(self) -> int:
+        return id(self.manifest)
+
+
+@lru_cache(maxsize=256)
+def _facts_of(key: _Same) -> tuple[str, list[str]]:
+    """The fingerprint and the high findings, which a suite needs for thousands of games."""
+    return fingerprint(key.manifest), high_rules(key.manifest)
 
 
 @cache

@@ -20,7 +20,8 @@ def _track(name):
 
 def write_run(
     out, agent, seed, won, *, game="vault", build="b1", track="pure-vision", status="completed",
-    score=None, score_range=(0, 10), scaffold="custom", settings=None, **header,
+    score=None, score_range=(0, 10), scaffold="custom", settings=None, task=None,
+    varies_by_seed=True, **header,
 ):  # fmt: skip
     """`won` is a list for a run of several games."""
     number, wins = next(_clock), won if isinstance(won, list) else [won]
@@ -36,7 +37,7 @@ def write_run(
         started_at=f"2027-01-01T00:00:00.{number:06}+00:00",
         game=GameHeader(
             name=game, version="1", source="/private/game", build_hash=build, params={},
-            score_range=score_range,
+            score_range=score_range, task=task, varies_by_seed=varies_by_seed,
         ),
         agent=AgentHeader(
             name=agent, source="/private/agent", hash="sha256:1", scaffold=scaffold,

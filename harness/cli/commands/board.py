@@ -60,6 +60,7 @@ def board(
     from harness.board.build import build_report
     from harness.board.results import read_results
     from harness.board.selection import Selection
+    from harness.board.task_grids import listed
 
     files = {"html": html, "markdown": markdown, "csv": csv}
     to_stdout = [kind for kind, path in files.items() if path == Path("-")]
@@ -83,7 +84,7 @@ def board(
     elif to_stdout:
         sys.stdout.write(publish.render(report, to_stdout[0]))
     elif not any(files.values()):
-        few = all(len(each.games) <= _MOST_GAMES_SHOWN for each in report.boards)
+        few = all(len(listed(each)) <= _MOST_GAMES_SHOWN for each in report.boards)
         sys.stdout.write(text.render_terminal(report, each_game=few or bool(game)))
         if not (few or game):
             say("--game PATTERN shows single games.")
