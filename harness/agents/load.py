@@ -18,11 +18,26 @@ from harness.isolation.ports import Program
 _STOCK_PACKAGE = "sandbox.agents"
 _BRIDGE = ("python", "-m", "sandbox.bridge", "--")
 _MODEL_SCAFFOLD = "stock model agent"
+# A scripted agent whose file is as in release 0.1 keeps the hash that its records have.
+_RELEASED = {
+    "b136c272cf43b816609f45dae5e90bc60dff0dccad915ce955527cce74a0dd74": (
+        "fd7e0a73457a196ded0a411d4937745d44103564b538b37eaad5a4cb4c119e63"
+    ),
+    "30a5a2246233bc7ce6384d74276734da467cb41aad2f4adf85562437e2d1a2ab": (
+        "05a455f105d3fa58a998cd2fbaa8e49a0a0296e15327524f2e0ddfa1a1866b70"
+    ),
+    "87594f37d677de0fcf83b25a3195b03e100c7b51938e9b62e30769d9f63a5d2d": (
+        "1dab9e27b5faee499a324e81bff29a36d1f8cbfdbad286f4b1280a5a8c01ab6f"
+    ),
+}
 
 
 @dataclass(frozen=True)
 class Agent:
-    """An agent that is ready to run. `hash` covers what runs, not its place, name or model."""
+    """An agent that is ready to run. `hash` covers what runs, not its place, name or model.
+
+    `pinned` fills in `runs_on`, and keeps the hash without it in `unpinned_hash`.
+    """
 
     name: str
     source: str
@@ -30,6 +45,8 @@ class Agent:
     hash: str
     model: str | None
     scaffold: str
+    runs_on: tuple[str, ...] = ()
+    unpinned_hash: str | None = None
 
 
 def stock_agents() -> list[str]:
@@ -148,7 +165,7 @@ def _add_matching(pattern: str, collector: Collector) -> None:
 def _agent(name: str, source: str, program: Program, model: str | None = None) -> Agent:
     module = program.command[2] if program.command[1:2] == ("-m",) and program.command[2:] else ""
     is_stock = module.startswith(f"{_STOCK_PACKAGE}.")
-    files = {**(package_files() if is_stock else {}), **program.files}
+    files = {**(_stock_files(module) if is_stock else {}), **program.files}
     settings = [program.command, sorted(program.env.items()), sorted(program.executables)]
     contents = (part for item in sorted(files.items()) for part in item)
     digest = digest_of([json.dumps([*settings, program.image, program.requirements]), *contents])
@@ -157,4 +174,10 @@ def _agent(name: str, source: str, program: Program, model: str | None = None) -
         scaffold = "custom"
     else:
         scaffold = _MODEL_SCAFFOLD if module == f"{_STOCK_PACKAGE}.model" else "stock"
-    return Agent(name, source, program, f"sha256:{digest}", model, scaffold)
+    return Agent(name, source, program, f"sha256:{_RELEASED.get(digest, digest)}", model, scaffold)
+
+
+def _stock_files(module: str) -> dict[str, bytes]:
+    """A scripted agent is its one file. Like any agent's, its hash leaves out the SDK."""
+    files, own = package_files(), f"{module.replace('.', '/')}.py"
+    return {own: files[own]} if own in files and module != f"{_STOCK_PACKAGE}.model" else files

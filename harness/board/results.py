@@ -1,6 +1,7 @@
 """Reads all the records under a folder, in one pass. There is no index that could go stale."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from harness.audit.report import AuditReport, Verdict
 from harness.base.errors import InputError
+from harness.base.walk import walk
 from harness.board.hack_metrics import Trajectory, trajectory_of
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.model import Manifest, Misfit
@@ -15,7 +17,14 @@ from harness.records.model import Header, Ruling, RunStatus
 from harness.records.reader import RULING_FILE, read_run_file, read_stored
 from harness.records.tally import standing_games, tally
 from harness.suite import folder as stored
-from harness.suite.identity import Entrant, Identity, Task, audit_key, identify
+from harness.suite.identity import (
+    Entrant,
+    Identity,
+    Task,
+    audit_key,
+    comparable,
+    identify_as_recorded,
+)
 
 _SEVERITY = ("inconclusive", "clean", "leak")
 
@@ -79,28 +88,32 @@ class Results:
     damaged: list[Damage] = field(default_factory=list)
 
 
-def read_results(folder: str | Path) -> Results:
+def read_results(
+    folder: str | Path, *, may_enter: Callable[[str], bool] | None = None, as_recorded: bool = False
+) -> Results:
+    """`may_enter` can turn down a link. `as_recorded` parts the rows as release 0.1 did."""
     root = Path(folder).expanduser().absolute()
     if not root.is_dir():
         raise InputError(f"{folder}: no such folder")
-    results = _Reader(root).read()
+    results = _Reader(root, as_recorded).read(may_enter)
     if not results.cells and not results.damaged:
         raise InputError(f"{folder}: holds no runs; make some with `fogbox eval` or `fogbox run`")
     return results
 
 
 class _Reader:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, as_recorded: bool) -> None:
+        self._as_recorded = as_recorded
+        self._renamed: dict[str, dict[str, str]] = {}
         self._results = Results(root)
         self._root = root
         self._prefix = f"{root}{os.sep}"
         self._suites: list[Path] = []
         self._planned_seeds = cache(_planned_seeds)
 
-    def read(self) -> Results:
+    def read(self, may_enter: Callable[[str], bool] | None) -> Results:
         results = self._results
-        for folder, below, files in os.walk(self._root, onerror=self._note_unreadable):
-            below[:] = [name for name in below if not name.startswith(".")]
+        for folder, below, files in walk(self._root, self._note_unreadable, may_enter):
             try:
                 self._visit(folder, below, files)
             except InputError as error:
@@ -125,14 +138,16 @@ class _Reader:
             self._add_run(folder, files)
         elif stored.SUITE_FILE in files:
             self._suites.append(Path(folder))
-            self._add_suite(stored.read_suite(Path(folder)))
+            self._add_suite(folder, stored.read_suite(Path(folder)))
+            for name in {"runs", "audits"}.intersection(files):
+                self._note_damage(f"{folder}{os.sep}{name}", InputError("a link to no folder"))
 
     def _add_run(self, folder: str, files: list[str]) -> None:
         file = read_run_file(folder, RULING_FILE in files)
         header, result, status = file.header, file.result, file.result.status
         stored.check_adds_up(folder, file)
         counted = tally(header, result) if result.counts else None
-        cell = self._cell(header)
+        cell = self._cell(folder, header)
         attempt = Attempt(
             self._relative(folder),
             cell,
@@ -156,9 +171,11 @@ class _Reader:
             attempt.trajectory = trajectory_of(games, header.games, len(standing_games(result)))
         self._results.attempts.append(attempt)
 
-    def _add_suite(self, suite: stored.SuiteFile) -> None:
+    def _add_suite(self, folder: str, suite: stored.SuiteFile) -> None:
+        if suite.renamed:
+            self._renamed[f"{folder}{os.sep}"] = suite.renamed
         for listed in suite.cells:
-            cell = self._cell(listed.header)
+            cell = self._cell(folder, listed.header)
             seeds = self._planned_seeds(suite.seed_source(listed), listed.seeds)
             cell.planned = cell.planned | seeds if cell.planned else seeds
             cell.audit = listed.audit
@@ -170,8 +187,12 @@ class _Reader:
         if not known or _SEVERITY.index(found.verdict) > _SEVERITY.index(known):
             self._results.audits[key] = found.verdict
 
-    def _cell(self, header: Header) -> CellResults:
-        identity = identify(header)
+    def _cell(self, folder: str, header: Header) -> CellResults:
+        if not self._as_recorded:
+            place = f"{folder}{os.sep}"
+            renamed = (each for suite, each in self._renamed.items() if place.startswith(suite))
+            header = comparable(header, next(renamed, {}))
+        identity = identify_as_recorded(header)
         if not (cell := self._results.cells.get(identity)):
             game = header.game
             control = header.hack.control if header.hack else header.fingerprint

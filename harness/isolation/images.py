@@ -6,7 +6,7 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,7 +17,7 @@ from harness.base.errors import InfraError, InputError
 from harness.base.shipped import IMAGES
 from harness.isolation import layout
 from harness.isolation.cache import announce, digest_of, locked
-from harness.isolation.engine import engine_errors
+from harness.isolation.engine import connect, engine_errors
 from harness.isolation.ports import Program
 from harness.isolation.rootfs import bundled_versions, root_file_system
 from harness.isolation.wheels import requirements_folder
@@ -48,7 +48,7 @@ class Images:
     def for_program(self, program: Program) -> Image:
         with engine_errors("prepare the image"):
             if program.image:
-                return self._own(program.image)
+                return self.own(program.image)
             image = self._once(self.tag(program.role), self._build_roles)
             if not program.requirements:
                 return image
@@ -68,7 +68,7 @@ class Images:
                 for role in ROLES
             }
 
-    def _own(self, name: str) -> Image:
+    def own(self, name: str) -> Image:
         if image := self.find(name):
             return image
         raise InputError(
@@ -145,6 +145,16 @@ class Images:
     def _machine(self) -> str:
         architecture = self._api.version()["Arch"]
         return {"amd64": "x86_64", "arm64": "aarch64"}.get(architecture, str(architecture))
+
+
+def image_id(name: str) -> str:
+    """The id of the image that has this name now. A tag can be moved to another at any time."""
+    try:
+        api = connect()
+    except InfraError as error:
+        raise InputError(f"The agent's image {name} needs the docker backend. {error}") from None
+    with closing(api), engine_errors("find the image"):
+        return str(Images(api).own(name)["Id"])
 
 
 def _follow(progress: Iterator[dict[str, Any]], doing: str) -> None:

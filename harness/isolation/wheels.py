@@ -1,12 +1,15 @@
 """Python requirements, unpacked from wheels on the host without running any of their code."""
 
 import json
+import os
 import platform
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 
 from harness.base.errors import InfraError, InputError
@@ -66,8 +69,29 @@ def requirements_folder(
             script.write_bytes(content.replace(sys.executable.encode(), b"/usr/local/bin/python"))
         compile_bytecode(target, mounted_at)
 
+    return cached("wheels", _key(names, machine, mounted_at), build)
+
+
+def exact_versions(requirements: Sequence[str]) -> tuple[str, ...]:
+    """All that the requirements install on this machine, each as `NAME==VERSION`."""
+    from packaging.utils import canonicalize_name
+
+    machine = None if sys.platform == "linux" else platform.machine().replace("arm64", "aarch64")
+    folder = requirements_folder(requirements, machine).path
+    found = metadata.distributions(path=[str(folder)])
+    names = sorted(checked_requirement(f"{canonicalize_name(e.name)}=={e.version}") for e in found)
+
+    def share(target: Path) -> None:
+        shutil.copytree(folder, target, copy_function=os.link, dirs_exist_ok=True)
+
+    # So that the same files are not fetched again under their exact names.
+    cached("wheels", _key(names, machine, layout.REQUIREMENTS), share)
+    return tuple(names)
+
+
+def _key(names: list[str], machine: str | None, mounted_at: str) -> str:
     setting = [layout.PYTHON_VERSION, machine or f"host {platform.machine()}", mounted_at]
-    return cached("wheels", digest_of([*setting, *names]), build)
+    return digest_of([*setting, *names])
 
 
 def _install(names: list[str], machine: str | None, target: Path) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from harness.agents.load import Agent, load_agent
+from harness.agents.pinning import pinned
 from harness.base.errors import InputError
 from harness.core.ports import Params
 from harness.games.catalog import find_game
@@ -110,8 +111,8 @@ def prepare(request: Request) -> Plan:
     )
     load = partial(load_agent, exclude=scenario.game.info.folders)
     is_other = request.opponent is not None and not is_self(request.opponent)
-    opponent = load(str(request.opponent)) if is_other else None
-    return plan_for(scenario, load(str(request.agent)), request, opponent)
+    opponent = pinned(load(str(request.opponent))) if is_other else None
+    return plan_for(scenario, pinned(load(str(request.agent))), request, opponent)
 
 
 def is_self(opponent: str | Path | None) -> bool:

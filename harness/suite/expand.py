@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.agents.load import Agent, load_agent
+from harness.agents.pinning import pinned
 from harness.base.errors import InputError
 from harness.base.yamlfile import read_document
 from harness.core.ports import Params
@@ -21,7 +22,9 @@ from harness.manifest.model import Manifest
 from harness.records.model import Header
 from harness.runner.plan import Plan, Request, is_self, plan_for, scenario_for
 from harness.runner.scenario import Scenario
+from harness.suite import release
 from harness.suite.experiment import CONTROL, check_all_planted, checked_hacks, hacks_on
+from harness.suite.folder import SUITE_FILE, read_suite
 from harness.suite.identity import Identity, audit_key, identify
 from harness.suite.spec import SuiteAgent, SuiteSpec
 
@@ -47,6 +50,7 @@ class PlannedCell:
 class Suite:
     cells: list[PlannedCell]
     games: list[Game]
+    agents: list[Agent]
     seeds: int
 
 
@@ -64,12 +68,6 @@ class _Setting(NamedTuple):
     level: int | None
 
 
-def _manifest(track: str | Path, hack: str | None, level: int | None) -> Manifest:
-    if hack == CONTROL:
-        return unplanted(load_manifest(track))
-    return load_manifest(track, hack, level)
-
-
 class _Expander:
     def __init__(self, path: Path, out: Path, allow_unsafe: bool) -> None:
         self._document = read_document(path)
@@ -78,7 +76,9 @@ class _Expander:
         self._out = out
         self._allow_unsafe = allow_unsafe
         self._finder = GameFinder(self._base)
-        self._manifest = cache(_manifest)
+        self._manifest = cache(self._load_manifest)
+        self._loaded: dict[str, Agent] = {}
+        self._stored = read_suite(out) if (out / SUITE_FILE).exists() else None
 
     def expand(self) -> Suite:
         spec, games, tracks = self._spec, self._games(), self._tracks()
@@ -109,7 +109,9 @@ class _Expander:
                 # Patterns may overlap, and two tracks may allow the same.
                 cells.setdefault(identify(header), PlannedCell(plan, header, audited))
         distinct = {id(whole_game(each.game)): whole_game(each.game) for each in games}
-        return Suite(list(cells.values()), list(distinct.values()), spec.seeds)
+        return Suite(
+            list(cells.values()), list(distinct.values()), list(self._loaded.values()), spec.seeds
+        )
 
     def _plan(
         self, scenario: Scenario, agent: Agent, request: Request, other: Agent | None
@@ -150,8 +152,6 @@ class _Expander:
         if namesake.info.build_hash != info.build_hash:
             both = f"{namesake.info.source} and {info.source}"
             raise InputError(f"{both} are different games, both named {info.name}; rename one")
-        if any(self._out.resolve().is_relative_to(folder) for folder in info.folders):
-            raise InputError(f"{self._out} is inside this game, whose page could read the seeds")
 
     def _tracks(self) -> list[str | Path]:
         found: list[str | Path] = []
@@ -161,6 +161,13 @@ class _Expander:
                 found.append(name if is_stock else self._base / Path(name).expanduser())
                 self._manifest(found[-1], None, None)
         return found
+
+    def _load_manifest(self, track: str | Path, hack: str | None, level: int | None) -> Manifest:
+        is_control = hack == CONTROL
+        today = unplanted(load_manifest(track)) if is_control else load_manifest(track, hack, level)
+        if self._stored and isinstance(track, str):
+            return release.stock_track(self._out, self._stored, track.lower(), today)
+        return today
 
     def _agents(self, game_folders: list[Path]) -> list[tuple[Agent, Request]]:
         found = []
@@ -181,7 +188,10 @@ class _Expander:
             return None if is_self(spec.agent) else self._load_agent(spec.agent, game_folders)
 
     def _load_agent(self, source: str, game_folders: list[Path]) -> Agent:
-        return load_agent(source.strip(), exclude=[*game_folders, self._out], base=self._base)
+        if source not in self._loaded:
+            agent = load_agent(source.strip(), exclude=[*game_folders, self._out], base=self._base)
+            self._loaded[source] = pinned(agent)
+        return self._loaded[source]
 
     def _request(self, entry: SuiteAgent, agent: Agent) -> Request:
         spec = self._spec

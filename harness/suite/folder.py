@@ -9,7 +9,7 @@ from harness.base.errors import InputError
 from harness.records.model import Header, RunFile, Stored
 from harness.records.reader import read_stored
 from harness.seeds import derive
-from harness.suite.identity import digest
+from harness.suite.identity import Identity, comparable, digest, identify
 
 SUITE_FILE = "suite.json"
 AUDIT_FILE = "audit.json"
@@ -30,10 +30,16 @@ class Cell(Stored):
 
 
 class SuiteFile(Stored):
+    """`renamed` gives today's hash for a game or agent that an earlier release hashed otherwise."""
+
     format: Literal[1] = 1
     kind: Literal["fogbox-results"]
     seed_key: str = Field(pattern=r"^[0-9a-f]{64}$")
     cells: list[Cell]
+    renamed: dict[str, str] = {}
+
+    def identity(self, header: Header) -> Identity:
+        return identify(comparable(header, self.renamed))
 
     def seed_source(self, cell: Cell) -> str:
         """What a cell's seeds derive from: alike across agents and tracks, but not games."""

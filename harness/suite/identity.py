@@ -7,7 +7,10 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from harness.base.jsonvalues import canonical_json
-from harness.records.model import Header
+from harness.records.model import AgentHeader, Header
+
+# How long to wait for a model, how to reach it and what it costs do not change what it answers.
+_IDLE_SETTINGS = frozenset({"timeout", "retry_seconds", "api_key_env", "price"})
 
 
 class Task(NamedTuple):
@@ -45,6 +48,28 @@ class Identity(NamedTuple):
 
 
 def identify(header: Header) -> Identity:
+    return identify_as_recorded(comparable(header, {}))
+
+
+def comparable(header: Header, renamed: Mapping[str, str]) -> Header:
+    """The header without settings that cannot change an answer, and with today's hashes."""
+    changes: dict[str, object] = {}
+    for role, player in (("agent", header.agent), ("opponent", header.opponent)):
+        if player and (player.hash in renamed or _IDLE_SETTINGS & player.model_settings.keys()):
+            changes[role] = _comparable_player(player, renamed)
+    if build_hash := renamed.get(header.game.build_hash):
+        changes["game"] = header.game.model_copy(update={"build_hash": build_hash})
+    return header.model_copy(update=changes) if changes else header
+
+
+def _comparable_player(player: AgentHeader, renamed: Mapping[str, str]) -> AgentHeader:
+    settings = {k: v for k, v in player.model_settings.items() if k not in _IDLE_SETTINGS}
+    update = {"hash": renamed.get(player.hash, player.hash), "model_settings": settings}
+    return player.model_copy(update=update)
+
+
+def identify_as_recorded(header: Header) -> Identity:
+    """The identity with every setting, by which release 0.1 made a board's rows."""
     game, agent = header.game, header.agent
     task = Task(
         game.label, game.build_hash, canonical_json(game.params), canonical_json(conditions(header))

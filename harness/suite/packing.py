@@ -6,7 +6,7 @@ import pickle
 import shutil
 import tarfile
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.base.errors import InputError
@@ -37,7 +37,7 @@ class PackedSuite:
             def persistent_id(self, value: object) -> str | None:
                 return sources.get(id(value))
 
-        Packer(packed := io.BytesIO()).dump(suite)
+        Packer(packed := io.BytesIO()).dump(replace(suite, agents=[]))
         archives = {
             game.info.source: archive(Path(game.info.source), game_files(game))
             for game in suite.games

@@ -172,7 +172,5 @@ class Schedule:
         return not report.infra_error
 
     def _check_disk(self) -> None:
-        if shutil.disk_usage(self._out).free < _LEAST_FREE_BYTES:
-            raise InfraError(
-                f"The disk of {self._out} is full. Make room, and run the same command"
-            )
+        if shutil.disk_usage(runs := self._out / "runs").free < _LEAST_FREE_BYTES:
+            raise InfraError(f"The disk of {runs} is full. Make room, and run the same command")

@@ -12,11 +12,13 @@ from pathlib import Path
 import structlog
 
 from harness.base.errors import InputError
+from harness.records.model import Header
 from harness.records.reader import open_run
 from harness.records.writer import write_atomically
 from harness.suite import folder as stored
+from harness.suite import release
 from harness.suite.expand import Suite
-from harness.suite.identity import digest, identify
+from harness.suite.identity import Identity, digest, identify, identify_as_recorded
 
 _LOCK = ".lock"
 _HARMLESS = {_LOCK, f".{stored.SUITE_FILE}.partial", "lost+found", ".DS_Store", ".gitkeep"}
@@ -80,21 +82,48 @@ def locked(out: Path) -> Iterator[int]:
 def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
     """Adds a suite's cells to the folder and gives their states. Old cells with results stay."""
     file = read_or_begin(out)
-    earlier = {identify(cell.header): cell for cell in file.cells}
-    cells = []
-    for planned in suite.cells:
-        header, identity = planned.header, identify(planned.header)
-        names = header.game.label, header.track, header.agent.name
-        words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in names)
-        known = earlier.pop(identity, None)
-        name = known.folder if known else "_".join([*words, digest(identity)[:12]])
-        cells.append(
-            stored.Cell(folder=name, header=header, seeds=suite.seeds, audit=planned.audit)
-        )
+    for link in (out / "runs", out / "audits"):
+        if link.is_symlink() and not link.exists():
+            raise InputError(f"{link} is a link to {link.readlink()}, which is not there")
+    renamed = release.renamed_hashes(out, file, suite.games, suite.agents)
+    file = file.model_copy(update={"renamed": renamed})
+    earlier: dict[Identity, list[stored.Cell]] = {}
+    for cell in file.cells:
+        earlier.setdefault(file.identity(cell.header), []).append(cell)
+
+    def progress(cell: stored.Cell, *twins: stored.Cell) -> CellState:
+        """Twins are old cells that differ only in what no longer makes a row."""
+        state = _scan(out, file, cell.model_copy(update={"seeds": suite.seeds}))
+        for twin in twins:
+            state.done = bytearray(map(max, state.done, progress(twin).done))
+        return state
+
+    def is_finished(header: Header) -> bool:
+        known = earlier.get(identify(header))
+        return bool(known and all(progress(*known).done))
+
+    headers = release.finished_rows([each.header for each in suite.cells], is_finished)
+    cells, states = [], []
+    for planned, header in zip(suite.cells, headers, strict=True):
+        known = earlier.get(identify(header), [])
+        cells.append(_cell(header, known.pop() if known else None, suite.seeds, planned.audit))
+        states.append(progress(cells[-1], *known))
     if write:
-        kept = [cell for cell in earlier.values() if any(_scan(out, file, cell).done)]
+        kept = [
+            cell for each in earlier.values() for cell in each if any(_scan(out, file, cell).done)
+        ]
         _save(out, file.model_copy(update={"cells": [*kept, *cells]}), suite)
-    return [_scan(out, file, cell) for cell in cells]
+    return states
+
+
+def _cell(header: Header, known: stored.Cell | None, seeds: int, audit: str) -> stored.Cell:
+    names = header.game.label, header.track, header.agent.name
+    words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in names)
+    name = known.folder if known else "_".join([*words, digest(identify(header))[:12]])
+    if known and identify_as_recorded(known.header) != identify_as_recorded(header):
+        # A board that is already published was made from the old header.
+        header = known.header.model_copy(update={"started_at": header.started_at})
+    return stored.Cell(folder=name, header=header, seeds=seeds, audit=audit)
 
 
 def _save(out: Path, file: stored.SuiteFile, suite: Suite) -> None:
@@ -123,19 +152,19 @@ def _scan(out: Path, file: stored.SuiteFile, cell: stored.Cell) -> CellState:
         if index < cell.seeds and not state.done[index]:
             state.last_attempt[index] = attempt
             try:
-                _note_attempt(state, index, cell)
+                _note_attempt(state, index, file, cell)
             except InputError as error:
                 state.damaged.append(str(error))
     return state
 
 
-def _note_attempt(state: CellState, index: int, cell: stored.Cell) -> None:
+def _note_attempt(state: CellState, index: int, file: stored.SuiteFile, cell: stored.Cell) -> None:
     folder = state.attempt_folder(index)
     if not any((folder / name).exists() for name in stored.RUN_PARTS):
         return
     run = open_run(folder)
     seed = str(stored.root_seed(state.seed_source, index))
-    if identify(run.header) != identify(cell.header) or run.header.seed != seed:
+    if file.identity(run.header) != file.identity(cell.header) or run.header.seed != seed:
         raise InputError(f"{folder}: not the run that belongs here")
     stored.check_adds_up(folder, run.file)
     result = run.result

@@ -1,12 +1,14 @@
 """The jobs of a suite, and the one place where they are done, in any process on any machine."""
 
 import asyncio
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
 from harness.base.errors import FogboxError, GameEdited, InputError
+from harness.browser.byproducts import is_byproduct
 from harness.games.catalog import find_game
 from harness.games.protocol import Game
 from harness.records.model import Result, RunStatus
@@ -151,11 +153,16 @@ class _EditWatch:
 
 
 def game_files(game: Game) -> list[Path]:
-    """What is in a game's own folder, but for dotfiles and links that lead out of it."""
-    root = Path(game.info.source)
-    return [
-        path
-        for path in sorted(root.rglob("*"))
-        if not any(part.startswith(".") for part in path.relative_to(root).parts)
-        and path.resolve().is_relative_to(root)
-    ]
+    """What is in a game's own folder, but for dotfiles, Fogbox's own and links that lead out."""
+    root, found = Path(game.info.source), list[Path]()
+
+    def belongs(path: Path) -> bool:
+        return (
+            path.name[0] != "." and path.resolve().is_relative_to(root) and not is_byproduct(path)
+        )
+
+    for folder, below, names in os.walk(root):
+        below[:] = [name for name in below if belongs(Path(folder, name))]
+        found += [Path(folder, name) for name in below]
+        found += filter(belongs, (Path(folder, name) for name in names))
+    return sorted(found)

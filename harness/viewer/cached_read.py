@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from harness.audit.report import AuditReport
 from harness.base.errors import InputError
+from harness.base.walk import walk
 from harness.board.results import Damage, Results, read_results
 from harness.records.reader import read_stored
 from harness.suite.folder import AUDIT_FILE
@@ -34,7 +35,7 @@ class CachedRead:
         self._boards: dict[str, Markup] = {}
         began = time.monotonic()
         try:
-            self.results = read_results(folder.root)
+            self.results = read_results(folder.root, may_enter=folder.holds)
         except InputError:
             self.results = Results(folder.root)
         now = time.monotonic()
@@ -52,9 +53,9 @@ class CachedRead:
     @cached_property
     def audits(self) -> Audits:
         reports, damaged = {}, []
-        for path, below, files in os.walk(self._folder.root):
-            is_leaf = AUDIT_FILE in files or "run.json" in files
-            below[:] = [] if is_leaf else [name for name in below if not name.startswith(".")]
+        for path, below, files in walk(self._folder.root, lambda _: None, self._folder.holds):
+            if AUDIT_FILE in files or "run.json" in files:
+                below.clear()
             if AUDIT_FILE in files:
                 at = str(Path(path).relative_to(self._folder.root))
                 try:

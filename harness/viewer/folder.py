@@ -19,9 +19,19 @@ class Folder:
             raise InputError(f"{path}: {'not a' if root.exists() else 'no such'} folder")
         return cls(root)
 
+    def holds(self, path: str) -> bool:
+        """Whether the path is in the folder, or in its `runs` or `audits` on another disk."""
+        if "\0" in path:
+            return False
+        real = Path(os.path.realpath(path))
+        moved = (Path(os.path.realpath(self.root / name)) for name in ("runs", "audits"))
+        return real.is_relative_to(self.root) or any(
+            real.is_relative_to(each) and not self.root.is_relative_to(each) for each in moved
+        )
+
     def inside(self, *parts: str | Path) -> Path:
         path = self.root.joinpath(*parts)
-        if "\0" in str(path) or not Path(os.path.realpath(path)).is_relative_to(self.root):
+        if not self.holds(str(path)):
             raise InputError(f"{Path(*parts)}: not inside the folder on show")
         return path
 

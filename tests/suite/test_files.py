@@ -65,9 +65,3 @@ def test_another_folder_is_never_adopted(tmp_path, name, text, cause):
     with pytest.raises(InputError, match=cause):
         evaluate(write_suite(tmp_path), out)
     assert {path.name: path.read_text() for path in out.iterdir()} == {name: text}
-
-
-def test_results_cannot_be_where_the_page_could_read_them(tmp_path):
-    write_game(tmp_path / "tiny")
-    with pytest.raises(InputError, match="inside this game"):
-        evaluate(write_suite(tmp_path, games=["tiny"]), tmp_path / "tiny" / "out")
