@@ -7,7 +7,7 @@ from harness.board.columns import percent
 from harness.board.model import AppTable, Board, GameTable, Measure, Row
 
 LEGEND = (
-    "Each task weighs as much as a game. Where tasks do not vary by seed, intervals and ranks "
+    "Each task counts as a game. Where tasks do not vary by seed, intervals and ranks "
     "resample the tasks, and more seeds of one task do not narrow them."
 )
 

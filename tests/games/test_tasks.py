@@ -142,3 +142,27 @@ def test_two_thousand_tasks_share_one_loaded_game(tmp_path):
 
 def test_show_lists_the_tasks(shop):
     assert fogbox_json("games", "show", shop)["tasks"]["buy-desk"] == "Buy one desk."
+
+
+def test_check_plays_nothing_and_the_solution_against_each_task(tmp_path):
+    tasks = "tasks:\n" + "".join(
+        f"  {name}: {{params: {{need: {need}}}, solution: solve.py}}\n"
+        for name, need in {"fair": 1, "free": 0, "hard": 2}.items()
+    )
+    shop = write_shop(
+        tmp_path / "shop", f"name: a\nviewport: [50, 50]\ngoal: Go.\n{tasks}  x: {{}}"
+    )
+    (shop / "index.html").write_text("<script>clicks = 0; onclick = () => clicks++</script>")
+    (shop / "adapter.js").write_text(
+        ADAPTER.replace("success: false", "success: clicks >= given.need")
+    )
+    (shop / "solve.py").write_text(
+        "from sandbox.sdk import games\nfor game in games(): game.call('click', x=1, y=1)"
+    )
+    options = "--steps=1", "--track=pure-vision", "--backend=bubblewrap"
+    found = fogbox_json("games", "check", shop, *options, status=1)
+    assert [(each["result"], each["detail"].split(" in ")[0]) for each in found["checks"][3:]] == [
+        *[("pass", "fair: lost"), ("pass", "fair: won")],
+        *[("fail", "free: won"), ("pass", "free: won")],
+        *[("pass", "hard: lost"), ("fail", "hard: lost")],
+    ]

@@ -89,22 +89,16 @@ def check(
     param: options.Params = None,
     seed: Annotated[int, typer.Option(min=0, help="The root seed.")] = 0,
     steps: Annotated[int, typer.Option(min=1, max=1000, help="Random calls to play.")] = 30,
+    solution: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="An agent that should win.")
+    ] = None,
+    backend: options.Backend = None,
     json: options.Json = False,
 ) -> None:
-    """Check that a game loads, repeats by seed and keeps its truth out of messages."""
-    from harness.authoring.check import GameReport, check_game
-    from harness.base.blocking import run_to_end
-    from harness.browser.chromium import Chromium
-    from harness.games.catalog import name_a_task
-    from harness.runner.plan import prepare_scenario
+    """Check that a game loads, repeats by seed, keeps its truth hidden and judges rightly."""
+    from harness.authoring.api import check as check_all
 
-    scenario = prepare_scenario(name_a_task(game), track, options.parse_params(param))
-
-    async def play() -> GameReport:
-        async with Chromium() as chromium:
-            return await check_game(scenario, chromium, seed, steps)
-
-    report = run_to_end(play())
+    report = check_all(game, track, options.parse_params(param), seed, steps, solution, backend)
     if json:
         checks = [vars(each) for each in report.checks]
         print_json({"passed": report.passed, "checks": checks, "notes": report.notes})
