@@ -112,7 +112,11 @@ class Controller:
         unstepped = self._unstepped | traffic.unstepped if self._stepped else {}
         blocked = self._blocked | traffic.blocked
         return GameFacts(
-            process.name, process.is_sandboxed, tuple(sorted(unstepped)), tuple(sorted(blocked))
+            browser=process.name,
+            browser_sandbox=process.confinement == "chromium",
+            browser_confinement=process.confinement,
+            unstepped=tuple(sorted(unstepped)),
+            blocked=tuple(sorted(blocked)),
         )
 
     async def close(self) -> None:

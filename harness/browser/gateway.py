@@ -1,6 +1,7 @@
 """A game's whole network: a SOCKS5 proxy that connects to one address, which it serves itself."""
 
 import asyncio
+import socket
 from typing import cast
 
 from aiohttp import web
@@ -27,10 +28,10 @@ class Gateway:
         self._http = web.Server(self._respond, access_log=None, handler_cancellation=True)
 
     @classmethod
-    async def open(cls) -> "Gateway":
+    async def open(cls, listener: socket.socket) -> "Gateway":
         gateway = cls()
         gateway._listener = await asyncio.get_running_loop().create_server(
-            lambda: _Handshake(gateway._http), "127.0.0.1", 0
+            lambda: _Handshake(gateway._http), sock=listener
         )
         return gateway
 

@@ -1,4 +1,4 @@
-"""Starts one Chromium process, with its own sandbox wherever that works."""
+"""Starts one Chromium process, in its own sandbox or else in bubblewrap."""
 
 import asyncio
 import os
@@ -11,19 +11,28 @@ import tempfile
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal, get_args
 
 import structlog
 from playwright.async_api import Browser, Error, Playwright
 from playwright.async_api import TimeoutError as LaunchTimeout
 
-from harness.base.errors import InfraError
+from harness.base.errors import InfraError, InputError
+from harness.browser.confinement import NOBODY, BrowserNetwork, confined
 from harness.browser.locate import SETTING, find_chromium
 from harness.browser.wire import Wire
 
 log = structlog.get_logger()
 
-_NOBODY = 65534
+Confinement = Literal["chromium", "bubblewrap", "none"]
+CONFINEMENT_SETTING = "FOGBOX_BROWSER_CONFINEMENT"
+_START_SECONDS = 60
+_REMEDY = (
+    "Game pages are third-party code, so the browser needs its own sandbox or bubblewrap 0.8 or "
+    "later (apt install bubblewrap). Both need user namespaces: allow them in this container, or "
+    "with an AppArmor profile on Ubuntu 24.04 and later. If you trust the games, set "
+    f"{CONFINEMENT_SETTING}=none."
+)
 _DISABLED_FEATURES = (
     "BackForwardCache",
     # These put off a page's tasks until a frame comes, and only the host brings one.
@@ -98,10 +107,22 @@ class Process:
 
     browser: Browser
     name: str
-    is_sandboxed: bool
+    confinement: Confinement
     controls_frames: bool
     wire: Wire
     undo: AsyncExitStack
+    network: BrowserNetwork | None
+
+    async def listener(self) -> socket.socket:
+        """A new socket on the loopback address that this browser has."""
+        # Without the protocol, asyncio would leave small writes delayed.
+        made = (
+            await self.network.new_socket()
+            if self.network
+            else socket.socket(proto=socket.IPPROTO_TCP)
+        )
+        made.bind(("127.0.0.1", 0))
+        return made
 
     async def close(self) -> None:
         await self.undo.aclose()
@@ -114,21 +135,32 @@ async def launch(playwright: Playwright, *, stepped: bool) -> Process:
             "No Chromium was found. Install chromium-headless-shell, run "
             f"`playwright install chromium-headless-shell`, or set {SETTING}."
         )
-    try:
-        if os.geteuid() != 0 or shutil.which("setpriv"):
-            try:
-                return await _launch(playwright, binary, stepped, is_sandboxed=True)
-            except LaunchTimeout:
-                raise
-            except Error as error:
-                log.info("Chromium's own sandbox does not work here", cause=error.message)
-        return await _launch(playwright, binary, stepped, is_sandboxed=False)
-    except Error as error:
-        raise InfraError(f"{binary} did not start: {error.message[-1500:]}") from None
+    causes = []
+    for confinement in _confinements():
+        try:
+            return await _launch(playwright, binary, stepped, confinement)
+        except (LaunchTimeout, TimeoutError):
+            raise InfraError(f"{binary} did not start in {_START_SECONDS} s") from None
+        except (Error, FileNotFoundError) as error:
+            log.info("The browser did not start", confinement=confinement, cause=str(error))
+            causes.append(f"With the confinement `{confinement}`: {str(error).strip()[-700:]}")
+    remedy = [] if confinement == "none" else [_REMEDY]
+    raise InfraError("\n".join([f"{binary} did not start.", *causes, *remedy]))
+
+
+def _confinements() -> tuple[Confinement, ...]:
+    """The ways to try, in order. Only the user's own setting runs a browser unconfined."""
+    chosen = os.environ.get(CONFINEMENT_SETTING, "").strip().lower()
+    if not chosen:
+        return ("chromium", "bubblewrap")
+    if found := tuple(each for each in get_args(Confinement) if each == chosen):
+        return found
+    known = ", ".join(get_args(Confinement))
+    raise InputError(f"{CONFINEMENT_SETTING} is {chosen!r}, which is not one of {known}")
 
 
 async def _launch(
-    playwright: Playwright, binary: Path, stepped: bool, *, is_sandboxed: bool
+    playwright: Playwright, binary: Path, stepped: bool, confinement: Confinement
 ) -> Process:
     is_shell = any("headless" in path.name for path in (binary, binary.resolve()))
     controls_frames = stepped and is_shell and sys.platform == "linux"
@@ -136,40 +168,56 @@ async def _launch(
     environment = {"PATH": os.defpath, "LANG": "C.UTF-8", "TZ": "UTC", "HOME": "/nonexistent"}
     if libraries := os.environ.get("LD_LIBRARY_PATH"):
         environment["LD_LIBRARY_PATH"] = libraries
-    # The shell keeps its profile in memory.
-    undo = AsyncExitStack()
-    home = None
-    if not is_shell:
-        home = tempfile.TemporaryDirectory(prefix="fogbox-chromium-", ignore_cleanup_errors=True)
-        undo.enter_context(home)
-        command.append(f"--user-data-dir={home.name}")
-        environment["HOME"] = home.name
-    if not is_sandboxed:
-        command.append("--no-sandbox")
-    elif os.geteuid() == 0:
-        # Chromium does not sandbox itself as root.
-        user = (f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups")
-        command = [str(shutil.which("setpriv")), *user, *command]
-        if home:
-            os.chown(home.name, _NOBODY, _NOBODY)
-    async with undo:
+    async with AsyncExitStack() as undo:
+        # The shell keeps its profile in memory, and in bubblewrap /tmp is the browser's own.
+        home = None
+        if not is_shell:
+            home = "/tmp" if confinement == "bubblewrap" else undo.enter_context(_new_home())
+            command.append(f"--user-data-dir={home}")
+            environment["HOME"] = home
+        if confinement == "chromium":
+            command = _unprivileged(command, home)
+        else:
+            command.append("--no-sandbox")
+        if confinement == "bubblewrap":
+            command = await asyncio.to_thread(confined, command, environment)
         errors = undo.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        wire = await _spawn(command, environment, errors, undo)
+        pid, wire = await _spawn(command, environment, errors, undo)
         try:
+            # Playwright would wait out its whole time for a browser that has already exited.
+            await asyncio.wait_for(wire.call("", "Browser.getVersion", None), _START_SECONDS)
             async with wire.offered() as address:
-                browser = await playwright.chromium.connect_over_cdp(address, timeout=60_000)
+                browser = await playwright.chromium.connect_over_cdp(
+                    address, timeout=1000 * _START_SECONDS
+                )
         except LaunchTimeout:
             raise
-        except Error:
+        except (Error, ConnectionError):
             errors.seek(0)
             raise Error(errors.read().decode(errors="replace") or "it exited at once") from None
         name = f"{'chromium-headless-shell' if is_shell else 'chromium'} {browser.version}"
-        return Process(browser, name, is_sandboxed, controls_frames, wire, undo.pop_all())
+        network = BrowserNetwork(pid, undo) if confinement == "bubblewrap" else None
+        return Process(browser, name, confinement, controls_frames, wire, undo.pop_all(), network)
+
+
+def _new_home() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="fogbox-chromium-", ignore_cleanup_errors=True)
+
+
+def _unprivileged(command: list[str], home: str | None) -> list[str]:
+    """Chromium does not sandbox itself as root."""
+    if os.geteuid() != 0:
+        return command
+    if not (setpriv := shutil.which("setpriv")):
+        raise FileNotFoundError("setpriv, which root needs for this, is not installed")
+    if home:
+        os.chown(home, NOBODY, NOBODY)
+    return [setpriv, f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", *command]
 
 
 async def _spawn(
     command: list[str], environment: dict[str, str], errors: IO[bytes], undo: AsyncExitStack
-) -> Wire:
+) -> tuple[int, Wire]:
     ours, theirs = socket.socketpair()
     with theirs:
         # Chromium wants its pipe as descriptors 3 and 4. Ctrl-C must not reach it before the host.
@@ -191,7 +239,7 @@ async def _spawn(
     undo.push_async_callback(end)
     _, wire = await asyncio.get_running_loop().create_unix_connection(Wire, sock=ours)
     undo.callback(wire.close)
-    return wire
+    return process.pid, wire
 
 
 def _time_flags(stepped: bool, controls_frames: bool) -> list[str]:

@@ -48,7 +48,7 @@ class Tab:
     @classmethod
     async def open(cls, process: Process, viewport: tuple[int, int]) -> "Tab":
         async with contextlib.AsyncExitStack() as undo:
-            gateway = await Gateway.open()
+            gateway = await Gateway.open(await process.listener())
             undo.push_async_callback(gateway.close)
             try:
                 async with asyncio.timeout(SILENCE_SECONDS):

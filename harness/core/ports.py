@@ -58,6 +58,7 @@ class GameFacts:
 
     browser: str | None = None
     browser_sandbox: bool | None = None
+    browser_confinement: str | None = None
     unstepped: tuple[str, ...] = ()
     blocked: tuple[str, ...] = ()
 

@@ -19,6 +19,11 @@ EXTRAS = {
     "gymnasium": "gymnasium",
     "ray": "ray",
 }
+_CONFINEMENTS = {
+    "chromium": "its own sandbox is on",
+    "bubblewrap": "its own sandbox is off, and bubblewrap confines it",
+    "none": "NOT CONFINED, as FOGBOX_BROWSER_CONFINEMENT asks",
+}
 _GREETING = Program(("python", "-c", "import numpy, PIL, sandbox; print('ready')"))
 
 
@@ -65,8 +70,7 @@ async def _browser(start: bool) -> str:
     async with Chromium() as chromium:
         tab = await chromium.new_tab((64, 64), stepped=True)
         await tab.close()
-    own_sandbox = "on" if tab.process.is_sandboxed else "off, as it does not work here"
-    return f"{tab.process.name} at {binary}; its own sandbox is {own_sandbox}"
+    return f"{tab.process.name} at {binary}; {_CONFINEMENTS[tab.process.confinement]}"
 
 
 async def _backend(name: str, start: bool) -> str:

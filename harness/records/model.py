@@ -83,6 +83,7 @@ class Environment(Stored):
     sandboxes: dict[str, SandboxRecord] = {}
     browser: str | None = None
     browser_sandbox: bool | None = None
+    browser_confinement: str | None = None
     unstepped: list[str] = []
     blocked: list[str] = []
 
