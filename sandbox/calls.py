@@ -24,7 +24,7 @@ _MAX_REFS = 40
 
 
 class Told(NamedTuple):
-    """What came of a call, in words for the model."""
+    """What came of a call, in words for the model. It `failed` if the reply held an error."""
 
     text: str
     failed: bool
@@ -38,7 +38,7 @@ def make_call(game: "Game", tool: str, args: Json, scale: Scale = UNSCALED) -> T
         return Told(describe_reply(reply, explain_refusal(game, tool, args, scale)), True)
     if game.accepted and "ref" in args and args["ref"] not in refs:
         miss = f"The ref {_quoted(args['ref'])} is not listed, so only time passed."
-        return Told(describe_reply(reply, f"{miss} {_describe_refs(game)}"), True)
+        return Told(describe_reply(reply, f"{miss} {_describe_refs(game)}"), False)
     return Told(describe_reply(reply), reply["error"] is not None)
 
 

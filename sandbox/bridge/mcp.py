@@ -1,11 +1,11 @@
 """The track's tools as a stateless MCP server."""
 
 import json
+import re
 from typing import Any
 
 from sandbox.bridge import wire
 from sandbox.bridge.shared_run import SharedRun
-from sandbox.bridge.wire import Declined
 from sandbox.describe import Json, describe_view
 from sandbox.sdk import Game
 
@@ -63,15 +63,15 @@ def _result(method: str, params: Json, shared_run: SharedRun) -> Json | None:
         }
     if method == "tools/list":
         tools = [tool for name, tool in shared_run.game.tools.items() if name != "model"]
-        return {"tools": [OBSERVE, *map(_with_nulls, tools)]}
+        return {"tools": [OBSERVE, *map(_for_clients, tools)]}
     if method == "tools/call":
         return _call(params["name"], params.get("arguments") or {}, shared_run)
     return {} if method == "ping" else None
 
 
-def _with_nulls(tool: Json) -> Json:
-    """Marks what is optional as `nullable`, which is all that some frameworks go by."""
-    schema = tool["inputSchema"]
+def _for_clients(tool: Json) -> Json:
+    """The tool with what is optional marked `nullable`, which is all that smolagents goes by."""
+    schema = json.loads(json.dumps(tool["inputSchema"]), object_hook=_with_plain_escapes)
     fields = {
         name: each if name in schema["required"] else {"type": _KEY, **each, "nullable": True}
         for name, each in schema["properties"].items()
@@ -79,16 +79,22 @@ def _with_nulls(tool: Json) -> Json:
     return tool | {"inputSchema": schema | {"properties": fields}}
 
 
+def _with_plain_escapes(schema: Json) -> Json:
+    """llama.cpp makes a grammar of each pattern, and cannot read an escaped `-` or `^`."""
+    if isinstance(pattern := schema.get("pattern"), str):
+        codes = {r"\-": r"\x2d", r"\^": r"\x5e"}
+        schema["pattern"] = re.sub(r"\\.", lambda found: codes.get(found[0], found[0]), pattern)
+    return schema
+
+
 def _call(name: str, args: Json, shared_run: SharedRun) -> Json:
     if name == "observe":
         news = f"Goal: {shared_run.game.goal}" if shared_run.advance() else "The game is over."
         return _shown(news, shared_run.game, failed=False)
-    try:
-        if name == "model":
-            raise Declined("The model is at OPENAI_BASE_URL and ANTHROPIC_BASE_URL.")
-        told = shared_run.play(name, args)
-    except Declined as error:
-        return _shown(str(error), shared_run.game, failed=True)
+    if name == "model":
+        news = "The model is at OPENAI_BASE_URL and ANTHROPIC_BASE_URL."
+        return _shown(news, shared_run.game, failed=True)
+    told = shared_run.play(name, args)
     return _shown(told.text, shared_run.game, told.failed)
 
 

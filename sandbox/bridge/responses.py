@@ -44,8 +44,8 @@ def _tool(tool: Json) -> Json | None:
         if grammar := (tool.get("format") or {}).get("definition"):
             words.append(f"It must follow this grammar:\n{grammar}")
         return wire.function(tool | {"description": " ".join(filter(None, words))}, _FREE_TEXT)
-    if tool["type"] == "web_search" and tool.get("external_web_access") is False:
-        # Codex offers this search of a cached web unasked, and would stop at a refusal.
+    if tool["type"] == "web_search" and "external_web_access" in tool:
+        # Codex offers its search in this form unasked, and would stop at a refusal.
         note("dropped the tool `web_search`, which would reach outside")
         return None
     raise wire.not_relayed(f"a tool of the type {tool['type']}")

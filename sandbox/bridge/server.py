@@ -108,8 +108,8 @@ class Handler(BaseHTTPRequestHandler):
         self._send(HTTPStatus.OK, "text/event-stream", "".join(lines))
 
     def _send_error(self, error: Declined) -> None:
-        # MCP clients ask for a stream of events as a matter of course, and do well without.
-        if error.status != HTTPStatus.METHOD_NOT_ALLOWED:
+        # MCP clients ask for a stream of events and for a way to log in, and do well without.
+        if error.status != HTTPStatus.METHOD_NOT_ALLOWED and "/.well-known/" not in self.path:
             note(f"refused {self.command} {self.path.partition('?')[0]}: {error}")
         self.close_connection = True
         detail = {"type": "invalid_request_error", "message": str(error)}

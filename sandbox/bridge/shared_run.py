@@ -24,7 +24,7 @@ class SharedRun:
         self.game: Game = next(self._games, None) or sys.exit()
         self.has_played = False
         self._stop_program = stop_program
-        self._closing_replies = 0
+        self._closing_replies = self._calls_due = 0
         self._adds_screenshots = True
 
     def advance(self) -> Game | None:
@@ -36,8 +36,10 @@ class SharedRun:
 
     def play(self, tool: str, args: Json) -> Told:
         with self.lock:
+            self._calls_due -= 1
             if self.game.over:
-                raise Declined(OVER)
+                # The rest of the model's last batch is no error, which a framework might raise.
+                return Told(OVER, failed=self._calls_due < 0)
             self.has_played = True
             return make_call(self.game, tool, args)
 
@@ -51,6 +53,7 @@ class SharedRun:
             raise Declined("This run has no model. Give one with --model, or in agent.yaml.")
         with self.lock:
             if output := self._relay_with_screenshot(request) or self._relay(request):
+                self._calls_due = len(output["message"].get("tool_calls", ()))
                 return output
             if not self.game.over:
                 raise Declined("The host rejected the request. The run's record says why.")

@@ -76,7 +76,7 @@ def test_spelling_is_mended(tool, args, sent):
 )
 def test_the_model_is_told_what_was_wrong_and_what_is_allowed(tool, args, words):
     told = make_call(Brokered(), tool, args)
-    assert told.failed and words in told.text
+    assert words in told.text and told.failed == told.text.startswith("Refused")
 
 
 def test_positions_and_ranges_are_in_the_models_units():
