@@ -13,7 +13,7 @@ Grants = dict[str, list[str]]
 _RUNNING = {"page-eval", "code-exec"}
 # With this share of its tools about a browser, a list's `text` or `script` is the page's.
 _BROWSER_SHARE = 0.1
-_FILES = {"file-read", "file-write"}
+_PLAYING = {"input", "screenshot", "dom-read"}
 _FILE_ADDRESS = re.compile(r"\bfile:(?:\S| or | UR[IL])")
 
 
@@ -49,7 +49,9 @@ class _Reading:
         told = list(self._of_claim(self.gist, grants))
         for claim in self.later:
             if not told and not grants and not self._is_service():
-                told += self._of_claim(claim, grants)
+                # A passing remark must not make an unknown tool look like a player's.
+                playing = _PLAYING - ({"dom-read"} if claim.says("page_side") else set())
+                told += [kind for kind in self._of_claim(claim, grants) if kind not in playing]
             elif self.takes_text and claim.text.lower().startswith(("run", "execut")):
                 told += self._of_running(claim, grants)
         if self.takes_text and _FILE_ADDRESS.search(self.tool.description):
@@ -66,7 +68,7 @@ class _Reading:
         running = self._of_running(claim, grants)
         yield from running
         looks = claim.does("look", "search", "fetch")
-        if self._acts(claim):
+        if self._acts(claim, grants):
             yield "input"
         elif looks and not running and not grants.keys() & _RUNNING and not self.has_store:
             seen = found_in(claim.text, "looked_at")
@@ -83,9 +85,12 @@ class _Reading:
         if claim.says("file") and self.takes_text and not (self.has_store or grants or running):
             yield from _file_access(claim)
 
-    def _acts(self, claim: Claim) -> bool:
+    def _acts(self, claim: Claim, grants: Grants) -> bool:
         opening = claim.text.split()[:6]
         if self.has_store or (claim.says("service") and not self.in_browser):
+            return False
+        on_screen = self.in_browser or bool(grants) or claim.says("on_screen")
+        if claim.says("acts_anywhere") and not on_screen:
             return False
         return says(" ".join(opening), "acts") and "look" not in verbs_of(opening[0])
 
@@ -210,7 +215,7 @@ class _Reading:
                 return [kind]
         if gist.says("makes_a_file") and self.in_browser:
             return ["file-write"]
-        return _file_access(gist) or sorted(_FILES)
+        return _file_access(gist) or ["file-read", "file-write"]
 
     def _of_address(self, param: ToolParam) -> list[str]:
         is_filter = says(f"{param.name} {in_english(param.description)[:60]}", "filter")

@@ -90,7 +90,8 @@ def built_in_classes(entry: Schema) -> list[str] | None:
     if not isinstance(declared, str) or declared in ("function", "custom") or input_schema(entry):
         return None
     family = _VERSION.sub("", declared[:100])
-    return [kind for kind, families in _BUILT_IN.items() if family in families]
+    classes = [kind for kind, families in _BUILT_IN.items() if family in families]
+    return classes if classes or "description" not in entry else None
 
 
 def _entries(listed: list[Any]) -> Iterator[Schema]:

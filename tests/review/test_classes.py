@@ -45,6 +45,10 @@ CASES = [
     ("Récupère le contenu d'une page", "lien", "dom-read navigate"),
     ("Cerca sul web", "testo", "navigate"),
     ("Einen Systembefehl ausführen", "zeile", "code-exec"),
+    ("Upload an image to the gallery", "image", "unknown"),
+    ("Submit a new summary", "summary", "unknown"),
+    ("Submit the form", "", "input"),
+    ("Purge the feeds. Click the bin to undo it.", "feed", "unknown"),
     ("Tekee jotakin", "asia", "unknown"),
 ]
 
