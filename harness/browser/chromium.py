@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
+import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from harness.base.errors import InfraError, PageError
+from harness.browser.locate import home_folder
 
 if TYPE_CHECKING:
     from playwright.async_api import Playwright
@@ -124,6 +126,8 @@ class Chromium:
                     await (await self._playwright.request.new_context()).dispose()
                     return self._playwright
                 await self._playwright.stop()
+            # Playwright's driver dies at once where it can find no home folder.
+            os.environ.setdefault("HOME", str(home_folder()))
             self._playwright = await async_playwright().start()
             return self._playwright
 
