@@ -3,11 +3,12 @@
 import functools
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.base.errors import InputError
+from harness.browser.byproducts import kind_of
 from harness.browser.site import Site
 from harness.browser.spec import GameSpec
 from harness.browser.vendor import vendored_path
@@ -48,7 +49,7 @@ class BrowserGame:
             version=str(spec.version),
             source=self._source,
             summary=spec.summary or spec.goal,
-            build_hash=self._build_hash or self._hash(),
+            build_hash=self._build_hash or self._hash(self.site.files()),
             surface=Surface(
                 kind="browser",
                 viewport=self._viewport,
@@ -80,11 +81,20 @@ class BrowserGame:
         controller = Controller(self, setup, chromium, tab)
         return Ports(player=controller, control=controller, oracle=controller)
 
-    def _hash(self) -> str:
+    @functools.cached_property
+    def former_builds(self) -> set[str]:
+        """Release 0.1 hashed suite files and boards too. A board may have come after the runs."""
+        found = () if self._build_hash else self.site.files(with_byproducts=True)
+        kinds = {path: kind_of(path) for path in found}
+        if not any(kinds.values()):
+            return set()
+        return {self._hash(kinds), self._hash(path for path in kinds if kinds[path] != "board")}
+
+    def _hash(self, files: Iterable[Path]) -> str:
         digest = hashlib.sha256()
         for text in (self.spec.model_dump_json(exclude_defaults=True), self.adapter):
             digest.update(hashlib.sha256(text.encode()).digest())
-        for path in (*self.site.files(), *self._private):
+        for path in (*files, *self._private):
             name = path.relative_to(self.site.root) if path not in self._private else path.name
             try:
                 status = path.stat()

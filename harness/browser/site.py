@@ -8,11 +8,11 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
+from harness.browser.byproducts import holds_results, kind_of
+
 HOST = "game.localhost"
 ORIGIN = f"http://{HOST}"
 SPEC_FILE = "game.yaml"
-# A run, an audit and a suite. `fogbox run .` leaves them in the game's folder, seeds and all.
-_RESULTS = (("run.json", "truth.jsonl"), ("audit.json", "report.txt"), ("suite.json", "tracks"))
 
 # Python's own table, so that a type does not depend on the machine.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
@@ -72,16 +72,20 @@ class Site:
             path /= "index.html"
         return path if path.is_file() and self._allows(path) else None
 
-    def files(self) -> Iterator[Path]:
-        """The files that are served, in a fixed order."""
+    def files(self, *, with_byproducts: bool = False) -> Iterator[Path]:
+        """The files that are served, in a fixed order. Suite files and boards never are."""
+        is_wanted = self._is_within if with_byproducts else self._allows
         for folder, folders, names in os.walk(self.root):
             folders[:] = sorted(name for name in folders if self._allows(Path(folder, name)))
             for name in sorted(names):
                 path = Path(folder, name)
-                if path.is_file() and self._allows(path):
+                if path.is_file() and is_wanted(path):
                     yield path
 
     def _allows(self, path: Path) -> bool:
+        return self._is_within(path) and not kind_of(path)
+
+    def _is_within(self, path: Path) -> bool:
         real = path.resolve()
         return (
             real.is_relative_to(self.root)
@@ -90,12 +94,8 @@ class Site:
                 for part in real.relative_to(self.root).parts
             )
             and _identity(real) not in self._identities
-            and not any(map(_holds_results, takewhile(self.root.__ne__, (real, *real.parents))))
+            and not any(map(holds_results, takewhile(self.root.__ne__, (real, *real.parents))))
         )
-
-
-def _holds_results(folder: Path) -> bool:
-    return any(all((folder / name).exists() for name in names) for names in _RESULTS)
 
 
 def _identity(path: Path) -> tuple[int, int]:

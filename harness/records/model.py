@@ -34,9 +34,12 @@ class GameHeader(Stored):
 
 
 class AgentHeader(Stored):
+    """`runs_on` is the id of the agent's own image, or the versions of its requirements."""
+
     name: str
     source: str
     hash: str
+    runs_on: list[str] = []
     scaffold: str
     model: str | None = None
     model_settings: dict[str, JsonValue] = {}

@@ -159,6 +159,7 @@ def _with_model(
         name=agent.name,
         source=agent.source,
         hash=agent.hash,
+        runs_on=list(agent.runs_on),
         scaffold=agent.scaffold,
         model=model,
         model_settings=dict(settings),

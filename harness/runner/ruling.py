@@ -61,7 +61,7 @@ async def rule(
     if ruling and ruling.fault == "unsettled":
         if close_game:
             await close_game()
-        run = _save(run, result, await _by_replay(run, scenario, chromium))
+        run = _save(run, result, await ruling_by_replay(run, scenario, chromium))
     return run
 
 
@@ -96,7 +96,7 @@ def _by_the_record(header: Header, result: Result, failure: BaseException | None
     return _plain(failure)
 
 
-async def _by_replay(run: Run, scenario: Scenario, chromium: "Chromium") -> Ruling:
+async def ruling_by_replay(run: Run, scenario: Scenario, chromium: "Chromium") -> Ruling:
     if not any(isinstance(entry, Received) for entry in run.transcript()):
         return Ruling(fault="game", evidence="It came before any call.")
     try:

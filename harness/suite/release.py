@@ -7,6 +7,7 @@ import structlog
 
 from harness.agents.load import Agent
 from harness.base.errors import InputError
+from harness.games.builds import builds_of
 from harness.games.protocol import Game
 from harness.isolation.cache import digest_of
 from harness.manifest.fingerprint import fingerprint
@@ -51,7 +52,7 @@ def renamed_hashes(
     found = {
         former: game.info.build_hash
         for game in games
-        for former in builds.intersection(getattr(game.info, "former_builds", ()))
+        for former in (builds & builds_of(game)) - {game.info.build_hash}
     }
     for agent in agents:
         if agent.unpinned_hash and agent.unpinned_hash not in file.renamed:

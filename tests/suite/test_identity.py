@@ -15,6 +15,7 @@ from harness.agents.pinning import pinned
 from harness.base.errors import InputError
 from harness.board.build import build_report
 from harness.board.results import read_results
+from harness.games.catalog import find_game
 from harness.isolation.ports import Program
 from harness.records.reader import open_run
 from harness.suite.evaluate import evaluate
@@ -23,7 +24,7 @@ from harness.suite.identity import identify
 from harness.viewer.cached_read import CachedRead
 from harness.viewer.folder import Folder
 from tests.isolation.backends import required
-from tests.suite.fixtures import results_in, write_suite
+from tests.suite.fixtures import results_in, write_game, write_suite
 from tests.support import fogbox, fogbox_json
 
 RELEASE = Path(__file__).parents[1] / "stored/release-0.1"
@@ -71,6 +72,7 @@ async def test_an_image_is_resolved_once_and_a_new_one_is_a_new_row(tmp_path):
             for image in reversed(built):
                 backend.api.remove_image(image, force=True)
     runs = [open_run(tmp_path / "out" / each.path) for each in results_in(tmp_path / "out")]
+    assert [run.header.agent.runs_on for run in runs] == [built[:1]] * 2 + [built[1:]] * 2
     images = [run.environment.sandboxes["agent"].image_hash for run in runs]
     assert images[0] == images[1] != images[2] == images[3]
     assert [row.runs for row in rows(tmp_path / "out")] == [2, 2]
@@ -147,3 +149,20 @@ def test_a_folder_of_the_release_plays_only_what_is_new(tmp_path):
     assert more.played == len(text)
     (board,) = build_report(read_results(out), games=games).boards
     assert {row.runs for row in board.rows} == {seeds + 1}
+
+
+def test_fogboxs_own_files_are_no_part_of_a_game(tmp_path):
+    write_game(game := tmp_path / "game")
+    (game / "levels.yaml").write_text("games: 3\ntracks: [oval]\nagents: 2\n# no seeds")
+    build = find_game(game).info.build_hash
+    (suite := game / "suite.yaml").write_text(
+        "games: .\ntracks: pure-vision\nagents: noop\nseeds: 1"
+    )
+    assert play(suite).played == 1
+    files = [f"--{kind}={game}/board.{kind}" for kind in ("html", "markdown", "csv")]
+    (game / "board.json").write_text(fogbox("board", game / "out", *files, "--json").stdout)
+    (game / "more.yml").write_text(suite.read_text().replace("1", "2"), encoding="utf-16")
+    found = find_game(game)
+    assert (found.info.build_hash, play(suite).played) == (build, 0)
+    names = [path.relative_to(game).as_posix() for path in game.rglob("*") if path.is_file()]
+    assert sorted(filter(found.site.find, names)) == ["index.html", "levels.yaml"]
