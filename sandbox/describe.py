@@ -29,13 +29,13 @@ def describe_reply(reply: Json, fault: str = "") -> str:
     return "\n".join(lines) or "Done."
 
 
-def describe_view(observation: Json, scale: float = 1) -> str:
+def describe_view(observation: Json, scale: tuple[float, float] = (1, 1)) -> str:
     """All that an observation holds beside its screenshot, its text and the outcome."""
     lines = []
     if "dom" in observation:
         lines.append("On screen, as ref, role, text and [left,top,width,height]:")
         for node in observation["dom"]:
-            box = [round(each * scale) for each in node["box"]]
+            box = [round(each * by) for each, by in zip(node["box"], scale * 2, strict=True)]
             lines.append(f"{node['ref']} {node['role']} {compact(node['text'])} {compact(box)}")
     for name, value in observation.items():
         if name not in ("screenshot", "text", "dom", "outcome"):

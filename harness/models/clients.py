@@ -4,13 +4,17 @@ Each SDK is imported when it is needed, as they are extras and slow to load.
 """
 
 import json
+import os
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
 from harness.models.chat import Json
 from harness.models.failures import Outage, from_status
+
+# An SDK wants a key even where the server does not, and would take one from the environment.
+NO_KEY = "none"
 
 
 @dataclass(frozen=True)
@@ -21,27 +25,40 @@ class Client:
     close: Callable[[], Awaitable[None]]
 
 
-def openai_responses(key: str) -> Client:
+@dataclass(frozen=True)
+class Endpoint:
+    """Where requests go. Without a `url`, the SDK reads its own environment variables."""
+
+    key: str = field(repr=False)
+    url: str | None = None
+
+
+def openai_responses(endpoint: Endpoint) -> Client:
     import openai
 
-    return _posting(openai, openai.AsyncOpenAI, key, "/responses")
+    return _posting(openai, openai.AsyncOpenAI, endpoint, "/responses")
 
 
-def openai_chat(key: str) -> Client:
+def openai_chat(endpoint: Endpoint) -> Client:
     import openai
 
-    # The SDK wants a key even where the server does not.
-    return _posting(openai, openai.AsyncOpenAI, key or "none", "/chat/completions")
+    return _posting(openai, openai.AsyncOpenAI, endpoint, "/chat/completions")
 
 
-def anthropic_messages(key: str) -> Client:
+def anthropic_messages(endpoint: Endpoint) -> Client:
     import anthropic
 
-    return _posting(anthropic, anthropic.AsyncAnthropic, key, "/v1/messages")
+    return _posting(anthropic, anthropic.AsyncAnthropic, endpoint, "/v1/messages")
 
 
-def _posting(sdk: ModuleType, client_class: Any, key: str, path: str) -> Client:
-    client = client_class(api_key=key, max_retries=0, timeout=sdk.Timeout(None, connect=10))
+def _posting(sdk: ModuleType, client_class: Any, endpoint: Endpoint, path: str) -> Client:
+    client = client_class(
+        api_key=endpoint.key or NO_KEY,
+        base_url=endpoint.url,
+        default_headers=dict.fromkeys(_account_headers(sdk), sdk.Omit()) if endpoint.url else None,
+        max_retries=0,
+        timeout=sdk.Timeout(None, connect=10),
+    )
 
     async def send(request: Json) -> bytes:
         body = dict(request)
@@ -62,12 +79,21 @@ def _posting(sdk: ModuleType, client_class: Any, key: str, path: str) -> Client:
     return Client(send, client.close)
 
 
-def gemini_content(key: str) -> Client:
+def _account_headers(sdk: ModuleType) -> list[str]:
+    """The headers that an SDK fills from the environment, which are for the vendor alone."""
+    custom = os.environ.get(f"{sdk.__name__.upper()}_CUSTOM_HEADERS", "").split("\n")
+    names = [line.partition(":")[0].strip() for line in custom if ":" in line]
+    return [*names, "OpenAI-Organization", "OpenAI-Project"]
+
+
+def gemini_content(endpoint: Endpoint) -> Client:
     from google import genai
     from google.genai import errors, types
 
-    options = types.HttpOptions(retry_options=types.HttpRetryOptions(attempts=1))
-    client = genai.Client(api_key=key, vertexai=False, http_options=options)
+    options = types.HttpOptions(
+        base_url=endpoint.url, retry_options=types.HttpRetryOptions(attempts=1)
+    )
+    client = genai.Client(api_key=endpoint.key or NO_KEY, vertexai=False, http_options=options)
 
     async def send(request: Json) -> str:
         body = dict(request)

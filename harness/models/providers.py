@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any, Protocol
 
@@ -35,13 +35,15 @@ class Api(Protocol):
 @dataclass(frozen=True)
 class Provider:
     api: Api
-    connect: Callable[[str], clients.Client]
+    connect: Callable[[clients.Endpoint], clients.Client]
     sdk: str
     extra: str
     key_variables: tuple[str, ...]
     url_variable: str
     max_tokens: int = 16_384
     hosted: bool = True
+    # What the stock agent does for this provider unless it is told otherwise.
+    agent_defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
 _OPENAI = ("openai", "openai", ("OPENAI_API_KEY",), "OPENAI_BASE_URL")
@@ -54,6 +56,8 @@ PROVIDERS = {
         "anthropic",
         ("ANTHROPIC_API_KEY",),
         "ANTHROPIC_BASE_URL",
+        # These models read smaller images badly, and their thinking is bound to what preceded it.
+        agent_defaults={"min_side": 200, "new_turn_after_cut": True},
     ),
     "gemini": Provider(
         gemini,
@@ -64,7 +68,12 @@ PROVIDERS = {
         "GOOGLE_GEMINI_BASE_URL",
     ),
     "openai-compatible": Provider(
-        chat_completions, clients.openai_chat, *_OPENAI, max_tokens=4096, hosted=False
+        chat_completions,
+        clients.openai_chat,
+        *_OPENAI,
+        max_tokens=4096,
+        hosted=False,
+        agent_defaults={"constrain": True},
     ),
 }
 
@@ -82,6 +91,11 @@ class Model:
     def provider(self) -> Provider:
         return PROVIDERS[self.provider_name]
 
+    @property
+    def endpoint(self) -> str:
+        """The address that the user chose; empty where it is the vendor's own."""
+        return self.settings.base_url or os.environ.get(self.provider.url_variable, "")
+
     def agent_settings(self) -> Json:
         chosen = self.settings.model_dump(include=set(OF_THE_AGENT), exclude_none=True)
         if chosen.get("actions") == "computer":
@@ -93,17 +107,29 @@ class Model:
     def key(self) -> ApiKey:
         """The provider's key. Raises `InputError` if this machine lacks what a request needs."""
         provider = self.provider
-        key = read_key(provider.key_variables)
-        if provider.hosted and not key.value:
-            raise InputError(f"The model {self} needs a key: set {provider.key_variables[-1]}")
-        url = os.environ.get(provider.url_variable)
+        key = self._read_key()
+        url = self.settings.base_url or os.environ.get(provider.url_variable)
         if (url is not None or not provider.hosted) and not re.match(r"(?i)https?://\S", url or ""):
             raise InputError(
-                f"For the model {self}, {provider.url_variable} must be the server's address, "
-                "such as http://127.0.0.1:8000/v1"
+                f"For the model {self}, {provider.url_variable} or the setting base_url must be "
+                "the server's address, such as http://127.0.0.1:8000/v1"
             )
         if not all(map(find_spec, (provider.sdk.partition(".")[0], provider.sdk))):
             raise missing_extra(provider.extra)
+        return key
+
+    def connect(self, key: ApiKey) -> clients.Client:
+        return self.provider.connect(clients.Endpoint(key.value, self.settings.base_url))
+
+    def _read_key(self) -> ApiKey:
+        named, usual = self.settings.api_key_env, self.provider.key_variables
+        if self.settings.base_url and not named:
+            return ApiKey("")
+        key = read_key([named] if named else usual)
+        if not key.value and (named or self.provider.hosted):
+            # What is not spelled like a variable may be the key itself.
+            shown = named if named and named.isupper() else "the variable that api_key_env names"
+            raise InputError(f"The model {self} needs a key: set {shown if named else usual[-1]}")
         return key
 
 
@@ -134,9 +160,20 @@ def _read_settings(provider: str, given: Mapping[str, Any]) -> ModelSettings:
         settings = ModelSettings.model_validate(dict(given))
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"The model setting {first['loc'][0]}: {first['msg']}") from None
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(
+            f"The model setting {place}: {first['msg'].removeprefix('Value error, ')}"
+        ) from None
     if settings.actions == "computer" and not api.COMPUTER_VERSIONS:
         raise InputError(f"The provider {provider} has no computer-use tool")
+    if settings.actions == "computer" and settings.coordinates:
+        raise InputError("With actions=computer, the vendor's tool fixes the coordinates")
+    if settings.actions in ("computer", "ui-tars", "qwen") and settings.images == 0:
+        raise InputError(f"actions={settings.actions} needs screenshots, so images cannot be 0")
+    if provider == "anthropic" and 0 < (settings.thinking_budget or 0) < messages.MIN_THINKING:
+        raise InputError(
+            f"For anthropic, thinking_budget is 0, or at least {messages.MIN_THINKING}"
+        )
     if settings.computer_version and (
         settings.actions != "computer" or settings.computer_version not in api.COMPUTER_VERSIONS
     ):

@@ -78,7 +78,7 @@ class Relay:
 
     def _connect(self) -> Client:
         try:
-            return self._model.provider.connect(self._key.value)
+            return self._model.connect(self._key)
         except Exception as error:
             cause = self._key.scrub_error(f"{type(error).__name__}: {error}")
             raise InfraError(f"The SDK for {self._model} did not start: {cause}") from None

@@ -1,14 +1,19 @@
 """What the user may set with `--model-setting`."""
 
+import re
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
+from yarl import URL
 
 from harness.base.declared import StrictModel
 
-COMMON = frozenset({"max_tokens", "timeout", "retry_seconds"})
+COMMON = frozenset({"max_tokens", "timeout", "retry_seconds", "base_url", "api_key_env"})
 # These steer the stock model agent, and are all of the settings that enter its sandbox.
-OF_THE_AGENT = frozenset({"actions", "computer_version", "images", "image_pixels", "history"})
+OF_THE_AGENT = frozenset(
+    {"actions", "computer_version", "coordinates", "constrain", "system"}
+    | {"images", "image_pixels", "history"}
+)
 
 
 class ModelSettings(StrictModel):
@@ -26,11 +31,35 @@ class ModelSettings(StrictModel):
     thinking_budget: int | None = Field(None, ge=0, le=1_000_000)
     max_tokens: int | None = Field(None, ge=1, le=1_000_000)
 
+    base_url: str | None = Field(None, max_length=2000)
+    api_key_env: str | None = None
     timeout: float = Field(300.0, gt=0, le=86_400)
-    retry_seconds: float = Field(120.0, ge=0, le=86_400)
+    retry_seconds: float = Field(900.0, ge=0, le=86_400)
 
-    actions: Literal["auto", "tools", "text", "computer"] | None = None
+    actions: Literal["auto", "tools", "text", "computer", "ui-tars", "qwen"] | None = None
     computer_version: str | None = None
+    coordinates: Literal["pixels", "thousandths"] | None = None
+    constrain: bool | None = None
+    system: str | None = Field(None, max_length=20_000)
     images: int | None = Field(None, ge=0, le=100)
     image_pixels: int | None = Field(None, ge=1024)
     history: int | None = Field(None, ge=0, le=3_000_000)
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_a_plain_address(cls, text: str | None) -> str | None:
+        if text is None:
+            return None
+        url = URL(text := text.strip())
+        if url.scheme not in ("http", "https") or not url.host or re.search(r"[\s\x00-\x1f]", text):
+            raise ValueError("expected an address such as http://127.0.0.1:8000/v1")
+        if url.user or url.password or url.query_string or url.fragment:
+            raise ValueError("it is recorded, so it holds no login or query; use api_key_env")
+        return text
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_a_name(cls, text: str | None) -> str | None:
+        if text is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,99}", text):
+            raise ValueError("expected the name of an environment variable, not the key")
+        return text

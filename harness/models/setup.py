@@ -28,9 +28,11 @@ def attach_model(
     if agent.name.startswith("model:") and str(choose_model(agent.model or "", {})) != str(model):
         raise InputError(f"The agent {agent.name} already names its model, so leave out {model}")
     model.key()
-    if not (chosen := model.agent_settings()):
-        return str(model), agent.program
+    chosen = model.agent_settings()
     if "sandbox.agents.model" not in agent.program.command:
-        raise InputError(f"The setting {min(chosen)} is for the stock model agent only")
+        if chosen:
+            raise InputError(f"The setting {min(chosen)} is for the stock model agent only")
+        return str(model), agent.program
+    chosen = {**model.provider.agent_defaults, **chosen}
     env = {**agent.program.env, AGENT_VARIABLE: json.dumps(chosen)}
     return str(model), replace(agent.program, env=env)

@@ -6,6 +6,7 @@ Both are cut by half at a time, so that most requests extend the last one and hi
 from sandbox.describe import Json, compact
 
 MAX_ENTRIES = 1000
+NEW_TURN = "(Older screens are left out. Go on.)"
 
 
 class Said:
@@ -40,29 +41,39 @@ class Heard:
 
 
 class History:
-    def __init__(self, images: int, characters: int) -> None:
+    """With `new_turn_after_cut`, a user's message follows each cut. A model whose thinking is
+    bound to its past loses that thinking to a cut, and thinks again only in a new turn."""
+
+    def __init__(self, images: int, characters: int, new_turn_after_cut: bool = False) -> None:
+        self._new_turn_after_cut = new_turn_after_cut
         self.images = images
         self.characters = characters
         self._entries: list[Said | Heard] = []
         self._opening: Said | None = None
 
     def begin_game(self, opening: Said) -> None:
-        """The message with the goal, which outlasts every cut."""
+        """The game's first message, which outlasts every cut."""
         self._opening = opening
         self._entries.append(opening)
 
     def add(self, entry: Said | Heard) -> None:
         self._entries.append(entry)
 
+    def forget_replies(self, count: int) -> Said:
+        """Drop this game's last replies and all that followed. Returns what is then last."""
+        while count and self._entries[-1] is not self._opening:
+            count -= isinstance(self._entries.pop(), Heard)
+        return next(entry for entry in reversed(self._entries) if isinstance(entry, Said))
+
     def shrink(self) -> bool:
         """Lower a bound after a rejected request. False where nothing is left to drop."""
         if sum(bool(said.image) for said in self._views()) > 1:
             self.images = 1
             return True
-        before = len(self._entries)
+        before = sum(isinstance(entry, Heard) for entry in self._entries)
         size = sum(entry.size() for entry in self._entries)
         self._cut_to(size // 2)
-        if shrank := len(self._entries) < before:
+        if shrank := sum(isinstance(entry, Heard) for entry in self._entries) < before:
             self.characters = size * 3 // 4
         return shrank
 
@@ -92,6 +103,7 @@ class History:
         if len(views) > limit:
             for said in views[: -((limit + 1) // 2)]:
                 said.view = said.image = ""
+            self._after_cut()
         size = sum(entry.size() for entry in self._entries)
         if size > self.characters or len(self._entries) > MAX_ENTRIES:
             self._cut_to(self.characters // 2)
@@ -114,3 +126,9 @@ class History:
         elif isinstance(kept[0], Heard):
             kept.insert(0, Said("(Earlier turns are left out.)"))
         self._entries = kept
+        self._after_cut()
+
+    def _after_cut(self) -> None:
+        last = self._entries[-1]
+        if self._new_turn_after_cut and isinstance(last, Said) and last.answers:
+            self._entries.append(Said(NEW_TURN))

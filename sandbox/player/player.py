@@ -5,23 +5,23 @@ import sys
 
 from sandbox.calls import make_call
 from sandbox.describe import Json, describe_reply, describe_view
+from sandbox.player.asking import Asker, log
 from sandbox.player.computer.desk import Desk
 from sandbox.player.computer.dialects import Dialect, dialect_for
+from sandbox.player.computer.written import WRITTEN_DIALECTS, WrittenDialect
 from sandbox.player.history import Heard, History, Said
+from sandbox.player.prompt import TEXT_FORM, stock_prompt, with_goal
 from sandbox.player.screen import Screen
 from sandbox.player.settings import Settings
-from sandbox.player.tools import as_function, as_text, call_in_text
+from sandbox.player.text_form import call_in_text, reply_schema
+from sandbox.player.tools import as_function
 from sandbox.sdk import Game
 
 MAX_IDLE_REPLIES = 8
 MAX_RESULT_CHARACTERS = 20_000
-ROLE = (
-    "You are playing a game on your own. Work towards its goal with the tools until the game is "
-    "over. Old screenshots are dropped, so write down what you will need to remember."
-)
-TEXT_FORM = (
-    'End each reply with one tool call, as JSON: {"tool": "NAME", "args": {"ARGUMENT": VALUE}}'
-)
+MAX_REPEATED_GOAL = 300
+OPENING = "A new game begins."
+NOT_EXECUTED = "Not executed: an earlier computer action in this turn failed."
 NEEDS_A_PERSON = "Your last action needs a person to confirm it, and there is none. Choose another."
 
 
@@ -30,79 +30,68 @@ class ModelPlayer:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._history = History(settings.images, settings.history)
-        self._native = settings.actions != "text"
-        self._with_images = settings.images > 0
-        self._has_answered = self._has_called = False
+        self._history = History(settings.images, settings.history, settings.new_turn_after_cut)
+        self._asker = Asker(settings, self._history)
+        self._has_called = False
+        self._opening, self._goal = Said(""), ""
 
     def play(self, game: Game) -> None:
         if "model" not in game.tools:
             sys.exit("This run has no model")
-        self._game = game
-        self._screen = Screen(game.observation.get("screenshot"), self._settings.image_pixels)
-        self._dialect: Dialect | None = None
-        if self._settings.computer_version and "screenshot" in game.observation:
-            self._dialect = dialect_for(self._settings.computer_version, Desk(game, self._screen))
-        hidden = {"model", *(self._dialect.replaces if self._dialect else ())}
-        tools = (tool for name, tool in game.tools.items() if name not in hidden)
-        self._functions = [as_function(tool, self._screen) for tool in tools]
-        opening = f"A new game begins. Goal: {game.goal}"
-        if "screenshot" in game.observation:
-            opening += f"\nThe screen is {self._screen.width}x{self._screen.height} pixels."
-        self._history.begin_game(self._looking(Said(f"{opening}\n\n{game.text}".strip())))
+        self._begin(game)
+        needs_images = bool(self._dialect) or not {"dom", "text"} & game.observation.keys()
         idle = 0
         while not game.over and idle < MAX_IDLE_REPLIES:
-            if output := self._ask():
+            if output := self._asker.ask(game, self._request, needs_images=needs_images):
                 idle = 0 if self._act_on(output) else idle + 1
-            if idle == 2 and self._settings.actions == "auto" and not self._has_called:
-                self._use_text_form()
+            else:
+                self._history.add(Said("The game is over."))
+            if idle == 2 and not self._has_called and self._asker.use_text_form():
+                # The model never saw the tools, and would go on in the way that it began.
+                self._looking(self._history.forget_replies(idle))
         if not game.over:
-            _log(f"{idle} replies in a row held no usable action; stopping")
+            log(f"{idle} replies in a row held no usable action; stopping")
             self._history.add(Said(describe_reply(game.call("stop"))))
 
-    def _ask(self) -> Json | None:
-        """Ask the model, ever more plainly: the agent is not told why a request failed."""
-        retried = False
-        while True:
-            self._game.call("model", **self._request())
-            if self._game.over:
-                self._history.add(Said("The game is over."))
-                return None
-            if output := self._game.output:
-                self._has_answered = True
-                return dict(output)
-            if retried and not self._simplify():
-                sys.exit("Every request was rejected; `fogbox transcript --model` shows why")
-            retried = True
+    def _begin(self, game: Game) -> None:
+        self._game = game
+        self._screen = Screen(game.observation.get("screenshot"), self._settings)
+        self._dialect = self._choose_dialect() if "screenshot" in game.observation else None
+        hidden = {"model", *(self._dialect.replaces if self._dialect else ())}
+        self._tools = {name: tool for name, tool in game.tools.items() if name not in hidden}
+        self._functions = [as_function(tool, self._screen) for tool in self._tools.values()]
+        if game.goal != self._goal:
+            # The system prompt holds only the present goal.
+            was = f"{OPENING} Its goal was: {self._goal}"
+            self._opening.text = self._opening.text.replace(OPENING, was, 1)
+        self._opening, self._goal = Said(f"{OPENING}\n\n{game.text}".strip()), game.goal
+        self._history.begin_game(self._looking(self._opening))
 
-    def _simplify(self) -> bool:
-        if self._has_answered:
-            _log("a request was rejected; shortening the history")
-            return self._history.shrink()
-        may_switch = self._settings.actions == "auto"
-        if may_switch and self._native:
-            self._use_text_form()
-        elif self._with_images and self._game.dom and not self._dialect:
-            _log("leaving out screenshots")
-            self._with_images, self._native = False, self._settings.actions != "text"
-        else:
-            return False
-        return True
-
-    def _use_text_form(self) -> None:
-        if self._native:
-            _log("switching to the text form of tool calls")
-            self._native = False
+    def _choose_dialect(self) -> Dialect | None:
+        desk, settings = Desk(self._game, self._screen), self._settings
+        if written := WRITTEN_DIALECTS.get(settings.actions):
+            return written(settings.actions, desk)
+        return dialect_for(settings.computer_version, desk) if settings.computer_version else None
 
     def _request(self) -> Json:
-        system, request = ROLE, {}
-        if self._native:
+        style, game = self._asker.style, self._game
+        request: Json = {}
+        if style.native:
             request["tools"] = [{"type": "function", "function": f} for f in self._functions]
+        elif style.constrained:
+            refs = [node["ref"] for node in game.dom]
+            schema = reply_schema(self._tools.values(), refs, self._screen)
+            form = {"name": "call", "schema": schema}
+            request["response_format"] = {"type": "json_schema", "json_schema": form}
+        if isinstance(self._dialect, WrittenDialect):
+            prompt, heading = self._dialect.prompt(), self._dialect.goal_heading
         else:
-            system = "\n".join([ROLE, "", "Tools:", *map(as_text, self._functions), "", TEXT_FORM])
-        past = self._history.messages(native=self._native, with_images=self._with_images)
-        computer = {"computer": self._dialect.declaration()} if self._dialect else {}
-        return {"messages": [{"role": "system", "content": system}, *past], **request, **computer}
+            listed = None if style.native else self._functions
+            prompt, heading = stock_prompt(game, self._screen, listed), "Goal: "
+            request |= {"computer": self._dialect.declaration()} if self._dialect else {}
+        system = with_goal(prompt, self._settings.system, game.goal, heading)
+        past = self._history.messages(native=style.native, with_images=style.with_images)
+        return {"messages": [{"role": "system", "content": system}, *past], **request}
 
     def _act_on(self, output: Json) -> bool:
         """Perform what the reply asks, and say whether it asked anything."""
@@ -112,23 +101,34 @@ class ModelPlayer:
         if self._dialect and any(args and args.get("needs_confirmation") for *_, args in chosen):
             self._history.add(Said(NEEDS_A_PERSON))
             return False
-        if not calls and (written := call_in_text(text)):
+        how = "Call one of the tools." if self._asker.style.native else TEXT_FORM
+        if isinstance(self._dialect, WrittenDialect):
+            # A server may have taken the calls out of the text, though it was offered no tools.
+            text = self._dialect.remembered(text) + "".join(map(_in_tags, calls))
+            chosen = [("", "computer", action) for action in self._dialect.read(text)]
+            calls, how = [], self._dialect.reminder
+        elif not calls and (written := call_in_text(text, self._tools)):
             chosen = [("", *written)]
         self._history.add(Heard(text if text.strip() or calls else "(no reply)", calls))
         if not chosen:
             cut = "Your reply was cut off; be brief. " * (output["finish_reason"] == "length")
-            how = "Call one of the tools." if self._native else TEXT_FORM
             self._history.add(Said(f"{cut}The game is not over, and you took no action. {how}"))
             return False
-        acted = False
+        return self._perform_all(chosen)
+
+    def _perform_all(self, chosen: list[tuple[str, str, Json | None]]) -> bool:
+        acted = halted = False
         for call_id, name, args in chosen:
             said = Said("", answers=call_id)
             try:
-                said.text = self._perform(name, args, said)
-                acted = True
+                if halted and name == "computer":
+                    said.text = NOT_EXECUTED
+                else:
+                    said.text, acted = self._perform(name, args, said), True
             except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
                 cause = f"{error} is missing or unknown" if type(error) is KeyError else error
                 said.text = f"Not done: {cause}."
+                halted = halted or name == "computer"
             self._history.add(said)
         self._looking(said)
         return acted
@@ -146,7 +146,7 @@ class ModelPlayer:
             names = ", ".join(function["name"] for function in self._functions)
             raise ValueError(f"there is no tool {name!r:.60}; the tools are {names}")
         before = game.text
-        text = make_call(game, name, args, (self._screen.scale, self._screen.scale)).text
+        text = make_call(game, name, args, self._screen.scale).text
         if len(text) > MAX_RESULT_CHARACTERS:
             half = MAX_RESULT_CHARACTERS // 2
             text = f"{text[:half]}\n[...]\n{text[-half:]}"
@@ -157,9 +157,17 @@ class ModelPlayer:
     def _looking(self, said: Said) -> Said:
         observation = self._game.observation
         said.view = describe_view(observation, self._screen.scale)
-        if self._with_images and "screenshot" in observation and not said.image:
+        if said.view and 0 < len(self._game.goal) <= MAX_REPEATED_GOAL:
+            # After a list of elements, a small model has lost sight of the system prompt.
+            said.view += f"\nGoal: {self._game.goal}"
+        if self._asker.style.with_images and "screenshot" in observation and not said.image:
             said.image = self._screen.data_url(observation["screenshot"])
         return said
+
+
+def _in_tags(call: Json) -> str:
+    written = {"name": call["function"]["name"], "arguments": _arguments(call)}
+    return f"\n<tool_call>\n{json.dumps(written, ensure_ascii=False)}\n</tool_call>"
 
 
 def _arguments(call: Json) -> Json | None:
@@ -173,7 +181,3 @@ def _arguments(call: Json) -> Json | None:
         call["function"]["arguments"] = "{}"
         return None
     return args
-
-
-def _log(text: str) -> None:
-    sys.stderr.write(text + "\n")

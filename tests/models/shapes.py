@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
+from anthropic.types.beta.message_create_params import MessageCreateParamsNonStreaming
 from google.genai import types
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming

@@ -13,7 +13,8 @@ from harness.core.actions import Back, Click, Drag, Hover, Point, Press, Scroll,
 from harness.replay.replay import replay
 from sandbox.player.history import Heard, History, Said
 from sandbox.player.screen import MAX_PNG_CHARACTERS, Screen
-from sandbox.player.tools import call_in_text
+from sandbox.player.settings import Settings
+from sandbox.player.text_form import call_in_text
 from tests.models.model_runs import Canvas, log_of, play
 from tests.models.provider import PROVIDERS, Say, call, fail
 from tests.models.shapes import check_against_sdk
@@ -74,7 +75,7 @@ async def test_a_server_without_tools_or_vision_gets_text(host, provider, tmp_pa
     assert game.actions == [Click(ref="e1")] * 2, log_of(run)
     messages = provider.requests[-1]["messages"]
     assert [each["role"] for each in messages] == ["system", "user", "assistant", "user"]
-    assert "- click(" in messages[0]["content"] and 'e1 button "Go"' in messages[-1]["content"]
+    assert "\nclick(" in messages[0]["content"] and 'e1 button "Go"' in messages[-1]["content"]
 
 
 @pytest.mark.parametrize(
@@ -133,7 +134,7 @@ async def test_a_large_screen_is_scaled_both_ways(host, provider, tmp_path):
 def test_a_heavy_frame_is_sent_as_a_jpeg():
     Image.effect_noise((800, 600), 20).convert("RGB").save(file := io.BytesIO(), "PNG")
     screenshot = base64.b64encode(file.getvalue()).decode()
-    url = Screen(screenshot, 10**6).data_url(screenshot)
+    url = Screen(screenshot, Settings()).data_url(screenshot)
     assert url.startswith("data:image/jpeg") and len(url) < MAX_PNG_CHARACTERS < len(screenshot)
 
 
@@ -141,14 +142,15 @@ AT, FAR = {"x": 100, "y": 50}, {"x": 199, "y": 99}
 DRAG = Drag(path=(Point(**AT), Point(**FAR)))
 MIDDLE = {"x": 500, "y": 500}
 COMPUTER_USE = {
+    # It is shown this small screen at twice the size.
     "anthropic/claude-opus-5": [
-        ("left_click", {"coordinate": [100, 50], "text": "shift"}, Click(**AT, hold=("Shift",))),
+        ("left_click", {"coordinate": [200, 100], "text": "shift"}, Click(**AT, hold=("Shift",))),
         ("triple_click", {}, Click(**AT, count=3)),
         ("key", {"text": "ctrl+A", "repeat": 2}, *[Press(key=("Control", "a"))] * 2),
         ("hold_key", {"text": "Page_Down", "duration": 99}, Press(key=("PageDown",), ticks=600)),
         ("key", {"text": "space"}, Press(key=(" ",))),
-        ("scroll", {"scroll_direction": "up", "scroll_amount": 2}, Scroll(dy=-200)),
-        ("left_click_drag", {"start_coordinate": [100, 50], "coordinate": [199, 99]}, DRAG),
+        ("scroll", {"scroll_direction": "up", "scroll_amount": 2}, Scroll(dy=-100)),
+        ("left_click_drag", {"start_coordinate": [200, 100], "coordinate": [399, 199]}, DRAG),
         ("zoom", {"region": [0, 0, 20, 20]}),
         ("left_mouse_down", {}),
         ("left_click", {"coordinate": "here"}),
@@ -165,8 +167,9 @@ COMPUTER_USE = {
     ],
     "gemini/gemini-3.5-flash": [
         ("right_click", MIDDLE, Click(**AT, button="right")),
-        ("drag_and_drop", {**MIDDLE, "destination_x": 1000, "destination_y": 999}, DRAG),
-        ("scroll", {**MIDDLE, "direction": "left"}, Scroll(**AT, dx=-160)),
+        ("drag_and_drop", {"start_x": 500, "start_y": 500, "end_x": 1000, "end_y": 999}, DRAG),
+        ("scroll", {**MIDDLE, "direction": "left"}, Scroll(**AT, dx=-300)),
+        ("scroll", {**MIDDLE, "direction": "up", "magnitude_in_pixels": 70}, Scroll(**AT, dy=-70)),
         ("type", {"text": "hi", "press_enter": True}, Type(text="hi"), Press(key=("Enter",))),
         ("hotkey", {"keys": ["Shift", "tab"]}, Press(key=("Shift", "Tab"))),
         ("go_back", {}, Back()),
@@ -179,7 +182,10 @@ COMPUTER_USE = {
             {**MIDDLE, "text": "a", "clear_before_typing": False},
             Click(**AT),
             Type(text="a"),
+            Press(key=("Enter",)),
         ),
+        ("drag_and_drop", {**MIDDLE, "destination_x": 1000, "destination_y": 999}, DRAG),
+        ("scroll_at", {**MIDDLE, "direction": "left"}, Scroll(**AT, dx=-160)),
         ("wait_5_seconds", {}, Wait(ticks=300)),
     ],
 }
@@ -210,7 +216,7 @@ async def test_only_what_the_game_allows_is_declared(host, provider, tmp_path):
     assert not {"key", "hold_key", "wait"} & toolset["configs"].keys()
     excluded = gemini["computerUse"]["excludedPredefinedFunctions"]
     assert {"click", "navigate", "key_down"} <= set(excluded) and "press_key" not in excluded
-    assert (single["type"], single["display_width_px"]) == ("computer_20251124", 200)
+    assert (single["type"], single["display_width_px"]) == ("computer_20251124", 400)
     assert provider.headers[2]["anthropic-beta"] == "computer-use-2025-11-24"
 
 

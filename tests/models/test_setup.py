@@ -2,13 +2,15 @@
 
 import asyncio
 import json
+import os
 
 import pytest
 
 from harness.base.errors import InputError
 from harness.models import providers
 from harness.runner.plan import Request, prepare
-from tests.models.provider import KEY, call, fail
+from tests.models.model_runs import relayed
+from tests.models.provider import KEY, PROVIDERS, call, fail
 from tests.support import fogbox, fogbox_json
 
 
@@ -29,6 +31,13 @@ def plan(agent="model:openai/m", **fields):
         ({"agent": "noop", "model_settings": {"top_p": 1}}, "--model"),
         ({"agent": "noop", "model": "openai/m", "model_settings": {"images": 1}}, "stock model"),
         ({"agent": "model:openai-compatible/m", "model_settings": {"actions": "computer"}}, "no c"),
+        ({"agent": "model:anthropic/m", "model_settings": {"thinking_budget": 1023}}, "1024"),
+        ({"model_settings": {"actions": "qwen", "images": 0}}, "needs screenshots"),
+        ({"model_settings": {"actions": "computer", "coordinates": "pixels"}}, "fixes"),
+        ({"model_settings": {"base_url": "127.0.0.1:8000"}}, "base_url: expected an address"),
+        ({"model_settings": {"base_url": "http://me:pw@127.0.0.1/"}}, "base_url: .*no login"),
+        ({"model_settings": {"api_key_env": KEY}}, "api_key_env: .*not the key$"),
+        ({"model_settings": {"api_key_env": "NO_SUCH_KEY"}}, "set NO_SUCH_KEY"),
     ],
 )
 def test_bad_choices_are_named(fields, cause, provider):
@@ -64,6 +73,24 @@ def test_a_key_saved_with_a_line_end_works_and_a_broken_one_is_not_shown(provide
     with pytest.raises(InputError, match="OPENAI_API_KEY") as caught:
         plan()
     assert KEY not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", PROVIDERS)
+async def test_a_base_url_gets_only_the_key_that_is_named(name, provider, monkeypatch, tmp_path):
+    variable = providers.PROVIDERS[name].url_variable
+    address = os.environ[variable]
+    monkeypatch.setenv(variable, f"{address}/elsewhere")
+    for each in ("ANTHROPIC_AUTH_TOKEN", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(each, KEY)
+    for vendor in ("ANTHROPIC", "OPENAI"):
+        monkeypatch.setenv(f"{vendor}_CUSTOM_HEADERS", f"X-Gateway: {KEY}")
+    monkeypatch.setenv("MY_KEY", "mine-0123456789")
+    for settings in ({}, {"api_key_env": "MY_KEY"}):
+        async with relayed(tmp_path, name, {"base_url": address, **settings}) as wire:
+            assert (await wire.ask())["output"]
+        sent = " ".join(provider.headers[-1].values())
+        assert KEY not in sent and ("mine-0123456789" in sent) == bool(settings)
+        assert "elsewhere" not in provider.paths[-1] and "mine-01" not in wire.everything()
 
 
 async def test_run_and_transcript_from_the_command_line(provider, tmp_path):

@@ -1,6 +1,7 @@
 """Gemini's generateContent."""
 
 import json
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 
@@ -27,6 +28,8 @@ SETTINGS = frozenset(
 COMPUTER_VERSIONS = {"gemini_2.5": r"gemini-(2\.5|3-|3\.1-)", "gemini_3.5": ""}
 # Gemini wants a signature on each function call, and takes this one for calls that it did not make.
 _UNSIGNED = b64encode(b"skip_thought_signature_validator").decode()
+# From Gemini 3, a function's images belong inside its response. Before, only the computer's did.
+_BEFORE_3 = re.compile(r"gemini-[12]\b|gemma")
 _FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR")
 _FINISH: dict[str, Finish] = {"MAX_TOKENS": "length", **dict.fromkeys(_FILTERED, "content_filter")}
 
@@ -52,7 +55,7 @@ def write_request(chat: Chat, model: str, settings: ModelSettings, limit: int) -
     return present(
         model=model,
         systemInstruction={"parts": [{"text": chat.system}]} if chat.system else None,
-        contents=_contents(chat),
+        contents=_contents(chat, nests=not _BEFORE_3.search(model)),
         generationConfig=generation,
         tools=_tools(chat) or None,
         toolConfig=_tool_config(chat),
@@ -84,7 +87,7 @@ def _tool_config(chat: Chat) -> Json | None:
     return {"functionCallingConfig": present(mode=mode, allowedFunctionNames=allowed)}
 
 
-def _contents(chat: Chat) -> list[Json]:
+def _contents(chat: Chat, *, nests: bool) -> list[Json]:
     contents = []
     # A response repeats its call's id only where Gemini gave one.
     given_ids = {
@@ -94,17 +97,23 @@ def _contents(chat: Chat) -> list[Json]:
         if "functionCall" in part
     }
     for by_assistant, turns in chat.sides():
-        parts = [_result(turn, turn.answers, chat, given_ids) for turn in turns if turn.answers]
-        loose = [part for turn in turns for part in _parts(turn, chat)]
+        parts, loose = [], []
+        for turn in turns:
+            if not turn.answers:
+                loose += _parts(turn, chat)
+                continue
+            result, images = _result(turn, turn.answers, chat, given_ids), _content(turn.images)
+            if nests or chat.is_computer(turn.answers):
+                result |= present(parts=images or None)
+            else:
+                loose += images
+            parts.append({"functionResponse": result})
         if parts or loose:
             contents.append({"role": "model" if by_assistant else "user", "parts": parts + loose})
     return contents
 
 
 def _parts(turn: Turn, chat: Chat) -> list[Json]:
-    if turn.answers:
-        # Only the newer models, and those for computer use, take an image inside a response.
-        return [] if chat.is_computer(turn.answers) else _content(turn.images)
     calls = [
         {"functionCall": _function_call(call, chat), "thoughtSignature": _UNSIGNED}
         for call in turn.calls
@@ -127,8 +136,7 @@ def _result(turn: Turn, call: ToolCall, chat: Chat, given_ids: set[str]) -> Json
     if chat.is_computer(call):
         # The browser environment expects an address. The page's own is not the agent's to see.
         result["response"]["url"] = "about:blank"
-        result |= present(parts=_content(turn.images) or None)
-    return {"functionResponse": result}
+    return result
 
 
 def _content(parts: Sequence[Part]) -> list[Json]:

@@ -30,6 +30,8 @@ _BETAS = {
     "computer_20251124": "computer-use-2025-11-24",
     "computer_20250124": "computer-use-2025-01-24",
 }
+MIN_THINKING = 1024
+_BINDING_BETA = "thinking-binding-controls-2026-08-01"
 _THINKING = ("thinking", "redacted_thinking")
 _FINISH: dict[str, Finish] = {
     "max_tokens": "length",
@@ -39,24 +41,33 @@ _FINISH: dict[str, Finish] = {
 
 
 def write_request(chat: Chat, model: str, settings: ModelSettings, limit: int) -> Json:
-    request = {"model": model, "max_tokens": limit, "messages": _messages(chat)}
+    budget = settings.thinking_budget
+    thinks = bool(settings.reasoning_effort if budget is None else budget)
+    request: Json = {"model": model, "max_tokens": limit, "messages": _messages(chat, thinks)}
     request |= settings.model_dump(include={"temperature", "top_p", "top_k"}, exclude_none=True)
     system = chat.system
     if chat.wants_json and chat.json_schema is None:
         system += "\n\nReply with one JSON object and nothing else."
     if system.strip():
         request["system"] = [_cached({"type": "text", "text": system})]
-    if budget := settings.thinking_budget:
+    if budget:
         request["thinking"] = {"type": "enabled", "budget_tokens": budget}
         request["max_tokens"] = max(limit, budget + 1)
     elif budget == 0:
         request["thinking"] = {"type": "disabled"}
     elif settings.reasoning_effort:
         request["thinking"] = {"type": "adaptive"}
+    betas = (
+        [_BETAS[chat.computer.version]] if chat.computer and chat.computer.version in _BETAS else []
+    )
+    if thinks:
+        request["thinking"]["block_binding"] = {"prefix_mismatch_behavior": "drop_block"}
+        betas.append(_BINDING_BETA)
     form = None if chat.json_schema is None else {"type": "json_schema", "schema": chat.json_schema}
     return request | present(
         output_config=present(effort=settings.reasoning_effort, format=form) or None,
         stop_sequences=[stop for stop in chat.stop if stop.strip()] or None,
+        betas=betas or None,
         **_tools(chat),
     )
 
@@ -78,8 +89,7 @@ def _tools(chat: Chat) -> Json:
         name=chat.forced_function,
         disable_parallel_tool_use=(chat.parallel_calls is False and kind != "none") or None,
     )
-    beta = chat.computer and _BETAS.get(chat.computer.version)
-    return {"tools": tools, "tool_choice": choice, "betas": [beta] if beta else None}
+    return {"tools": tools, "tool_choice": choice}
 
 
 def _computer_tool(computer: Computer) -> Json:
@@ -93,13 +103,13 @@ def _computer_tool(computer: Computer) -> Json:
     }
 
 
-def _messages(chat: Chat) -> list[Json]:
+def _messages(chat: Chat, thinks: bool) -> list[Json]:
     messages: list[Json] = []
     before_images = None
     for by_assistant, turns in chat.sides():
         if before_images is None and any(turn.images for turn in turns):
             before_images = len(messages) - 1
-        if blocks := [block for turn in turns for block in _blocks(turn, chat)]:
+        if blocks := [block for turn in turns for block in _blocks(turn, chat, thinks)]:
             messages.append({"role": "assistant" if by_assistant else "user", "content": blocks})
     # Agents drop old images, so what precedes the first one is the prefix that will last.
     for index in {len(messages) - 1, -1 if before_images is None else before_images} - {-1}:
@@ -113,7 +123,7 @@ def _cached(block: Json) -> Json:
     return block | {"cache_control": {"type": "ephemeral"}}
 
 
-def _blocks(turn: Turn, chat: Chat) -> list[Json]:
+def _blocks(turn: Turn, chat: Chat, thinks: bool) -> list[Json]:
     if turn.answers:
         result = present(
             type="tool_result",
@@ -122,8 +132,9 @@ def _blocks(turn: Turn, chat: Chat) -> list[Json]:
             toolset_name=_toolset_of(turn.answers, chat),
         )
         return [result]
-    # Thinking is signed together with what came before it, and is rejected once that is edited.
-    if turn.native and turn.same_past:
+    # Some models sign thinking together with what came before it, and reject it once that is
+    # edited. Only a request that turns thinking on can ask them to drop it instead.
+    if turn.native and (turn.same_past or thinks):
         return list(turn.native)
     return _content(turn.parts) + [_tool_use(call, chat) for call in turn.calls]
 

@@ -1,7 +1,9 @@
 """OpenAI's Responses API, with nothing stored at the provider."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from harness.models.chat import (
     COMPUTER,
@@ -27,13 +29,19 @@ _BLANK = (
     "data:image/png;base64,"
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 )
+# These models find a cached prefix only where a request marks its end. Older ones reject the mark.
+_HAS_BREAKPOINTS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9]|[1-9]\d\b)")
 _FINISH: dict[str, Finish] = {"max_output_tokens": "length", "content_filter": "content_filter"}
 
 
 def write_request(chat: Chat, model: str, settings: ModelSettings, limit: int) -> Json:
+    items = list(_items(_with_one_image(chat) if chat.computer else chat))
+    if marks := bool(_HAS_BREAKPOINTS.match(model.removeprefix("ft:"))):
+        _mark_lasting_prefixes(items)
     request = present(
         model=model,
-        input=list(_items(chat)),
+        input=items,
+        prompt_cache_options={"mode": "implicit"} if marks else None,
         max_output_tokens=max(limit, MIN_OUTPUT_TOKENS),
         store=False,
         temperature=settings.temperature,
@@ -68,6 +76,35 @@ def _computer_tool(computer: Computer) -> Json:
         return {"type": "computer"}
     size = {"display_width": computer.width, "display_height": computer.height}
     return {"type": computer.version, "environment": "browser", **size}
+
+
+def _with_one_image(chat: Chat) -> Chat:
+    """Beside the computer tool's own screenshots, a request may hold only one image."""
+    turns, room = [], 1
+    for turn in reversed(chat.turns):
+        if turn.images and not (turn.answers and chat.is_computer(turn.answers)):
+            kept: list[Part] = [turn.text or "(An image is left out.)", *turn.images[-1:] * room]
+            turn, room = replace(turn, parts=tuple(kept)), 0
+        turns.append(turn)
+    return replace(chat, turns=tuple(reversed(turns)))
+
+
+def _mark_lasting_prefixes(items: list[Json]) -> None:
+    """Agents drop old images, so what precedes the first one is what later requests repeat.
+
+    A prefix is found only at a mark, so each keeps its own. The newest four are written.
+    """
+    for item in items:
+        field = "output" if "output" in item else "content"
+        if item.get("type") == "computer_call_output":
+            if item["output"]["image_url"] != _BLANK:
+                return
+        elif item.get("role") in ("system", "user") or field == "output":
+            if not isinstance(item[field], str):
+                return
+            if item[field]:
+                [text] = item[field] = _content([item[field]])
+                text["prompt_cache_breakpoint"] = {"mode": "explicit"}
 
 
 def _items(chat: Chat) -> Iterator[Json]:

@@ -1,4 +1,4 @@
-"""A mouse and a keyboard, in the model's pixels, made of the tools that the manifest offers."""
+"""A mouse and a keyboard, in the model's coordinates, made of the manifest's tools."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -45,9 +45,10 @@ class Desk:
         self._call("drag", hold, path=[self._move(point) for point in path])
 
     def scroll(self, at: Point | None, dx: float, dy: float, hold: Keys = None) -> None:
+        """The distances are in the image's pixels."""
         distances = {
-            name: self._within("scroll", name, self.screen.to_game(value))
-            for name, value in (("dx", dx), ("dy", dy))
+            name: self._within("scroll", name, self.screen.distance_in_game(value, axis))
+            for axis, (name, value) in enumerate({"dx": dx, "dy": dy}.items())
             if value
         }
         place = self._move(at) if at and self.offers("scroll", "x") else {}
@@ -60,11 +61,18 @@ class Desk:
     def type(self, text: str) -> None:
         self._call("type", None, text=text)
 
+    def wait(self, seconds: float) -> None:
+        self._call("wait", None, ticks=self._ticks("wait", seconds))
+
     def back(self) -> None:
         self._call("back", None)
 
-    def wait(self, seconds: float) -> None:
-        self._call("wait", None, ticks=self._ticks("wait", seconds))
+    def stop(self, answer: str | None) -> None:
+        given = {"answer": answer} if answer and self.offers("stop", "answer") else {}
+        self._call("stop", None, **given)
+
+    def screenshot(self) -> str:
+        return self.screen.data_url(self.game.observation["screenshot"])
 
     def _ticks(self, tool: str, seconds: float) -> float:
         return self._within(tool, "ticks", round(float(seconds) * TICKS_PER_SECOND))
@@ -80,7 +88,7 @@ class Desk:
     def _move(self, at: Point | None) -> dict[str, float]:
         x, y = at or self.pointer
         self.pointer = (x, y)
-        return {"x": self.screen.to_game(x), "y": self.screen.to_game(y)}
+        return self.screen.point_in_game(x, y)
 
     def _call(self, tool: str, hold: Keys, **args: Any) -> None:
         """Call a tool. A refusal ends the batch, as later actions relied on this one."""
@@ -91,6 +99,6 @@ class Desk:
         args |= {"hold": dom_keys(hold, any_case=True)} if hold else {}
         reply = self.game.call(tool, **args)
         if not self.game.accepted and not self.game.over:
-            scale = self.screen.scale, self.screen.scale
+            scale = self.screen.scale
             raise ValueError(explain_refusal(self.game, tool, args, scale).removesuffix("."))
         self.results.append(describe_reply(reply))

@@ -14,17 +14,17 @@ WHEEL_CLICK_PIXELS = 100
 MAX_REPEAT = 100
 # What an action needs, as the arguments of `Desk.offers`. None is never offered.
 Needs = Mapping[str, tuple[Any, ...] | None]
-_CLICK = ("click", "x")
-_HOVER = ("hover", "x")
-_CLICKS = {
+CLICK = ("click", "x")
+HOVER = ("hover", "x")
+CLICKS = {
     "right_click": ("right", 1),
     "middle_click": ("middle", 1),
     "double_click": ("left", 2),
     "triple_click": ("left", 3),
 }
-_CLICK_NEEDS: Needs = {
+CLICK_NEEDS: Needs = {
     name: ("click", "count", count) if count > 1 else ("click", "button", button)
-    for name, (button, count) in _CLICKS.items()
+    for name, (button, count) in CLICKS.items()
 }
 
 
@@ -37,12 +37,13 @@ class Dialect:
         self.version = version
         self.desk = desk
 
+    def excluded(self) -> list[str]:
+        needs = self.needs.items()
+        return [name for name, need in needs if not need or not self.desk.offers(*need)]
+
     def declaration(self) -> Json:
-        exclude = [
-            name for name, need in self.needs.items() if not need or not self.desk.offers(*need)
-        ]
-        size = {"width": self.desk.screen.width, "height": self.desk.screen.height}
-        return {"version": self.version, **size, "exclude": exclude}
+        size = dict(zip(("width", "height"), self.desk.screen.size, strict=True))
+        return {"version": self.version, **size, "exclude": self.excluded()}
 
     def perform(self, args: Json) -> tuple[str, str]:
         """The result's text, and an image where it is to be another than the screenshot."""
@@ -56,9 +57,9 @@ class Dialect:
 
 class Anthropic(Dialect):
     needs: Needs = {
-        **_CLICK_NEEDS,
-        "left_click": _CLICK,
-        "mouse_move": _HOVER,
+        **CLICK_NEEDS,
+        "left_click": CLICK,
+        "mouse_move": HOVER,
         "left_click_drag": ("drag",),
         "scroll": ("scroll",),
         "key": ("press",),
@@ -71,8 +72,8 @@ class Anthropic(Dialect):
 
     def act(self, args: Json) -> str | None:
         desk, action, at, keys = self.desk, args["action"], args.get("coordinate"), args.get("text")
-        if action == "left_click" or action in _CLICKS:
-            desk.click(at, *_CLICKS.get(action, ("left", 1)), hold=keys)
+        if action == "left_click" or action in CLICKS:
+            desk.click(at, *CLICKS.get(action, ("left", 1)), hold=keys)
         elif action == "mouse_move":
             desk.hover(args["coordinate"])
         elif action == "left_click_drag":
@@ -94,7 +95,9 @@ class Anthropic(Dialect):
             desk.results.append("X={},Y={}".format(*desk.pointer))
         elif action == "zoom":
             return desk.screen.zoom(desk.game.observation["screenshot"], args["region"])
-        elif action != "screenshot":
+        elif action == "screenshot":
+            return desk.screenshot()
+        else:
             raise ValueError(f"{action} is not offered")
         return None
 
@@ -139,9 +142,9 @@ class Gemini(Dialect):
     """Gemini's computer tool, which measures in thousandths of the screen."""
 
     needs: Needs = {
-        **_CLICK_NEEDS,
-        "click": _CLICK,
-        "move": _HOVER,
+        **CLICK_NEEDS,
+        "click": CLICK,
+        "move": HOVER,
         "drag_and_drop": ("drag",),
         "scroll": ("scroll",),
         "hotkey": ("press",),
@@ -153,19 +156,17 @@ class Gemini(Dialect):
         **dict.fromkeys(["navigate", "go_forward"]),
     }
 
-    def act(self, args: Json) -> None:
+    def act(self, args: Json) -> str:
         desk, action = self.desk, args["action"]
-        if action in ("click", "click_at") or action in _CLICKS:
-            desk.click(self._at(args), *_CLICKS.get(action, ("left", 1)))
+        if action in ("click", "click_at") or action in CLICKS:
+            desk.click(self._at(args), *CLICKS.get(action, ("left", 1)))
         elif action in ("move", "hover_at"):
             desk.hover(self._at(args))
         elif action == "drag_and_drop":
-            desk.drag([self._at(args), self._at(args, "destination_")])
+            ends = ("start_", "end_") if "start_x" in args else ("", "destination_")
+            desk.drag([self._at(args, end) for end in ends])
         elif action in ("scroll", "scroll_at", "scroll_document"):
-            share = float(args.get("magnitude", 800)) / 1000
-            right, down = DIRECTIONS[args["direction"]]
-            dx, dy = right * share * desk.screen.width, down * share * desk.screen.height
-            desk.scroll(self._at(args) if "x" in args else None, round(dx), round(dy))
+            self._scroll(args)
         elif action in ("hotkey", "key_combination", "press_key"):
             desk.press(args["key" if action == "press_key" else "keys"])
         elif action in ("type", "type_text_at"):
@@ -176,6 +177,17 @@ class Gemini(Dialect):
             desk.back()
         elif action not in ("take_screenshot", "open_web_browser"):
             raise ValueError(f"{action} is not offered")
+        # Gemini expects a screenshot in the result of every action.
+        return desk.screenshot()
+
+    def _scroll(self, args: Json) -> None:
+        right, down = DIRECTIONS[args["direction"]]
+        if args["action"] == "scroll" and "magnitude" not in args:
+            distance = float(args.get("magnitude_in_pixels", 300))
+        else:
+            distance = float(args.get("magnitude", 800)) / 1000 * self.desk.screen.size[bool(down)]
+        at = self._at(args) if "x" in args else None
+        self.desk.scroll(at, round(right * distance), round(down * distance))
 
     def _type(self, args: Json) -> None:
         if args["action"] == "type_text_at":
@@ -184,19 +196,17 @@ class Gemini(Dialect):
                 self.desk.press("Control+a")
                 self.desk.press("Delete")
         self.desk.type(args["text"])
-        if args.get("press_enter"):
+        if args.get("press_enter", args["action"] == "type_text_at"):
             self.desk.press("Enter")
 
     def _at(self, args: Json, prefix: str = "") -> list[float]:
-        sides = {"x": self.desk.screen.width, "y": self.desk.screen.height}
-        # 1000 is the far edge, whose pixel is the last one.
-        return [int(min(args[prefix + axis], 999.99) / 1000 * side) for axis, side in sides.items()]
+        return [args[prefix + axis] for axis in "xy"]
 
 
 class EarlyGemini(Gemini):
     needs: Needs = {
-        "click_at": _CLICK,
-        "hover_at": _HOVER,
+        "click_at": CLICK,
+        "hover_at": HOVER,
         "drag_and_drop": ("drag",),
         "scroll_at": ("scroll",),
         "scroll_document": ("scroll",),
