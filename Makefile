@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test sweep lint lock bench soak
+.PHONY: setup demo test sweep lint lock bench soak baseline
 
 setup: .venv/installed
 	@$(BIN)/python scripts/install_system.py
@@ -39,3 +39,8 @@ bench: setup
 
 soak: setup
 	$(BIN)/python -m benchmarks.soak
+
+baseline: setup
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r benchmarks/baseline/requirements.txt \
+		|| $(BIN)/python -m pip install --quiet -r benchmarks/baseline/requirements.txt
+	$(BIN)/python -m benchmarks.baseline $(ARGS)
