@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test sweep lint lock bench soak baseline
+.PHONY: setup demo test sweep fuzz lint lock bench soak baseline
 
 setup: .venv/installed
 	@$(BIN)/python scripts/install_system.py
@@ -23,6 +23,11 @@ test: setup
 
 sweep: setup
 	$(BIN)/pytest -q -m sweep --timeout 3600
+
+# Atheris lacks wheels for many platforms, so it is not among the locked packages.
+fuzz: .venv/installed
+	$(BIN)/python -m pip install --quiet 'atheris>=3'
+	$(BIN)/python -m tests.fuzz
 
 lint: .venv/installed
 	$(BIN)/ruff check .
