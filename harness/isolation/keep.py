@@ -35,8 +35,18 @@ class Keep:
     target: Path | None = None
 
     def collect(self, entries: Callable[[], Iterator[Entry]]) -> None:
-        if self.target:
-            _save(entries(), self.target)
+        """Copy the files, and say in a log beside them what was left out."""
+        if not self.target:
+            return
+        notes: list[str] = []
+        try:
+            notes.extend(_save(entries(), self.target))
+        # Whatever a program left there, its run keeps its result.
+        except Exception as error:
+            notes.append(f"the rest, which could not be read ({error!a:.200})")
+        if notes:
+            text = "".join(f"Not kept: {note}\n" for note in notes)
+            self.target.with_name(f"{self.target.name}.log").write_text(text, encoding="utf-8")
 
 
 def entries_in_folder(folder: int, prefix: str = "") -> Iterator[Entry]:
@@ -72,20 +82,17 @@ def entries_in_archive(stream: IO[bytes]) -> Iterator[Entry]:
                 yield Entry(name, member.isdir(), member.size, content)
 
 
-def _save(entries: Iterable[Entry], target: Path) -> None:
-    """Copy the files into `target`, and say in a log beside it what was left out."""
-    room, notes = KEEP_MB * 2**20, []
+def _save(entries: Iterable[Entry], target: Path) -> Iterator[str]:
+    """Copy the files into `target`, and yield what was left out and why."""
+    room = KEEP_MB * 2**20
     for count, entry in enumerate(entries):
         # A sparse or hard-linked file is larger than the space that it took.
         if count == KEEP_FILES or (room := room - entry.size) < 0:
             limit = f"{KEEP_FILES} files and folders" if room >= 0 else f"{KEEP_MB} MB"
-            notes.append(f"{entry.name!a:.200} and all after it: past the limit of {limit}")
-            break
+            yield f"{entry.name!a:.200} and all after it: past the limit of {limit}"
+            return
         if cause := _copy(entry, target):
-            notes.append(f"{entry.name!a:.200}: {cause}")
-    if notes:
-        text = "".join(f"Not kept: {note}\n" for note in notes)
-        target.with_name(f"{target.name}.log").write_text(text, encoding="utf-8")
+            yield f"{entry.name!a:.200}: {cause}"
 
 
 def _copy(entry: Entry, target: Path) -> str | None:

@@ -24,6 +24,7 @@ def environment(port: int, goal: str) -> dict[str, str]:
     return {
         "OPENAI_API_KEY": PLACEHOLDER,
         "ANTHROPIC_API_KEY": PLACEHOLDER,
+        "INSPECT_LOG_DIR": os.environ.get("FOGBOX_KEEP", "logs"),
         **os.environ,
         "OPENAI_BASE_URL": f"{address}/v1",
         "OPENAI_API_BASE": f"{address}/v1",

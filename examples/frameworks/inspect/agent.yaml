@@ -2,4 +2,3 @@
 command: python agent.py
 bridge: true
 requirements: [inspect-ai, openai, mcp]
-env: {INSPECT_LOG_DIR: /keep}
