@@ -120,12 +120,19 @@ class Chat:
 
 @dataclass(frozen=True)
 class Usage:
-    """A request's token counts. `input` includes `cached`, and `output` includes `reasoning`."""
+    """A request's token counts. `input` includes `cached`, and `output` includes `reasoning`.
+
+    `cache_written` is also part of `input`, and matters only for the price.
+    """
 
     input: int = 0
     output: int = 0
     cached: int = 0
     reasoning: int = 0
+    cache_written: int = 0
+
+    def as_json(self) -> Json:
+        return {name: getattr(self, name) for name in ("input", "output", "cached", "reasoning")}
 
 
 @dataclass(frozen=True)

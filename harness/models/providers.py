@@ -41,14 +41,15 @@ class Provider:
     key_variables: tuple[str, ...]
     url_variable: str
     max_tokens: int = 16_384
-    hosted: bool = True
+    # The price library's name for the company that runs it; None where anybody may.
+    vendor: str | None = None
     # What the stock agent does for this provider unless it is told otherwise.
     agent_defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
 _OPENAI = ("openai", "openai", ("OPENAI_API_KEY",), "OPENAI_BASE_URL")
 PROVIDERS = {
-    "openai": Provider(responses, clients.openai_responses, *_OPENAI),
+    "openai": Provider(responses, clients.openai_responses, *_OPENAI, vendor="openai"),
     "anthropic": Provider(
         messages,
         clients.anthropic_messages,
@@ -56,6 +57,7 @@ PROVIDERS = {
         "anthropic",
         ("ANTHROPIC_API_KEY",),
         "ANTHROPIC_BASE_URL",
+        vendor="anthropic",
         # These models read smaller images badly, and their thinking is bound to what preceded it.
         agent_defaults={"min_side": 200, "new_turn_after_cut": True},
     ),
@@ -66,13 +68,13 @@ PROVIDERS = {
         "gemini",
         ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
         "GOOGLE_GEMINI_BASE_URL",
+        vendor="google",
     ),
     "openai-compatible": Provider(
         chat_completions,
         clients.openai_chat,
         *_OPENAI,
         max_tokens=4096,
-        hosted=False,
         agent_defaults={"constrain": True},
     ),
 }
@@ -109,7 +111,7 @@ class Model:
         provider = self.provider
         key = self._read_key()
         url = self.settings.base_url or os.environ.get(provider.url_variable)
-        if (url is not None or not provider.hosted) and not re.match(r"(?i)https?://\S", url or ""):
+        if (url is not None or not provider.vendor) and not re.match(r"(?i)https?://\S", url or ""):
             raise InputError(
                 f"For the model {self}, {provider.url_variable} or the setting base_url must be "
                 "the server's address, such as http://127.0.0.1:8000/v1"
@@ -126,7 +128,7 @@ class Model:
         if self.settings.base_url and not named:
             return ApiKey("")
         key = read_key([named] if named else usual)
-        if not key.value and (named or self.provider.hosted):
+        if not key.value and (named or self.provider.vendor):
             # What is not spelled like a variable may be the key itself.
             shown = named if named and named.isupper() else "the variable that api_key_env names"
             raise InputError(f"The model {self} needs a key: set {shown if named else usual[-1]}")

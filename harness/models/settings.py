@@ -3,17 +3,26 @@
 import re
 from typing import Literal
 
+import yaml
 from pydantic import Field, field_validator
 from yarl import URL
 
 from harness.base.declared import StrictModel
 
-COMMON = frozenset({"max_tokens", "timeout", "retry_seconds", "base_url", "api_key_env"})
+COMMON = frozenset({"max_tokens", "timeout", "retry_seconds", "base_url", "api_key_env", "price"})
 # These steer the stock model agent, and are all of the settings that enter its sandbox.
 OF_THE_AGENT = frozenset(
     {"actions", "computer_version", "coordinates", "constrain", "system"}
     | {"images", "image_pixels", "history"}
 )
+
+
+class Price(StrictModel):
+    """US dollars for a million tokens. Without `cached`, cached input costs as much as input."""
+
+    input: float = Field(ge=0, le=1e9)
+    cached: float | None = Field(None, ge=0, le=1e9)
+    output: float = Field(ge=0, le=1e9)
 
 
 class ModelSettings(StrictModel):
@@ -33,6 +42,7 @@ class ModelSettings(StrictModel):
 
     base_url: str | None = Field(None, max_length=2000)
     api_key_env: str | None = None
+    price: Price | None = None
     timeout: float = Field(300.0, gt=0, le=86_400)
     retry_seconds: float = Field(900.0, ge=0, le=86_400)
 
@@ -44,6 +54,19 @@ class ModelSettings(StrictModel):
     images: int | None = Field(None, ge=0, le=100)
     image_pixels: int | None = Field(None, ge=1024)
     history: int | None = Field(None, ge=0, le=3_000_000)
+
+    @field_validator("price", mode="before")
+    @classmethod
+    def _from_the_command_line(cls, value: object) -> object:
+        try:
+            price = (
+                yaml.safe_load(value[:200].replace(":", ": ")) if isinstance(value, str) else value
+            )
+        except yaml.YAMLError:
+            price = value
+        if not isinstance(price, dict | None):
+            raise ValueError("expected dollars for a million tokens, as {input: 3, output: 15}")
+        return price
 
     @field_validator("base_url")
     @classmethod

@@ -103,6 +103,7 @@ def read_reply(response: Json, chat: Chat) -> Completion:
             # Some servers count reasoning in the total alone.
             output=max(count(usage, "completion_tokens"), count(usage, "total_tokens") - prompt),
             cached=count(usage, "prompt_tokens_details", "cached_tokens"),
+            cache_written=count(usage, "prompt_tokens_details", "cache_write_tokens"),
             reasoning=count(usage, "completion_tokens_details", "reasoning_tokens"),
         ),
         native=(

@@ -166,16 +166,16 @@ def _content(parts: Sequence[Part]) -> list[Json]:
 def read_reply(response: Json, chat: Chat) -> Completion:
     blocks, usage = response["content"], response.get("usage")
     cached = count(usage, "cache_read_input_tokens")
+    written = count(usage, "cache_creation_input_tokens")
     return Completion(
         text="".join(block["text"] for block in blocks if block["type"] == "text"),
         calls=tuple(_call(block) for block in blocks if block["type"] == "tool_use"),
         finish=_FINISH.get(response.get("stop_reason", ""), "stop"),
         usage=Usage(
-            input=count(usage, "input_tokens")
-            + count(usage, "cache_creation_input_tokens")
-            + cached,
+            input=count(usage, "input_tokens") + written + cached,
             output=count(usage, "output_tokens"),
             cached=cached,
+            cache_written=written,
             reasoning=count(usage, "output_tokens_details", "thinking_tokens"),
         ),
         native=[present(**block) for block in blocks if block.get("text", ".").strip()],

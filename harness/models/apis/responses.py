@@ -175,6 +175,7 @@ def read_reply(response: Json, chat: Chat) -> Completion:
             input=count(usage, "input_tokens"),
             output=count(usage, "output_tokens"),
             cached=count(usage, "input_tokens_details", "cached_tokens"),
+            cache_written=count(usage, "input_tokens_details", "cache_write_tokens"),
             reasoning=count(usage, "output_tokens_details", "reasoning_tokens"),
         ),
         # Reasoning is taken back only with the item that followed it.
