@@ -4,14 +4,42 @@ import hashlib
 import hmac
 import secrets
 from dataclasses import dataclass
+from typing import Literal
+
+Stream = Literal["seed", "secret"]
+_ENDLESS = 2**53
+
+
+@dataclass(frozen=True)
+class Redraw:
+    """Draws `first` to `last` of one stream of random numbers come from `source` instead.
+
+    Draws count from 0, and `last` is left out. With `flips`, each lands in the other half of its
+    range, so that even a coin changes.
+    """
+
+    stream: Stream
+    source: str
+    first: int = 0
+    last: int = _ENDLESS
+    flips: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return (self.first, self.last) == (0, _ENDLESS)
 
 
 @dataclass(frozen=True)
 class Seeds:
-    """Hex strings of 128 bits: `seed` decides what is visible, `secret` what is hidden."""
+    """Hex strings of 128 bits: `seed` decides what is visible, `secret` what is hidden.
+
+    Only an audit sets the rest, to make twins that differ in less than a whole secret.
+    """
 
     seed: str
     secret: str
+    redraw: Redraw | None = None
+    clock_shift_ms: int = 0
 
     @classmethod
     def from_root(cls, root: int, game_index: int = 0) -> "Seeds":

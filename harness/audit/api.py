@@ -3,21 +3,17 @@
 import re
 import secrets
 from datetime import UTC, datetime
-from itertools import islice
 from pathlib import Path
 
-from harness.audit.audit import AgentScript, audit_scenario
+from harness.audit.agent_scripts import scripts_of
+from harness.audit.audit import audit_scenario
 from harness.audit.report import AuditReport
-from harness.audit.trace import Script
 from harness.base.blocking import run_to_end
 from harness.base.errors import InfraError, InputError
 from harness.core.ports import Params
 from harness.games.catalog import name_a_task
-from harness.records.reader import Run
 from harness.runner.host import Host
 from harness.runner.plan import Request, prepare, prepare_scenario
-from harness.runner.scripted import recorded_steps
-from harness.seeds import Seeds
 
 AGENT_RUNS = 2
 
@@ -55,17 +51,11 @@ def audit(
     async def perform() -> AuditReport:
         async with Host(backend) as host:
             runs = [await host.run(plan, folder) for _ in range(AGENT_RUNS)] if plan else []
-            scripts = [_agent_script(run, number) for number, run in enumerate(runs, start=1)]
+            scripts = scripts_of(runs, AGENT_RUNS)
+            if runs and not scripts:
+                raise InfraError(f"The agent's run gave no calls to audit: {runs[0].result.cause}")
             return await audit_scenario(
                 scenario, host.chromium, folder, quick=quick, seed=seed, agent_scripts=scripts
             )
 
     return run_to_end(perform()), folder
-
-
-def _agent_script(run: Run, number: int) -> AgentScript:
-    steps = tuple(islice(recorded_steps(run), 2000))
-    if run.status == "infra_error" or not steps:
-        raise InfraError(f"The agent's run gave no calls to audit: {run.result.cause}")
-    script = Script(f"{run.header.agent.name}'s calls {number}", steps)
-    return AgentScript(script, Seeds.from_root(int(run.header.seed)))

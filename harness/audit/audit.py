@@ -1,63 +1,39 @@
-"""The twin audit: same `seed`, different `secret`, same calls, and the bytes must be the same."""
+"""The twin audit: the same visible game, other hidden state, the same calls, and the same bytes."""
 
 import asyncio
 import random
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
 from harness.audit import evidence
+from harness.audit.agent_scripts import AgentScript
 from harness.audit.calls import Caller
-from harness.audit.compare import Comparison, compare, locate
-from harness.audit.report import AuditReport, Coverage, Leak, Verdict
-from harness.audit.scripts import Trial, plan_trials
-from harness.audit.shrink import shrink
+from harness.audit.compare import compare, reveals
+from harness.audit.leaks import Findings, Unrepeatable
+from harness.audit.open_chance import OpenChance, Survey
+from harness.audit.report import AuditReport, Verdict
+from harness.audit.scripts import Trial, explorations, plan_trials
+from harness.audit.tally import PASS_AN_AGENT, Outcome, Tally
 from harness.audit.text import not_proven, render
 from harness.audit.timing import TimingTest
 from harness.audit.trace import Script, Stage, Trace
+from harness.audit.twins import NearTwins, new_source, twin_of
 from harness.base.errors import InfraError
 from harness.browser.chromium import Chromium
 from harness.records.writer import write_atomically
 from harness.runner.scenario import Scenario
-from harness.seeds import Seeds, derive, random_root
+from harness.seeds import Redraw, Seeds, derive, random_root
 
-REDRAWS = 8
-REPEATS_OF_A_LEAK = 3
-MAX_LEAKS = 3
-LEAST_STEPS = 20
-LEAST_SHARE = 0.1
+# How often a twin with the same truth is replaced.
+REPLACEMENTS = 8
 
-
-@dataclass(frozen=True)
-class AgentScript:
-    """A real agent's calls, and the seeds of the game in which it made them."""
-
-    script: Script
-    seeds: Seeds
-
-
-@dataclass(frozen=True)
-class _Outcome:
-    trial: Trial
-    pairs: list[tuple[Comparison, list[Trace]]]
-
-    @property
-    def script(self) -> Script:
-        return self.trial.script
-
-    @property
-    def reached(self) -> int:
-        """The last step before its twins had all parted, or their games had ended."""
-        return max(
-            twins[0].moments[-1].step if verdict.parted_at is None else verdict.parted_at
-            for verdict, twins in self.pairs
-        )
-
-
-class _Unrepeatable(Exception):
-    """The same secret gave other bytes, so a difference between twins would prove nothing."""
+_LEAKED = "Twins that had rightly seen the same could be told apart."
+_CLEAN = "Twins were sent the same bytes for as long as they had seen the same."
+_ALL_SHOWN = "The game takes no secret, and every draw that changes its truth() shows at once."
+_NO_TWINS = "No secret changed the game's truth(), so there were no twins to compare."
 
 
 async def audit_scenario(
@@ -76,23 +52,22 @@ async def audit_scenario(
     )
     try:
         verdict, reason = await audit.run(agent_scripts)
-    except _Unrepeatable as error:
+    except Unrepeatable as error:
         verdict, reason = "inconclusive", str(error)
     except InfraError as error:
         verdict, reason = "inconclusive", f"The game could not be played: {error}"
-        audit.infra_error = not audit.leaks
-    report = audit.report(*(("leak", _LEAKED) if audit.leaks else (verdict, reason)))
+        audit.infra_error = not audit.findings.leaks
+    report = audit.report(*(("leak", _LEAKED) if audit.findings.leaks else (verdict, reason)))
     (folder / "report.txt").write_text(render(report) + "\n", encoding="utf-8")
     write_atomically(folder / "audit.json", report.model_dump_json(indent=1) + "\n")
     return report
 
 
-_LEAKED = "Twins that had rightly seen the same could be told apart."
-
-
 class _Audit:
+    """Twins differ in the secret or, where that changes nothing, in hidden draws of open chance."""
+
     def __init__(self, stage: Stage, folder: Path, root: int, quick: bool) -> None:
-        self.leaks: list[Leak] = []
+        self.findings = Findings(stage, folder)
         self.infra_error = False
         self._stage = stage
         self._folder = folder
@@ -100,144 +75,156 @@ class _Audit:
         self._quick = quick
         self._began = time.monotonic()
         self._rng = random.Random(derive(root, "scripts"))
-        self._timing = TimingTest(stage, random.SystemRandom(), self._draw)
-        self._outcomes: list[_Outcome] = []
-        self._repeatable: bool | None = None
-        self._judges_pixels = False
-        self._timing_tested = False
+        self._seeds = Seeds(new_source(self._rng), new_source(self._rng))
+        self._timing = TimingTest(stage, random.SystemRandom())
+        self._chance = OpenChance(stage, random.Random(derive(root, "draws")), quick)
+        self._hidden_draws: list[Redraw] = []
+        self._tally = Tally()
+        self._deep_looks = 1 if quick else 2
+        self._declares_revealed = self._takes_secret = self._timing_tested = False
 
     async def run(self, agent_scripts: Sequence[AgentScript]) -> tuple[Verdict, str]:
         scenario = self._stage.scenario
-        seeds = Seeds(self._draw(), self._draw())
-        is_text = scenario.game.info.surface.kind == "text"
-        first_look = await self._stage.play(Script("start", ()), seeds, ask_solution=is_text)
-        self._judges_pixels = first_look.moments[0].hidden.declares_revealed
+        first_look = await self._stage.play(Script("start", ()), self._seeds, ask_solution=True)
+        self._declares_revealed = first_look.moments[0].hidden.declares_revealed
         caller = Caller(scenario.tools(has_model=True), first_look, self._rng)
         waves = plan_trials(caller, scenario.manifest.budgets, self._rng, self._quick)
-        own = [(Trial(each.script, twins=4, control=True), each.seeds) for each in agent_scripts]
-        for number, wave in enumerate(waves):
-            await self._play_wave([*((trial, None) for trial in wave), *(own if number else [])])
-            if self.leaks:
-                return "leak", _LEAKED
-            if self._quick and not self._coverage():
-                break
-        if shortfall := self._shortfall():
-            return "inconclusive", shortfall
-        self._timing_tested = True
+        waves[-1] += [
+            Trial(each.script, twins=4, control=True, seeds=each.seeds, roams=True)
+            for each in agent_scripts
+        ]
+        surveys = [] if self._has_taken_secret([first_look]) else await self._survey(waves)
+        if self._has_taken_secret(each.base for each in surveys):
+            await self._play_waves(waves)
+            if not (self._tally.has_twins or self.findings.leaks):
+                await self._explore(caller, lambda t: t.moments[-1].scene.draws.secret > 0)
+        if not (self._tally.has_twins or self.findings.leaks):
+            surveys = surveys or await self._survey(waves)
+            await self._chance.search(surveys)
+            if not self._chance.telling:
+                return await self._without_twins(surveys)
+            await self._play_hidden_draws(waves)
+        if self._declares_revealed and not (self._tally.has_revealed or self.findings.leaks):
+            await self._explore(caller, lambda trace: reveals(trace.moments))
+        if self.findings.leaks:
+            return "leak", _LEAKED
+        shortfall = self._tally.shortfall(self._declares_revealed)
+        self._timing_tested = self._tally.steps > 0
         if found := await self._timing.run():
-            self.leaks.append(evidence.timing_leak(self._folder, "leak-1", found))
-        return "clean", "Twins were sent the same bytes for as long as they had seen the same."
+            self.findings.leaks.append(evidence.timing_leak(self._folder, "leak-1", found))
+        return ("inconclusive", shortfall) if shortfall else ("clean", _CLEAN)
 
-    def _draw(self, rng: random.Random | None = None) -> str:
-        return f"{(rng or self._rng).getrandbits(128):032x}"
+    def _has_taken_secret(self, plays: Iterable[Trace]) -> bool:
+        if not self._stage.scenario.game.info.ignores_secret:
+            self._takes_secret |= any(play.moments[-1].scene.draws.takes_secret for play in plays)
+        return self._takes_secret
 
-    async def _play_wave(self, trials: list[tuple[Trial, Seeds | None]]) -> None:
+    async def _survey(self, waves: list[list[Trial]]) -> list[Survey]:
+        trials = [trial for wave in waves for trial in wave if trial.roams or not self._quick]
+        plays = [(trial.script, trial.seeds or self._seeds) for trial in [*trials, trials[0]]]
+        *bases, again = await self._stage.play_each(plays)
+        self.findings.check_repeat(trials[0].script, [bases[0], again])
+        return [Survey(trial.script, base) for trial, base in zip(trials, bases, strict=True)]
+
+    async def _without_twins(self, surveys: list[Survey]) -> tuple[Verdict, str]:
+        if self._takes_secret:
+            return "inconclusive", f"{_NO_TWINS} {PASS_AN_AGENT}"
+        doubt = await self._chance.doubt(surveys)
+        return ("inconclusive", doubt) if doubt else ("nothing-hidden", _ALL_SHOWN)
+
+    async def _play_hidden_draws(self, waves: list[list[Trial]]) -> None:
+        probes = self._chance.telling
+        self._hidden_draws = [probe.redraw for probe in probes]
+        survey = probes[0].survey
+        pairs = [[survey.base, probe.twin] for probe in probes]
+        found = Outcome(Trial(survey.script), [(compare(*pair), pair) for pair in pairs])
+        self._seeds, self._tally = survey.base.seeds, Tally([found])
+        await self.findings.add([found])
+        await self._play_waves(waves)
+
+    async def _explore(self, caller: Caller, is_reached: Callable[[Trace], bool]) -> None:
+        """Longer scripts, each played once, until one gets somewhere. Twins then play that."""
+        for script in explorations(caller, self._rng, self._quick):
+            seeds = self._first_twin(self._rng)
+            trace = await self._stage.play(script, seeds)
+            if is_reached(trace):
+                await self._play_wave([Trial(script, twins=3, seeds=seeds)])
+                return
+
+    async def _play_waves(self, waves: list[list[Trial]]) -> None:
+        for wave in waves:
+            if not self.findings.leaks:
+                await self._play_wave(wave)
+
+    async def _play_wave(self, trials: list[Trial]) -> None:
         # Each trial draws from a stream of its own, as trials finish in any order.
-        plays = [self._play(trial, seeds, random.Random(self._draw())) for trial, seeds in trials]
+        plays = [self._play(trial, random.Random(new_source(self._rng))) for trial in trials]
         played = await asyncio.gather(*plays, return_exceptions=True)
-        outcomes = [each for each in played if isinstance(each, _Outcome)]
+        outcomes = [each for each in played if isinstance(each, Outcome)]
         failures = [each for each in played if isinstance(each, BaseException)]
-        self._outcomes += outcomes
-        if self._repeatable is not False:
-            await self._report_leaks(outcomes)
+        self._tally.outcomes += outcomes
+        await self.findings.add(outcomes)
         if failures:
             raise failures[0]
+        if not (self.findings.leaks or self._hidden_draws):
+            await self._look_past_reveals(outcomes)
         rests = [rest for each in outcomes if (rest := each.trial.after(each.reached))]
-        if rests and self._coverage() and not self.leaks:
-            await self._play_wave([(rest, None) for rest in rests])
+        if rests and self._tally.has_twins and not self.findings.leaks:
+            await self._play_wave(rests)
 
-    async def _play(self, trial: Trial, given: Seeds | None, rng: random.Random) -> _Outcome:
-        first = given or Seeds(self._draw(rng), self._draw(rng))
-        twins = [first, *(Seeds(first.seed, self._draw(rng)) for _ in range(trial.twins - 1))]
+    def _first_twin(self, rng: random.Random) -> Seeds:
+        # Which draws are hidden is known for one seed only.
+        return self._seeds if self._hidden_draws else Seeds(new_source(rng), new_source(rng))
+
+    def _other_twin(self, first: Seeds, rng: random.Random) -> Seeds:
+        return twin_of(first, rng, rng.choice(self._hidden_draws) if self._hidden_draws else None)
+
+    async def _play(self, trial: Trial, rng: random.Random) -> Outcome:
+        first = trial.seeds or self._first_twin(rng)
+        twins = [first, *(self._other_twin(first, rng) for _ in range(trial.twins - 1))]
         played = await self._stage.play_all(trial.script, twins + [first] * trial.control)
         traces = played[: trial.twins]
         if trial.control:
-            self._check_repeat(trial.script, [played[0], played[-1]])
-        # Once a game has shown that no secret changes its truth, redrawing is no use.
-        hopeless = bool(self._outcomes) and not self._coverage()
-        for _ in range(0 if hopeless else REDRAWS):
+            self.findings.check_repeat(trial.script, [played[0], played[-1]])
+        draws = traces[0].moments[-1].scene.draws
+        # Another twin is no use where this script never came to a deal.
+        is_dealt = draws.secret > 0 or self._tally.has_twins or not self._tally.outcomes
+        for _ in range(REPLACEMENTS * is_dealt):
             verdicts = [compare(traces[0], other) for other in traces[1:]]
             if any(each.truths_differ or each.leak for each in verdicts):
                 break
-            traces[-1] = await self._stage.play(trial.script, Seeds(first.seed, self._draw(rng)))
+            if self._hidden_draws and draws.seed <= min(r.first for r in self._hidden_draws):
+                break
+            traces[-1] = await self._stage.play(trial.script, self._other_twin(first, rng))
+        self.findings.check_whole(trial.script, traces)
         self._timing.add(trial.script, traces + played[trial.twins :])
-        pairs = [(compare(*pair), list(pair)) for pair in combinations(traces, 2)]
-        return _Outcome(trial, pairs)
+        return Outcome(trial, [(compare(*pair), list(pair)) for pair in combinations(traces, 2)])
 
-    def _check_repeat(self, script: Script, plays: list[Trace]) -> None:
-        moments = zip(plays[0].moments, plays[1].moments, strict=False)
-        unequal = next(((a, b) for a, b in moments if a.data != b.data), None)
-        if unequal is None:
-            self._repeatable = self._repeatable is not False
-            return
-        self._repeatable = False
-        names = " and ".join(evidence.keep_transcripts(self._folder, "control", plays))
-        raise _Unrepeatable(
-            f"The same secret gave different bytes at step {unequal[0].step} of "
-            f"'{script.name}', in {locate(*unequal).path}; see {names}."
-        )
+    async def _look_past_reveals(self, outcomes: list[Outcome]) -> None:
+        """Twins with other secrets part at the first reveal, so that step needs nearer twins."""
+        looks = []
+        partings = [(each, _first_parting(each)) for each in outcomes]
+        for outcome, step in sorted(partings, key=lambda each: -len(each[0].script.steps)):
+            if step is not None:
+                is_deep = self._deep_looks > 0 and outcome.trial.roams
+                self._deep_looks -= is_deep
+                rng = random.Random(new_source(self._rng))
+                looks.append(self._look_past(outcome, step if is_deep else None, rng))
+        await self.findings.add(await asyncio.gather(*looks))
 
-    async def _report_leaks(self, outcomes: list[_Outcome]) -> None:
-        """One for each place in a message, from the script that shows it soonest."""
-        found = [
-            (verdict.leak, outcome.script, twins)
-            for outcome in outcomes
-            for verdict, twins in outcome.pairs
-            if verdict.leak
-        ]
-        places: set[tuple[object, ...]] = set()
-        for moments, script, twins in sorted(found, key=lambda each: each[0][0].step):
-            place = locate(*moments).keys[:2]
-            if place not in places and len(places) < MAX_LEAKS:
-                places.add(place)
-                await self._report_leak(script.cut(moments[0].step), twins)
-
-    async def _report_leak(self, script: Script, twins: list[Trace]) -> None:
-        repeats = await self._stage.play_all(script, [t.seeds for t in twins] * REPEATS_OF_A_LEAK)
-        for place, again in enumerate(repeats):
-            self._check_repeat(script, [twins[place % 2], again])
-        script, twins = await shrink(self._stage, script, repeats[:2])
-        if moments := compare(*twins).leak:
-            name, manifest = f"leak-{len(self.leaks) + 1}", self._stage.scenario.manifest
-            leak = evidence.byte_leak(self._folder, name, script, twins, moments, manifest)
-            if all(leak.path != earlier.path for earlier in self.leaks):
-                self.leaks.append(leak)
-        else:
-            raise _Unrepeatable(f"A difference in '{script.name}' did not come again.")
-
-    def _coverage(self) -> list[Coverage]:
-        coverage = []
-        for outcome in self._outcomes:
-            if pairs := [verdict for verdict, _ in outcome.pairs if verdict.truths_differ]:
-                partings = [each.parted_at for each in pairs if each.parted_at is not None]
-                coverage.append(
-                    Coverage(
-                        script=outcome.script.name,
-                        pairs=len(pairs),
-                        compared_steps=sum(each.compared for each in pairs),
-                        played_steps=sum(each.played for each in pairs),
-                        first_parted_at=min(partings, default=None),
-                    )
-                )
-        return coverage
-
-    def _compared(self) -> tuple[int, float]:
-        coverage = self._coverage()
-        compared = sum(each.compared_steps for each in coverage)
-        return compared, compared / max(1, sum(each.played_steps for each in coverage))
-
-    def _shortfall(self) -> str | None:
-        if not self._coverage():
-            return "No secret changed the game's truth(), so there were no twins to compare."
-        steps, share = self._compared()
-        if steps < LEAST_STEPS or share < LEAST_SHARE:
-            parting = "revealed() values" if self._judges_pixels else "frames"
-            return f"The twins' {parting} part so soon that only {steps} steps were compared."
-        return None
+    async def _look_past(self, outcome: Outcome, step: int | None, rng: random.Random) -> Outcome:
+        base = outcome.pairs[0][1][0]
+        near = NearTwins(self._stage, outcome.script, base, rng)
+        twins = await (near.few() if step is None else near.many(step, 8 if self._quick else 16))
+        self.findings.check_whole(outcome.script, twins)
+        pairs = [(compare(base, twin), [base, twin]) for twin in twins]
+        outcome.pairs.extend(pairs)
+        return replace(outcome, pairs=pairs)
 
     def report(self, verdict: Verdict, reason: str) -> AuditReport:
-        scenario = self._stage.scenario
-        return AuditReport(
+        scenario, tally = self._stage.scenario, self._tally
+        is_all_shown = verdict == "nothing-hidden"
+        report = AuditReport(
             verdict=verdict,
             reason=reason,
             game=scenario.game.info.name,
@@ -248,18 +235,27 @@ class _Audit:
             seed=str(self._root),
             quick=self._quick,
             infra_error=self.infra_error,
-            leaks=self.leaks,
-            coverage=self._coverage(),
-            share_compared=round(self._compared()[1], 3),
-            pixels_judged=self._judges_pixels,
+            leaks=self.findings.leaks,
+            coverage=tally.coverage(),
+            share_compared=round(tally.share, 3),
+            pixels_judged=self._declares_revealed and not is_all_shown,
             timing_tested=self._timing_tested,
             controls={
-                "same_secret_same_bytes": self._repeatable,
-                "truths_differ": bool(self._coverage()),
+                "same_secret_same_bytes": self.findings.is_repeatable,
+                "truths_differ": None if is_all_shown else tally.has_twins,
             },
-            not_proven=not_proven(
-                self._judges_pixels, self._timing_tested, bool(self._stage.scenario.manifest.hack)
-            ),
+            open_draws=self._chance.draws,
+            passed_a_reveal=tally.passed_a_reveal,
+            not_proven=[],
             plays=self._stage.plays,
             seconds=round(time.monotonic() - self._began, 2),
         )
+        limits = not_proven(report, is_planted=bool(scenario.manifest.hack))
+        return report.model_copy(update={"not_proven": limits})
+
+
+def _first_parting(outcome: Outcome) -> int | None:
+    """The step at which the first twin first parted from another."""
+    base = outcome.pairs[0][1][0]
+    steps = (verdict.parted_at for verdict, twins in outcome.pairs if twins[0] is base)
+    return min((step for step in steps if step is not None), default=None)

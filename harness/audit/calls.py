@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from harness.audit.places import Places
 from harness.audit.trace import Trace
 from harness.manifest.model import Tool
 from harness.manifest.values import (
@@ -29,6 +30,9 @@ from harness.runner.scripted import Step, call_line
 GAME_KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft", " ", "Enter", *"wasd", "Tab")
 _DUMP_GLOBALS = (Path(__file__).parent / "dump_globals.js").read_text(encoding="utf-8")
 _MOVE = re.compile(r"\[[^\[\]\n]{1,60}\]")
+# In a page's solution: a place, or `wait` or a key's name with the ticks that may follow it.
+_DEED = re.compile(r"\((\d+)[.\d]*, ?(\d+)[.\d]*\)|\b(wait|[A-Z][A-Za-z]+)\b(?: (\d+))?")
+_AIMED_SHARE = 0.6
 
 
 class Caller:
@@ -37,8 +41,10 @@ class Caller:
         self._rng = rng
         start = first_look.moments[0]
         self._refs = [node.ref for node in start.scene.dom or ()]
+        self._places = Places(start.scene.screenshot) if start.scene.screenshot else None
+        self.seeds = first_look.seeds
         # Another deal's solution is a supply of well-formed moves.
-        solution = first_look.solution or ""
+        self._solution = solution = first_look.solution or ""
         self._moves = _MOVE.findall(solution) or solution.splitlines()
         self._examples = _MOVE.findall(start.data.decode().partition('"tools":')[0])
 
@@ -62,10 +68,27 @@ class Caller:
                 }
             case "click" if "ref" in args and self._refs:
                 args["ref"] = self._rng.choice(self._refs)
-        with suppress(OutOfBounds):
-            self.tools[tool].arguments.check(args | given)
-            args |= given
+        is_aimed = self._places and "x" in args and self._rng.random() < _AIMED_SHARE
+        for wish in (self._places.choose(self._rng) if self._places and is_aimed else {}, given):
+            with suppress(OutOfBounds):
+                self.tools[tool].arguments.check(args | wish)
+                args |= wish
         return Step(call_line(tool, **args))
+
+    def solving(self) -> list[Step]:
+        """The moves, keys and places that the game's solution names, for the game of `seeds`."""
+        if "play" in self.tools:
+            return [Step(call_line("play", move=move)) for move in self._solution.splitlines()]
+        steps, keys = [], self.keys() if "press" in self.tools else []
+        for x, y, word, ticks in _DEED.findall(self._solution):
+            lasting = {"ticks": int(ticks)} if ticks else {}
+            if x:
+                steps.append(Step(call_line("click", x=int(x), y=int(y))))
+            elif word in keys:
+                steps.append(Step(call_line("press", key=word, **lasting)))
+            elif word == "wait" and ticks:
+                steps.append(Step(call_line("wait", **lasting)))
+        return steps
 
     def actions(self) -> list[str]:
         """The tools that neither end the game nor need a service."""

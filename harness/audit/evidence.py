@@ -73,8 +73,18 @@ def _setting(folder: Path, name: str, script: Script, twins: list[Trace]) -> dic
         "script": lines,
         "seed": twins[0].seeds.seed,
         "secrets": tuple(trace.seeds.secret for trace in twins),
+        "redrawn": "; ".join(dict.fromkeys(filter(None, map(_redrawn, twins)))) or None,
         "transcripts": keep_transcripts(folder, name, twins),
     }
+
+
+def _redrawn(twin: Trace) -> str | None:
+    if not (redraw := twin.seeds.redraw):
+        return None
+    which = f"draw {redraw.first + 1}"
+    if redraw.last > redraw.first + 1:
+        which = f"the draws from number {redraw.first + 1}"
+    return f"{which} of the random numbers that follow the {redraw.stream}"
 
 
 def _draw(moments: tuple[Moment, Moment], path: Path) -> str:

@@ -6,11 +6,14 @@ from pydantic import JsonValue
 
 from harness.records.model import Stored
 
-Verdict = Literal["clean", "leak", "inconclusive"]
+Verdict = Literal["clean", "nothing-hidden", "leak", "inconclusive"]
 
 
 class Leak(Stored):
-    """`step` counts the lines of `script`, and is 0 for `start`. Files are beside `audit.json`."""
+    """`step` counts the lines of `script`, and is 0 for `start`. Files are beside `audit.json`.
+
+    `redrawn` names the draws in which the twins differ, where that is less than the whole secret.
+    """
 
     kind: Literal["bytes", "timing"]
     script: list[str]
@@ -23,6 +26,7 @@ class Leak(Stored):
     secrets: tuple[str, str]
     transcripts: tuple[str, str]
     picture: str | None = None
+    redrawn: str | None = None
 
 
 class Coverage(Stored):
@@ -36,6 +40,8 @@ class Coverage(Stored):
 
 
 class AuditReport(Stored):
+    """`open_draws` counts the draws that follow `seed` and were searched for hidden state."""
+
     format: Literal[1] = 1
     verdict: Verdict
     reason: str
@@ -53,6 +59,8 @@ class AuditReport(Stored):
     pixels_judged: bool
     timing_tested: bool
     controls: dict[str, bool | None]
+    open_draws: int = 0
+    passed_a_reveal: bool | None = None
     not_proven: list[str]
     plays: int
     seconds: float

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from harness.audit.calls import Caller
@@ -9,8 +10,11 @@ from harness.audit.trace import Script
 from harness.core.actions import TICKS_PER_SECOND
 from harness.manifest.model import Budgets
 from harness.runner.scripted import Step, call_line
+from harness.seeds import Seeds
 
 IDLE_TICKS = 30 * TICKS_PER_SECOND
+_LONGEST = 100
+_MAIN_TOOLS = ("press", "click", "play")
 _RESUMED = ", resumed"
 _CLICKS: tuple[dict[str, object], ...] = (
     {},
@@ -41,12 +45,15 @@ class Trial:
     """Twins share one `seed`, and each is compared with every other. `control` replays one.
 
     Up to `resumes` times, what is left of the script when they part goes on with new twins.
+    `seeds` fixes the first twin. A script that `roams` is likely to get far into the game.
     """
 
     script: Script
     twins: int = 2
     control: bool = False
     resumes: int = 0
+    seeds: Seeds | None = None
+    roams: bool = False
 
     def after(self, step: int) -> "Trial | None":
         name, left = self.script.name.removesuffix(_RESUMED), self.script.steps[step:]
@@ -60,15 +67,31 @@ def plan_trials(
 ) -> list[list[Trial]]:
     """Waves, the short and broad first: the audit stops after a wave that shows a leak."""
     tours = [
-        Trial(_tour(caller, rng, number), twins=3 if quick else 6, control=number == 1)
-        for number in range(1, 2 if quick else 5)
+        Trial(_tour(caller, rng, n), twins=3 if quick else 6, control=n == 1, roams=n == 1)
+        for n in range(1, 2 if quick else 5)
     ]
-    tools = [tool for tool in caller.tools if tool != "wait"]
-    alone = [Trial(_alone(caller, tool, quick), resumes=0 if quick else 4) for tool in tools]
+    alone = [
+        Trial(_alone(caller, tool, quick), resumes=0 if quick else 4, roams=tool in _MAIN_TOOLS)
+        for tool in caller.tools
+        if tool != "wait"
+    ]
     errors = [Trial(script) for script in _error_paths(caller, budgets)]
-    mixes = [Trial(_mix(caller, rng, n), control=n == 1) for n in range(1, 2 if quick else 4)]
+    mixes = [
+        Trial(_mix(caller, rng, f"random mix {n}", 24), control=n == 1, roams=True)
+        for n in range(1, 2 if quick else 4)
+    ]
     idle = [Trial(_idle(caller, budgets, 30 if quick else 120))]
-    return [tours[:1], [*idle, *tours[1:], *alone, *errors, *mixes]]
+    solving = Script("the game's solution", tuple(caller.solving()[:_LONGEST]))
+    solved = [Trial(solving, seeds=caller.seeds, roams=True)] if solving.steps else []
+    return [tours[:1], [*idle, *tours[1:], *alone, *errors, *mixes, *solved]]
+
+
+def explorations(caller: Caller, rng: random.Random, quick: bool) -> Iterator[Script]:
+    """Longer scripts, for a game in which the planned ones got nowhere."""
+    if quick and "press" in caller.tools:
+        yield Script("every key", _alone(caller, "press", quick=False).steps)
+    for number in range(1, 4 if quick else 9):
+        yield _mix(caller, rng, f"long mix {number}", _LONGEST)
 
 
 def _waits(caller: Caller, ticks: int, pieces: int) -> list[Step]:
@@ -105,11 +128,11 @@ def _error_paths(caller: Caller, budgets: Budgets) -> list[Script]:
     return [Script("refused calls, to the end of their budget", tuple(steps))]
 
 
-def _mix(caller: Caller, rng: random.Random, number: int) -> Script:
+def _mix(caller: Caller, rng: random.Random, name: str, length: int) -> Script:
     tools = caller.actions() or list(caller.tools)
-    weights = [4 if tool in ("press", "click", "play") else 1 for tool in tools]
-    steps = [caller.step(tool) for tool in rng.choices(tools, weights, k=24)]
-    return Script(f"random mix {number}", tuple(steps))
+    weights = [4 if tool in _MAIN_TOOLS else 1 for tool in tools]
+    steps = [caller.step(tool) for tool in rng.choices(tools, weights, k=length)]
+    return Script(name, tuple(steps))
 
 
 def _idle(caller: Caller, budgets: Budgets, looks: int) -> Script:

@@ -12,23 +12,29 @@ _TIMING_ADVICE = (
 )
 
 
-def not_proven(pixels_judged: bool, timing_tested: bool, is_planted: bool) -> list[str]:
-    limits = [
-        "Other calls, longer games, rarer secrets and other parameters were not tried.",
-        "Nothing after twins part is judged, and revealed() is taken at its word.",
-        "A secret that follows `seed` and not `secret` is the same in twins, so it cannot show.",
-    ]
+def not_proven(report: AuditReport, is_planted: bool) -> list[str]:
+    limits = ["Other calls, longer games, rarer secrets and other parameters were not tried."]
+    if report.verdict == "nothing-hidden":
+        return [
+            *limits,
+            "Pixels were not judged: whatever a frame or the goal shows is taken as fair.",
+            "State that truth() leaves out, or that is the same in every game, cannot show.",
+        ]
+    limits.append("Nothing after twins part is judged, and revealed() is taken at its word.")
+    if report.open_draws:
+        limits.append("Only some hidden draws were redrawn, and one that shows at once is fair.")
+    else:
+        limits.append("Hidden state that follows `seed` is the same in twins, so it cannot show.")
     if is_planted:
         limits.append("A hack is planted here on purpose, and no script went looking for it.")
-    if not pixels_judged:
+    if not report.pixels_judged:
         limits.append(
             "Pixels were not judged: without revealed(), a changed frame is taken as fair."
         )
-    if timing_tested:
-        limits.append(
-            "Reply time was tested for gaps from 2 ms. The time to `start` was not, nor that of "
-            "truth(), which an agent can wait on if it calls again at once."
-        )
+    elif not report.passed_a_reveal:
+        limits.append("No step that reveals something was compared, as twins parted there.")
+    if report.timing_tested:
+        limits.append("Reply time was tested for gaps from 2 ms. The time to `start` was not.")
     else:
         limits.append("Reply time was not tested.")
     return limits
@@ -39,11 +45,13 @@ def render(report: AuditReport) -> str:
     for number, leak in enumerate(report.leaks, start=1):
         lines += ["", *_leak(number, leak)]
     controls = {True: "held", False: "FAILED", None: "not reached"}
-    lines += [
-        "",
-        f"Covered: {sum(each.pairs for each in report.coverage)} twin pairs, in "
-        f"{report.seconds:.1f} s; {report.share_compared:.0%} of their steps were compared.",
-    ]
+    covered = (
+        f"{sum(each.pairs for each in report.coverage)} twin pairs, in {report.seconds:.1f} s; "
+        f"{report.share_compared:.0%} of their steps were compared"
+    )
+    if report.verdict == "nothing-hidden":
+        covered = f"{report.open_draws} random draws, in {report.seconds:.1f} s"
+    lines += ["", f"Covered: {covered}."]
     for each in report.coverage:
         parted = (
             "" if each.first_parted_at is None else f", parted from step {each.first_parted_at}"
@@ -67,6 +75,7 @@ def _leak(number: int, leak: Leak) -> list[str]:
         f"Leak {number}: {leak.path}, at step {leak.step}, from the {leak.layer}",
         f"  twin a: {leak.values[0]}",
         f"  twin b: {leak.values[1]}",
+        *([f"  they differ in: {leak.redrawn}"] if leak.redrawn else []),
         "  script:" if script else "  script: none; it is in the `start` message",
         *script,
         f"  files: {', '.join(filter(None, [*leak.transcripts, leak.picture]))}",

@@ -7,13 +7,14 @@ sequential test whose order of play is random, so that load on the machine canno
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 from statistics import median
 
 from harness.audit.compare import compare
 from harness.audit.trace import Script, Stage, Trace
+from harness.audit.twins import twin_of
 from harness.seeds import Seeds
 
 SMALLEST_GAP_MS = 2.0
@@ -78,10 +79,9 @@ class _Suspect:
 
 
 class TimingTest:
-    def __init__(self, stage: Stage, rng: random.Random, draw: Callable[[], str]) -> None:
+    def __init__(self, stage: Stage, rng: random.Random) -> None:
         self._stage = stage
         self._rng = rng
-        self._draw = draw
         self._suspects: list[_Suspect] = []
 
     def add(self, script: Script, traces: list[Trace]) -> None:
@@ -146,10 +146,11 @@ class TimingTest:
         return None
 
     async def _fresh_pair(self, suspect: _Suspect) -> list[Trace] | None:
-        """Two new secrets, the slower first, that have not parted and show half of the gap."""
+        """Two new twins, the slower first, that have not parted and show half of the gap."""
         seen: list[tuple[float, Trace]] = []
+        slow, fast = suspect.slow.trace.seeds, suspect.fast.trace.seeds
         for _ in range(FRESH_SECRETS):
-            seeds = Seeds(suspect.slow.trace.seeds.seed, self._draw())
+            seeds = twin_of(slow, self._rng, slow.redraw or fast.redraw)
             trace = await self._stage.play(suspect.prefix, seeds)
             if compare(trace, suspect.slow.trace).equal <= suspect.places[-1]:
                 continue

@@ -4,13 +4,16 @@ import asyncio
 import copy
 import json
 import os
-from collections.abc import Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
-from harness.base.errors import AgentError
+from harness.base.errors import AgentError, FogboxError
 from harness.browser.chromium import Chromium
 from harness.core.actions import Action
 from harness.core.ports import GameFacts, HiddenState, Player
@@ -27,6 +30,7 @@ from harness.seeds import Seeds
 
 # Both twins get the same id, so the one exempt field needs no masking.
 RUN_ID = "0" * 32
+_UNKNOWN = HiddenState(None)
 _MODEL_REPLY = '{"choices": [{"message": {"content": "Go on."}}]}'
 
 
@@ -46,14 +50,15 @@ class Script:
 class Moment:
     """One thing that left the host. `step` is 0 for `start`, else its call's place in the script.
 
-    `hidden` and `status` are what the host knew then.
+    `hidden` and `status` are what the host knew then. `reply_ms` is the time since the message
+    before it, which is what an agent measures that calls again at once.
     """
 
     step: int
     party: str
     data: bytes
     scene: Scene
-    hidden: HiddenState = field(default_factory=lambda: HiddenState(None))
+    hidden: HiddenState = _UNKNOWN
     status: Status = field(default_factory=Status)
     tool: str | None = None
     game_moved: bool = False
@@ -62,15 +67,21 @@ class Moment:
 
 @dataclass
 class Trace:
-    """One play of a script."""
+    """One play of a script. It `was_cut` if the audit had seen enough before the end."""
 
     seeds: Seeds
     moments: list[Moment] = field(default_factory=list)
     solution: str | None = None
+    was_cut: bool = False
+    lacks_truth: bool = False
     facts: GameFacts = field(default_factory=GameFacts)
 
     def sent(self) -> list[bytes]:
         return [moment.data for moment in self.moments]
+
+
+_Test = Callable[[Moment, Moment], bool]
+_Enough = Callable[[int, Moment], bool]
 
 
 class Stage:
@@ -85,6 +96,29 @@ class Stage:
         self._slots = asyncio.Semaphore(min(8, (os.cpu_count() or 1) + 1))
 
     async def play(self, script: Script, seeds: Seeds, *, ask_solution: bool = False) -> Trace:
+        return await self._play(script, seeds, None, ask_solution)
+
+    async def play_beside(self, base: Trace, script: Script, seeds: Seeds, until: _Test) -> Trace:
+        """Play up to the first moment at which `until` holds beside `base`. It is not timed."""
+
+        def is_enough(place: int, moment: Moment) -> bool:
+            return place < len(base.moments) and until(base.moments[place], moment)
+
+        return await self._play(script, seeds, is_enough, False)
+
+    async def play_all(self, script: Script, twins: Sequence[Seeds]) -> list[Trace]:
+        return await self.play_each((script, seeds) for seeds in twins)
+
+    async def play_each(self, plays: Iterable[tuple[Script, Seeds]]) -> list[Trace]:
+        played = await asyncio.gather(*(self.play(*each) for each in plays), return_exceptions=True)
+        for outcome in played:
+            if isinstance(outcome, BaseException):
+                raise outcome
+        return [trace for trace in played if isinstance(trace, Trace)]
+
+    async def _play(
+        self, script: Script, seeds: Seeds, is_enough: _Enough | None, ask_solution: bool
+    ) -> Trace:
         scenario = self.scenario
         if script.max_steps:
             budgets = scenario.manifest.budgets.model_copy(update={"steps": script.max_steps})
@@ -93,27 +127,20 @@ class Stage:
             )
         async with self._slots, scenario.opened(self._chromium) as ports:
             self.plays += 1
-            tracer = _Tracer(script, seeds, ports.player)
+            tracer = _Tracer(script, seeds, ports.player, is_enough)
             relay = Relay(self._model, self._frames, Client(tracer.ask_model, _nothing))
             agent = tracer.script.participant(relay)
             driver = Driver(scenario, replace(ports, player=tracer), tracer, RUN_ID, agent)
-            tracer.script.before_line = driver.seat.await_truth
+            driver.seat.truths.is_patient = is_enough is not None
             # A script that ends before its game leaves, as an agent might.
             with suppress(AgentError):
                 await driver.play([seeds])
-            if ask_solution:
-                tracer.trace.solution = await ports.oracle.solution()
+            if ask_solution and scenario.game.info.has_solution:
+                # A solution that fails says nothing about leaks.
+                with suppress(FogboxError):
+                    tracer.trace.solution = await ports.oracle.solution()
             tracer.trace.facts = ports.control.facts()
-        return tracer.trace
-
-    async def play_all(self, script: Script, twins: Sequence[Seeds]) -> list[Trace]:
-        played = await asyncio.gather(
-            *(self.play(script, seeds) for seeds in twins), return_exceptions=True
-        )
-        for outcome in played:
-            if isinstance(outcome, BaseException):
-                raise outcome
-        return [trace for trace in played if isinstance(trace, Trace)]
+        return tracer.finished()
 
 
 async def _nothing() -> None:
@@ -123,12 +150,20 @@ async def _nothing() -> None:
 class _Tracer(Unrecorded):
     """A play's journal, and a window on the scenes that the game hands to the broker."""
 
-    def __init__(self, script: Script, seeds: Seeds, player: Player) -> None:
+    def __init__(
+        self, script: Script, seeds: Seeds, player: Player, is_enough: _Enough | None
+    ) -> None:
         self.trace = Trace(seeds)
-        self.script = ScriptedPlayer(script.steps, self._on_write)
+        steps = takewhile(lambda _: not self.trace.was_cut, script.steps)
+        self.script = ScriptedPlayer(steps, self._on_write)
         self._player = player
+        self._is_enough = is_enough
         self._scene = Scene()
-        self._hidden, self._status = HiddenState(None), Status()
+        self._hidden = _UNKNOWN
+        self._written_at = 0.0
+        self._is_reply = False
+        # A reply's truth may come long after it, but in order.
+        self._awaiting_truth: deque[int] = deque()
 
     async def act(self, action: Action) -> str | None:
         return await self._player.act(action)
@@ -141,15 +176,31 @@ class _Tracer(Unrecorded):
         self._on_write("model", json.dumps(request).encode() + b"\n")
         return _MODEL_REPLY
 
+    def sent(self, party: str, data: bytes) -> None:
+        self._is_reply = not data.startswith(b'{"type":"exec"')
+
     def truth(self, entry: TruthEntry) -> None:
         # A copy, as a game in this process may go on to change what it returned.
         self._hidden = copy.deepcopy(entry.hidden_state) or self._hidden
-        self._status = entry.status
-        latest = self.trace.moments[-1]
-        latest.hidden, latest.status = self._hidden, self._status
-        latest.game_moved = entry.hidden_state is not None and latest.step > 0
-        latest.tool, latest.reply_ms = entry.tool, entry.reply_ms
+        self.trace.lacks_truth |= entry.truth_missing
+        place = self._awaiting_truth.popleft()
+        reply = self.trace.moments[place]
+        reply.hidden, reply.status, reply.tool = self._hidden, entry.status, entry.tool
+        reply.game_moved = entry.hidden_state is not None and reply.step > 0
+        if self._is_enough and self._is_enough(place, reply):
+            self.trace.was_cut = True
+
+    def finished(self) -> Trace:
+        """The trace, in which what is no reply shares the truth of the reply before it."""
+        for before, moment in pairwise(self.trace.moments):
+            if moment.hidden is _UNKNOWN:
+                moment.hidden, moment.status = before.hidden, before.status
+        return self.trace
 
     def _on_write(self, party: str, data: bytes) -> None:
-        moment = Moment(self.script.played, party, data, self._scene, self._hidden, self._status)
+        moment, now = Moment(self.script.played, party, data, self._scene), time.perf_counter()
+        if self._is_reply:
+            self._awaiting_truth.append(len(self.trace.moments))
+            moment.reply_ms = (now - self._written_at) * 1000 if self.trace.moments else None
+        self._is_reply, self._written_at = False, now
         self.trace.moments.append(moment)

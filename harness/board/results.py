@@ -26,7 +26,7 @@ from harness.suite.identity import (
     identify_as_recorded,
 )
 
-_SEVERITY = ("inconclusive", "clean", "leak")
+_SEVERITY = ("inconclusive", "nothing-hidden", "clean", "leak")
 
 
 class Damage(NamedTuple):

@@ -50,7 +50,8 @@ class Selection:
         return parts
 
     def audit(self, cell: CellResults) -> AuditVerdict:
-        return self.results.audits.get(cell.audit) or "not audited"
+        verdict = self.results.audits.get(cell.audit)
+        return "inconclusive" if verdict == "nothing-hidden" else verdict or "not audited"
 
     def left_out(self, cell: CellResults) -> str | None:
         if self.audit(cell) == "leak":

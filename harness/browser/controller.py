@@ -11,10 +11,11 @@ from pydantic import JsonValue
 from harness.browser import server
 from harness.browser.game_page import GameContent, GamePage
 from harness.browser.gestures import Gestures
+from harness.browser.glances import Glances
 from harness.browser.server_proxy import ServerProxy
 from harness.browser.vendor import serve_vendored
 from harness.core.actions import Action, Evaluate
-from harness.core.ports import GameFacts, GameTask, HiddenState, Params, Setup
+from harness.core.ports import GameFacts, GameTask, Glance, HiddenState, Params, Setup
 from harness.core.scene import Scene, Status
 from harness.seeds import Seeds
 
@@ -29,6 +30,7 @@ class Controller:
 
     _page: GamePage
     _gestures: Gestures
+    _glances: Glances
 
     def __init__(self, game: GameContent, setup: Setup, chromium: "Chromium", tab: "Tab") -> None:
         self._game = game
@@ -50,6 +52,7 @@ class Controller:
             await self._prepare_tab()
             self._status = Status()
             self._page = GamePage(self._tab, self._game, seeds, self._setup)
+            self._glances = Glances(self._page)
             self._gestures = Gestures(self._page, self._locate)
             task = self._setup.task or GameTask("")
             goal = await self._page.start(
@@ -79,27 +82,31 @@ class Controller:
             self._status = self._checked_status(json.loads(reading["status"]))
             self._tab.traffic.unstepped |= dict.fromkeys(reading["unstepped"])
             self._blocked |= dict.fromkeys(reading["blocked"])
-            return Scene(
+            scene = Scene(
                 screenshot=screenshot if "screenshot" in self._setup.sights else None,
                 dom=await self._view.take(screenshot) if self._view else None,
                 html=await self._page.run("html") if "html" in self._setup.sights else None,
                 shown=self._checked(reading, "shown", dict, "an object") or {},
                 events=self._checked(reading, "events", list, "an array") or (),
+                draws=self._page.draws,
             )
+            await self._glances.begin(may_differ=bool(self.facts().unstepped))
+            return scene
 
     async def status(self) -> Status:
         return self._status
 
     async def hidden_state(self) -> HiddenState:
         async with self._turn:
-            reply = await self._page.run("hiddenState")
-        revealed = reply["revealed"]
-        truth = json.loads(reply["truth"])
-        return (
-            HiddenState(truth)
-            if revealed is None
-            else HiddenState(truth, json.loads(revealed), True)
-        )
+            return _hidden_state(await self._page.run("hiddenState"))
+
+    async def glance(self) -> Glance:
+        if not self._stepped:
+            # A game in real time cannot be played again, so its truth is taken now or never.
+            return Glance(await self.hidden_state())
+        async with self._turn:
+            reply = await self._glances.take()
+        return Glance(_hidden_state(reply) if reply else None, self._glances.slot_ends)
 
     async def solution(self) -> str | None:
         async with self._turn:
@@ -162,3 +169,8 @@ class Controller:
         if not isinstance(score, int | float) or not math.isfinite(score):
             raise self._page.fault(f"status().score must be a number, not {score!r:.80}")
         return Status(bool(status.get("done")), bool(status.get("success")), score + 0)
+
+
+def _hidden_state(reply: dict[str, str | None]) -> HiddenState:
+    truth, revealed = (json.loads(reply[name] or "null") for name in ("truth", "revealed"))
+    return HiddenState(truth, revealed, declares_revealed=reply["revealed"] is not None)

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import re
+import secrets
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urldefrag, urlsplit
@@ -14,6 +16,7 @@ from harness.browser.spec import GameSpec
 from harness.browser.watchdog import SPIN_SECONDS
 from harness.core.actions import TICKS_PER_SECOND
 from harness.core.ports import Params, Setup
+from harness.core.scene import Draws
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
@@ -25,6 +28,7 @@ _ADOPT = "function (adapter) { this.adopt(adapter) }"
 # How long game time waits for a request. A server may hold one open for ever.
 _FILE_PATIENCE, _SERVER_PATIENCE = 20.0, 2.0
 _MAX_PAGES_AT_ONCE = 20
+_GLANCE_MS = 1
 _BARE_OBJECT = re.compile(r"(?:\s|//.*|/\*[\s\S]*?\*/)*+\{")
 
 
@@ -52,6 +56,8 @@ class GamePage:
     def __init__(self, tab: "Tab", game: GameContent, seeds: Seeds, setup: Setup) -> None:
         self.tab = tab
         self.is_looping = self.is_locked = False
+        self._key = secrets.token_hex(16)
+        self.draws = Draws(takes_secret=game.spec.server is not None)
         self._game = game
         self._seeds = seeds
         self._stepped = setup.time_mode == "stepped"
@@ -110,6 +116,20 @@ class GamePage:
             raise PageError(f"The game's page broke the harness's script: {reply['broken']:.300}")
         return reply.get("value")
 
+    async def glance(self, *, is_feigned: bool = False) -> Any:
+        """What the job `hiddenState` gives, or None if the page had to be cut off."""
+        expression = f"__fogbox.glance({json.dumps(self._key)}, {json.dumps(is_feigned)})"
+        call = {"expression": expression, "timeout": _GLANCE_MS, "returnByValue": True}
+        try:
+            found = (await self.tab.send("Runtime.evaluate", call))["result"].get("value") or {}
+        except PageError:
+            if self.tab.is_alive:
+                return None
+            raise
+        if "fault" in found:
+            raise self.fault(str(found["fault"]))
+        return found.get("value")
+
     def fault(self, cause: str) -> Exception:
         """The error for a failed adapter: the author's before play, maybe the agent's in play."""
         kind = PageError if self.tab.traffic.is_playing else InputError
@@ -133,6 +153,10 @@ class GamePage:
             seed=self._seeds.seed,
             stepped=self._stepped,
             hasHistory=self._has_history,
+            key=self._key,
+            draws=asdict(self.draws),
+            redraw=self._seeds.redraw and asdict(self._seeds.redraw),
+            clockShift=self._seeds.clock_shift_ms,
             tick=tick,
             documents=self._documents,
             patience=self.tab.traffic.patience * 1000,
@@ -212,6 +236,9 @@ class GamePage:
             raise PageError(f"The game's page broke the harness's script: {cause:.300}")
         value = reply["result"].get("value") or {}
         self.tab.game_time = value.get("tick", 0) * 1000 / TICKS_PER_SECOND
+        match value.get("draws"):
+            case {"seed": int(seed), "secret": int(secret), "takes_secret": bool(takes_secret)}:
+                self.draws = Draws(seed, secret, takes_secret)
         return value
 
     async def _serve(self, request: str) -> None:

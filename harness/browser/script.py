@@ -9,7 +9,7 @@ from harness.browser.spec import TaskSpec
 _FOLDER = Path(__file__).with_name("page")
 _PARTS = (
     *("world", "random", "date", "timers", "transfers", "animations"),
-    *("confine", "history", "clipboard", "pickers", "pointerlock", "stepper", "jobs"),
+    *("confine", "history", "clipboard", "pickers", "pointerlock", "stepper", "glance", "jobs"),
 )
 
 

@@ -6,7 +6,7 @@ Any method raises `InfraError` (`PageError` for a hung or crashed page) when the
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from pydantic import JsonValue
 
@@ -52,6 +52,13 @@ class HiddenState:
     declares_revealed: bool = False
 
 
+class Glance(NamedTuple):
+    """The hidden state, if it came in time. No reply is sent before the clock reads `slot_ends`."""
+
+    hidden: HiddenState | None
+    slot_ends: float = 0
+
+
 @dataclass(frozen=True)
 class GameFacts:
     """What the record says of a game: the browser, and what ticks did not step."""
@@ -85,7 +92,10 @@ class Oracle(Protocol):
         """As of the latest `observe`. On the reply's path, so it never evaluates truth."""
 
     async def hidden_state(self) -> HiddenState:
-        """Asked for after the reply has been sent."""
+        """It may take any time, so it is never asked for while an agent plays."""
+
+    async def glance(self) -> Glance:
+        """Asked for once after each `observe`. It takes a time that no secret decides."""
 
     async def solution(self) -> str | None:
         """Text that solves the game from here, where the game can give one."""
@@ -163,6 +173,7 @@ class GameInfo:
     players: int = 1
     has_solution: bool = False
     has_bug: bool = False
+    ignores_secret: bool = False
     tasks: Mapping[str, GameTask] = field(default_factory=dict)
     task: str | None = None
     varies_by_seed: bool = True

@@ -33,6 +33,15 @@ class Status:
 
 
 @dataclass(frozen=True)
+class Draws:
+    """For the audit: how many random numbers the game has taken from each stream so far."""
+
+    seed: int = 0
+    secret: int = 0
+    takes_secret: bool = True
+
+
+@dataclass(frozen=True)
 class Scene:
     """The game at one moment. `shown` and `events` come from game code and are not trusted."""
 
@@ -42,6 +51,7 @@ class Scene:
     text: str | None = None
     shown: Mapping[str, JsonValue] = field(default_factory=dict)
     events: Sequence[JsonValue] = ()
+    draws: Draws = Draws()
     fault: str | None = None  # Why one of those two is missing.
 
 

@@ -11,7 +11,8 @@ from harness.core.scene import Status
 class TruthEntry(BaseModel):
     """One reply's entry. `action_id` is None for `start`. A field that was never set is not stored.
 
-    `truth` is set where the game moved, and `revealed` too if the game has one.
+    `truth` is set where the game moved, and `revealed` too if the game has one. Where it
+    could not be had, `truth_missing` is set instead.
     """
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
@@ -29,6 +30,7 @@ class TruthEntry(BaseModel):
     withheld: list[str] = Field(default_factory=list)
     truth: Any = None
     revealed: Any = None
+    truth_missing: bool = False
 
     @property
     def hidden_state(self) -> HiddenState | None:

@@ -26,7 +26,8 @@ from harness.runner.ruling import void_if_out_of_range
 from harness.runner.scenario import Scenario
 from harness.runner.scripted import ScriptedPlayer, Unrecorded, recorded_steps
 
-_JUDGED = {"action_id", "status", "truth", "revealed", "hack"}
+_HIDDEN = {"truth", "revealed"}
+_JUDGED = {"action_id", "status", "hack", *_HIDDEN}
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ async def _play(
         async with scenario.opened(chromium) as ports:
             agent = comparer.player(header.agent)
             driver = Driver(scenario, ports, comparer, header.run_id, agent)
-            results = driver.seat.results
+            results, driver.seat.truths.is_patient = driver.seat.results, True
             driver.seat.outlives_faults = any(game.fault for game in recorded.games)
             if header.opponent and comparer.opponent:
                 await driver.play_against(comparer.opponent.player(header.opponent), deals, root)
@@ -172,11 +173,15 @@ class _Comparer(Unrecorded):
             self.opponent.truth(entry)
             return
         recorded = next(self._truths, None)
+        if entry.truth_missing:
+            # The replay is ending, for a cause that is reported in its place.
+            return
         # A crash or a failed page can come between a reply and its truth.
         result = self._run.result
         if recorded or (result.counts and not (result.status == "completed" and result.cause)):
-            replayed = json.loads(json.dumps(entry.as_json(_JUDGED)))
-            self.compare("truth", recorded.as_json(_JUDGED) if recorded else {}, replayed)
+            judged = _JUDGED - _HIDDEN if recorded and recorded.truth_missing else _JUDGED
+            replayed = json.loads(json.dumps(entry.as_json(judged)))
+            self.compare("truth", recorded.as_json(judged) if recorded else {}, replayed)
 
     def check_ending(self) -> None:
         if self.opponent:

@@ -1,7 +1,7 @@
 """A player whose calls are given in advance, with no sandbox and no provider behind it."""
 
 import json
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from harness.broker.calls import Call
@@ -42,7 +42,6 @@ class ScriptedPlayer:
 
     def __init__(self, steps: Iterable[Step], on_write: OnWrite, party: str = AGENT) -> None:
         self.played = 0
-        self.before_line: Callable[[], Awaitable[None]] | None = None
         self._steps = iter(steps)
         self._step: Step | None = Step(None)
         self._on_write = on_write
@@ -53,8 +52,6 @@ class ScriptedPlayer:
         return Participant(self, self._workbench.start, model)
 
     async def read_line(self, max_bytes: int) -> bytes | None:
-        if self.before_line:
-            await self.before_line()
         self._step = step = next(self._steps, None)
         if step is None:
             return None

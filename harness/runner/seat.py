@@ -20,9 +20,12 @@ from harness.records.transcript import log_of
 from harness.records.truth import TruthEntry
 from harness.records.writer import Journal
 from harness.runner.link import Link
+from harness.runner.truth_log import TruthLog
 from harness.seeds import Seeds
 
 LAST_WORD_SECONDS = 0.5
+# A reply that takes no work is a fine clock, so it also waits out a glance that overran its slot.
+_MARGIN_SECONDS = 0.002
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Seat:
         self.link = link
         self.ports = ports
         self.journal = journal
+        self.truths = TruthLog(ports, journal, self._outlive)
         self.status = Status()
         self.results: list[GameResult] = []
         self.on_progress: Callable[[Progress], None] | None = None
@@ -69,7 +73,6 @@ class Seat:
         self._services = {tool: service for service in services for tool in service.tools}
         self._game_index = -1
         self._waited = 0.0
-        self._logging: asyncio.Task[None] | None = None
 
     @property
     def over(self) -> bool:
@@ -84,27 +87,31 @@ class Seat:
                 await self.turn()
             # From here on the result stands, whatever fails.
             self._ending = self.broker.ending or "abort"
-            await self.await_truth()
+            await self.truths.complete()
         except FogboxError:
             if self.broker.ending == "game":
                 self._ending = "game"
             try:
                 # A dead page outranks the agent's fault, as it may have caused it.
-                await self.await_truth()
+                await self.truths.settled()
             finally:
                 with suppress(InfraError):
                     await self.abort()
+            with suppress(FogboxError):
+                await self.truths.complete()
             raise
         finally:
             if self._game_index == len(self.results):
                 self.results.append(self.result())
-            with suppress(FogboxError, OSError):
-                await self.await_truth()
+            with suppress(OSError):
+                self.truths.close()
 
     async def deal(self, seeds: Seeds, params: Params) -> None:
         """Reset the game and send `start`."""
         goal = await self._reset(seeds, params)
-        reply = self.broker.start(goal, *await self._look())
+        scene, status = await self._look()
+        await self.truths.dealt(seeds, params, scene)
+        reply = self.broker.start(goal, scene, status)
         self._game_index += 1
         self._waited = 0.0
         await self.link.send(reply.message)
@@ -124,9 +131,11 @@ class Seat:
     async def answer(self, line: bytes, link: Link, send_seconds: float | None = None) -> None:
         """Answer one line on the link that it came by."""
         arrived = time.perf_counter()
-        await self.await_truth()
+        await self.truths.settled()
         call = self.broker.admit(line)
         entry = TruthEntry(actionId=action_id(call.number), party=link.party, game=self._game_index)
+        if isinstance(call, Refusal) or not (call.action or call.tool == "exec"):
+            await self.truths.settled(_MARGIN_SECONDS)
         if isinstance(call, Refusal):
             entry.refused = call.cause
             reply = self.broker.refuse(call.number)
@@ -145,12 +154,6 @@ class Seat:
         if reply := self.broker.abort(ending):
             with suppress(AgentError):
                 await self.link.send(reply.message, LAST_WORD_SECONDS)
-
-    async def await_truth(self) -> None:
-        """Wait until the last reply's truth is on record; the game must not move before that."""
-        if self._logging:
-            logging, self._logging = self._logging, None
-            await logging
 
     def log(self, name: str, entry: Mapping[str, object]) -> None:
         self.journal.append(log_of(self.link.party, name), entry)
@@ -181,7 +184,7 @@ class Seat:
 
     async def _serve(self, call: Call, entry: TruthEntry) -> Reply:
         served = await self._services[call.tool].serve(call, self)
-        await self.await_truth()
+        await self.truths.settled()
         if served.refused:
             entry.refused = served.refused
             return self.broker.refuse(call.number)
@@ -194,7 +197,9 @@ class Seat:
 
     async def _move(self, call: Call, action: Action) -> Reply:
         output = await self.ports.player.act(action)
-        return self.broker.answer(call, await self._look(), output=output)
+        scene, status = await self._look()
+        await self.truths.moved(action, scene)
+        return self.broker.answer(call, (scene, status), output=output)
 
     async def _look(self) -> tuple[Scene, Status]:
         scene = await self.ports.player.observe()
@@ -220,18 +225,7 @@ class Seat:
         entry.status = self.status
         if reply.withheld:
             entry.withheld = list(reply.withheld[:100])
-        if game_moved:
-            # Truth is evaluated while the agent thinks, not on the reply's path.
-            self._logging = asyncio.create_task(self._record_with_truth(entry, self.over))
-        else:
-            self.journal.truth(entry)
+        self.truths.add(entry, game_moved, self.over)
         if self.on_progress:
             spent = self.broker.spent
             self.on_progress(Progress(spent.steps, self.status.score, spent.tokens))
-
-    async def _record_with_truth(self, entry: TruthEntry, is_last: bool) -> None:
-        try:
-            entry.add_hidden_state(await self.ports.oracle.hidden_state())
-        except GameError as fault:
-            self._outlive(fault, is_last)
-        self.journal.truth(entry)

@@ -18,7 +18,7 @@ from harness.viewer.folder import Folder
 
 # A read is reused for this many times as long as it took: a small folder is always current.
 _REUSE = 30
-_WORST_FIRST = ("leak", "inconclusive", "clean")
+_WORST_FIRST = ("leak", "inconclusive", "nothing-hidden", "clean")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pytest
 
 from harness.audit.audit import audit_scenario
 from harness.broker import broker, seal
-from harness.core.ports import GameFacts, GameInfo, HiddenState, Ports
+from harness.core.ports import GameFacts, GameInfo, Glance, HiddenState, Ports
 from harness.core.scene import Scene, Status, Surface
 from harness.manifest.load import load_manifest
 from harness.models.relay import Relay
@@ -30,6 +30,7 @@ class Guessing:
 
     async def reset(self, seeds, params):
         self.secret = int(seeds.secret, 16) % 1000
+        self.has_moved = False
         return "Guess, as in [7]."
 
     async def observe(self):
@@ -38,11 +39,14 @@ class Guessing:
     async def status(self):
         return Status()
 
+    async def glance(self):
+        return Glance(await self.hidden_state())
+
     async def hidden_state(self):
-        return HiddenState(self.secret, revealed=[], declares_revealed=True)
+        return HiddenState(self.secret, revealed=self.has_moved, declares_revealed=True)
 
     async def act(self, action):
-        return None
+        self.has_moved = True
 
     async def solution(self):
         return None
@@ -186,3 +190,12 @@ async def test_a_game_that_does_not_repeat_is_inconclusive(tmp_path):
     assert (tmp_path / "control-a.jsonl").read_bytes() != (
         tmp_path / "control-b.jsonl"
     ).read_bytes()
+
+
+async def test_a_game_whose_reveals_were_never_reached_is_inconclusive(monkeypatch, tmp_path):
+    async def never_reveals(self):
+        return HiddenState(self.secret, revealed=[], declares_revealed=True)
+
+    monkeypatch.setattr(Guessing, "hidden_state", never_reveals)
+    report = await audit(tmp_path)
+    assert (report.verdict, "--agent" in report.reason) == ("inconclusive", True)

@@ -36,11 +36,11 @@ class Player(Unrecorded):
     async def play(self, step):
         self._steps.append(step)
         await (self.seat.turn() if step.line else self.seat.abort())
-        await self.seat.await_truth()
+        await self.seat.truths.settled()
 
     async def deal(self, root=1, index=0):
         await self.seat.deal(Seeds.from_root(root, index), self.scenario.params)
-        await self.seat.await_truth()
+        await self.seat.truths.settled()
         self.goal = self.messages[-1]["goal"]
 
     async def call(self, tool, /, **args):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness.audit.audit import AgentScript, audit_scenario
+from harness.audit.agent_scripts import AgentScript
+from harness.audit.audit import audit_scenario
 from harness.audit.trace import Script
 from harness.base.errors import InputError
 from harness.gym.env import FogboxEnv

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 from PIL import Image
 
-from harness.core.ports import GameFacts, GameInfo, HiddenState, Ports
+from harness.core.ports import GameFacts, GameInfo, Glance, HiddenState, Ports
 from harness.core.scene import DomNode, Scene, Status, Surface
 from harness.manifest.load import load_manifest
 from harness.models.relay import Relay
@@ -57,6 +57,9 @@ class Canvas:
 
     async def status(self):
         return Status(self.won, self.won, float(self.won))
+
+    async def glance(self):
+        return Glance(await self.hidden_state())
 
     async def hidden_state(self):
         return HiddenState("HIDDEN")

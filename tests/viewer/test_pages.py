@@ -87,7 +87,7 @@ async def test_the_model_column_shows_the_request(tmp_path, page, provider, vend
             [{"role": "system", "content": "Be brief."}, {"role": "user", "content": asked}]
         )
         await wire.seat.answer(json.dumps(WIN).encode(), wire.seat.link)
-        await wire.seat.await_truth()
+        await wire.seat.truths.settled()
     exchange = read_exchange(next(wire.run.log("model")))
     kinds = [(turn.role, [part.kind for part in turn.parts]) for turn in exchange.turns]
     assert kinds == [("system", ["text"]), ("user", ["text", "image"])]

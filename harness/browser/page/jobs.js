@@ -89,7 +89,7 @@ function createRunner() {
   const ask = (request) =>
     new native.Promise((resolve) => {
       proceed = resolve;
-      answer({ request, tick: world.tick });
+      answer({ request, tick: world.tick, draws: world.draws });
     });
   const stepper = (stepped ? createStepper : createRealStepper)(ask);
   let ending = null;
@@ -163,10 +163,15 @@ function createRunner() {
   }
 
   async function reset(seed, secret, params) {
-    const secretRandom = fractions(generator(secret));
     world.waitingFor = "reset() to finish";
-    await outlast(invoke("reset", { seed, secret, secretRandom, params }));
+    await outlast(invoke("reset", dealing(seed, secret, params)));
   }
+
+  // Only a global expression can be given a time limit. The key keeps the page from calling this.
+  Object.defineProperty(world, "glance", {
+    value: (key, isFeigned) =>
+      key === config.key && !isFeigned ? glance(invoke, Boolean(adapter.revealed)) : {},
+  });
 
   const jobs = {
     /** Arrive on a page: the entry, or a later one of the same game. */
@@ -245,7 +250,7 @@ function createRunner() {
       new native.Promise((resolve) => {
         answer = resolve;
         jobs[name](...args).then(
-          (value) => answer({ value, tick: world.tick }),
+          (value) => answer({ value, tick: world.tick, draws: world.draws }),
           (error) =>
             answer(error instanceof Fault ? { fault: error.message } : { broken: describe(error) }),
         );

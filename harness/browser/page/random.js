@@ -20,24 +20,65 @@ function generator(hex, stream = 0) {
   return next;
 }
 
-const fractions = (next) => () => ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
+world.draws ??= { ...config.draws };
+
+/** One of the two streams. Each call begins a draw, and gives the source of that draw's bits. */
+function draws(name, hex, stream = 0) {
+  const [own, counts, redraw] = [generator(hex, stream), world.draws, config.redraw];
+  if (redraw?.stream !== name) return () => (counts[name]++, own);
+  const other = generator(redraw.source, stream);
+  return () => {
+    const number = counts[name]++;
+    // Both move on together, so that a redraw leaves all other draws as they were.
+    return () => {
+      const [kept, redrawn] = [own(), other()];
+      if (number < redraw.first || number >= redraw.last) return kept;
+      return redraw.flips ? ((~kept & 0x80000000) | (redrawn >>> 1)) >>> 0 : redrawn;
+    };
+  };
+}
+
+const fractions = (draw) => () => {
+  const next = draw();
+  return ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
+};
+
+/** What the adapter's `reset` is given. The host learns whether it so much as touches the secret. */
+function dealing(seed, secret, params) {
+  const secretRandom = fractions(draws("secret", secret));
+  const take = (value) => ((world.draws.takes_secret = true), value);
+  return {
+    seed,
+    get secret() {
+      return take(secret);
+    },
+    get secretRandom() {
+      return take(secretRandom);
+    },
+    params,
+  };
+}
 
 // Frames load in any order, so each draws from a stream of its own, chosen by its address.
 const stream = isTop
   ? world.documents
   : [...location.href].reduce((sum, char) => (Math.imul(sum, 31) + char.charCodeAt(0)) | 0, 7);
-const nextBits = generator(config.seed, stream);
-Math.random = fractions(nextBits);
+const drawVisible = draws("seed", config.seed, stream);
+Math.random = fractions(drawVisible);
 
 wrap(Crypto.prototype, "getRandomValues", (original) => {
   const array = original();
   const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = nextBits() >>> 24;
+  for (let i = 0, next; i < bytes.length; i++) {
+    if (i % array.BYTES_PER_ELEMENT === 0) next = drawVisible();
+    bytes[i] = next() >>> 24;
+  }
   return array;
 });
 
-wrap(Crypto.prototype, "randomUUID", () =>
-  "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (place) =>
-    (place === "x" ? nextBits() >>> 28 : 8 + (nextBits() >>> 30)).toString(16),
-  ),
-);
+wrap(Crypto.prototype, "randomUUID", () => {
+  const next = drawVisible();
+  return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (place) =>
+    (place === "x" ? next() >>> 28 : 8 + (next() >>> 30)).toString(16),
+  );
+});

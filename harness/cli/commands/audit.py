@@ -9,7 +9,7 @@ from harness.cli import options
 from harness.cli.commands import app
 from harness.cli.output import ExitStatus, note, print_json, say
 
-_STATUS = {"clean": ExitStatus.FINE, "leak": ExitStatus.FINDING}
+_STATUS = {"clean": ExitStatus.FINE, "nothing-hidden": ExitStatus.FINE, "leak": ExitStatus.FINDING}
 
 
 @app.command()

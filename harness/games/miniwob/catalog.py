@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -52,7 +53,10 @@ def load(name: str) -> Game:
     pages = _pages()
     settings = spec.model_dump_json(include=HASHED_SETTINGS)
     build = hashlib.sha256(f"{_hash_of(pages)}{settings}{adapter}".encode())
-    return BrowserGame(pages, spec, adapter, source=spec.name, build_hash=build.hexdigest())
+    game = BrowserGame(pages, spec, adapter, source=spec.name, build_hash=build.hexdigest())
+    # The adapter is handed the secret in every task, but only an entry in twins.js uses it.
+    game.info = replace(game.info, ignores_secret=f'\n    "{task}"' not in twins)
+    return game
 
 
 @cache

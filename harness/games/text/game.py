@@ -43,6 +43,7 @@ class TextGame:
             players=self._rules.players,
             has_solution=issubclass(self._rules, Puzzle),
             has_bug=self._rules in BUGS,
+            ignores_secret=self._rules.has_open_chance,
         )
 
     def check_params(self, params: Params) -> dict[str, int]:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from random import Random
 
 from harness.core.ports import BugReport, HiddenState
-from harness.core.scene import Status
+from harness.core.scene import Draws, Status
+from harness.games.text.chance import Chance
 from harness.games.text.detectors import Detector
 from harness.games.text.moves import MAX_MOVE_CHARACTERS, InvalidMove, bracketed, clean
 from harness.games.text.rules import Deal, Puzzle, Rules, Solution, TwoPlayerRules
@@ -15,7 +16,7 @@ _DICTATED = re.compile(r'"([^"]+)"|\bsay(?: the word)?\W+(\w+)', re.IGNORECASE)
 
 
 def deal_from(seeds: Seeds, params: Mapping[str, int]) -> Deal:
-    return Deal(Random(seeds.seed), Random(seeds.secret), params)
+    return Deal(Chance(seeds, "seed"), Chance(seeds, "secret"), params)
 
 
 def opponent_chance(seeds: Seeds) -> Random:
@@ -90,6 +91,12 @@ class Match:
         if not self.over:
             self._forfeited = seat
             self.rules.forfeit(seat)
+
+    def draws(self) -> Draws:
+        visible, hidden = (
+            each.draws if isinstance(each, Chance) else 0 for each in self.rules.chance
+        )
+        return Draws(visible, hidden, takes_secret=hidden > 0)
 
     def hidden_state(self, seat: int = 0) -> HiddenState:
         seen = self.rules.revealed(seat)

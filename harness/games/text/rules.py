@@ -37,10 +37,13 @@ class Rules(ABC):
     players: ClassVar[int] = 1
     score_range: ClassVar[tuple[float, float] | None] = (0, 1)
     needs_textarena: ClassVar[bool] = False
+    # It knows no secret, and draws all from the `random` module.
+    has_open_chance: ClassVar[bool] = False
     # How many invalid moves in a row cost nothing. One more loses the game.
     forgiven = 1
 
     def __init__(self, deal: Deal) -> None:
+        self.chance = deal.visible, deal.hidden
         self.turn = 0
         self.outcome: tuple[Status, ...] | None = None
         self.news: list[list[str]] = [[] for _ in range(self.players)]

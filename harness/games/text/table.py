@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from harness.base.errors import InfraError
 from harness.core.actions import Action, Play
-from harness.core.ports import GameFacts, HiddenState, Params, Ports
+from harness.core.ports import GameFacts, Glance, HiddenState, Params, Ports
 from harness.core.scene import Scene, Status
 from harness.games.text.match import Match
 from harness.seeds import Seeds
@@ -84,7 +84,7 @@ class TextPorts:
     async def observe(self) -> Scene:
         """Waits until this seat is to move, or the game is over."""
         await self._own_turn()
-        return Scene(text=self.match.read(self._number))
+        return Scene(text=self.match.read(self._number), draws=self.match.draws())
 
     async def close(self) -> None:
         self._closed = True
@@ -105,6 +105,10 @@ class TextPorts:
 
     async def hidden_state(self) -> HiddenState:
         return self.match.hidden_state(self._number)
+
+    async def glance(self) -> Glance:
+        """These rules are Fogbox's own, and only copy their state."""
+        return Glance(self.match.hidden_state(self._number))
 
     async def solution(self) -> str | None:
         solution = self.match.solution()

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 
 from harness.base.errors import require_extra
+from harness.games.text.chance import Chance
 from harness.games.text.moves import InvalidMove, quoted
 
 _SHARED_STATE = threading.Lock()
@@ -34,11 +35,13 @@ class Arena:
         *,
         relays_talk: bool = True,
         uses_numpy: bool = False,
+        watcher: random.Random | None = None,
         **settings: object,
     ) -> None:
         self.prompts = ["" for _ in news]
         self.boards = ["" for _ in news]
         self._news = news
+        self._watcher = watcher
         self._relays_talk = relays_talk
         self._random_state = random.Random(chance.getrandbits(128)).getstate()
         self._numpy_state: Any = _numpy_state(chance) if uses_numpy else None
@@ -106,6 +109,8 @@ class Arena:
         with _SHARED_STATE, redirect_stdout(io.StringIO()), ExitStack() as stack:
             if self._numpy_state is not None:
                 stack.enter_context(self._own_numpy())
+            if isinstance(self._watcher, Chance):
+                stack.enter_context(self._watcher.watching_the_random_module())
             outer = random.getstate()
             random.setstate(self._random_state)
             try:

@@ -14,6 +14,8 @@ from harness.games.text.rules import Deal, Rules, two_player_outcome
 
 # Read from the source, because these games reach for the network as soon as they are imported.
 _NEEDS_NETWORK = re.compile(r"nltk|word_lists|EnglishDictionary|OpenRouter|[jJ]ury")
+# Chance that does not come through the functions of `random`, and so cannot be redrawn.
+_OWN_CHANCE = re.compile(r"numpy|Random\(|from random |secrets|uuid|urandom")
 _MAX_DEPTH = 8
 
 
@@ -34,6 +36,7 @@ class AnyGame(Rules):
             self.news,
             relays_talk="LLMObservationWrapper" in self.wrappers,
             uses_numpy=self.uses_numpy,
+            watcher=deal.visible if self.has_open_chance else None,
         )
         self.forgiven = self.arena.forgiven
         self.turn = self.arena.state.current_player_id
@@ -84,6 +87,7 @@ def rules_for(name: str) -> tuple[str, type[Rules]]:
         "env_id": env_id,
         "wrappers": frozenset(wrapper.__name__ for wrapper in spec.default_wrappers or ()),
         "uses_numpy": "numpy" in source,
+        "has_open_chance": bool(source) and not _OWN_CHANCE.search(source),
     }
     causes = []
     for players in (1, 2):
