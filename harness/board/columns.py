@@ -76,6 +76,7 @@ COLUMNS = [
     Column("Missing", lambda row: f"{row.missing:,}" if row.missing else ""),
     Column("Errors", lambda row: f"{row.agent_errors:,}"),
     Column("Faults", lambda row: f"{row.infra_errors:,}" if row.infra_errors else ""),
+    Column("Undecided", lambda row: f"{row.undecided:,}" if row.undecided else ""),
     Column("Steps", lambda row: _number(row.mean_steps, ",.1f")),
     Column("Tokens", lambda row: _number(row.mean_tokens or None, ",.0f")),
 ]
@@ -87,14 +88,24 @@ LEGEND = (
 )
 
 
+_UNDECIDED = "An undecided game gets no credit. Intervals and ranks allow for either result."
+_MOST_FAULTS = 5
+
+
 def columns_for(rows: Sequence[Row]) -> list[Column]:
     return [column for column in COLUMNS if any(map(column.text, rows))]
 
 
 def reasons(rows: Sequence[Row]) -> list[str]:
-    """Why rows have no rank, a line for each cause."""
+    """Why rows have no rank, a line for each cause, and a line for each fault of a game."""
     agents: dict[str, list[str]] = {}
     for row in rows:
         if row.unranked:
             agents.setdefault(row.unranked, []).append(row.agent)
-    return [f"Not ranked: {', '.join(names)}: {cause}." for cause, names in agents.items()]
+    lines = [f"Not ranked: {', '.join(names)}: {cause}." for cause, names in agents.items()]
+    lines += [
+        f"The game's fault, in {count:,} run(s) of {row.agent}: {fault}"
+        for row in rows
+        for fault, count in list(row.game_faults.items())[:_MOST_FAULTS]
+    ]
+    return lines + [_UNDECIDED] * any(row.undecided for row in rows)

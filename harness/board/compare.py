@@ -1,7 +1,7 @@
 """Paired comparisons: one agent across tracks, and two agents on one track."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
@@ -11,8 +11,8 @@ from harness.base.errors import InputError
 from harness.board import stats
 from harness.board.model import Gap, Measure, TrackComparison
 from harness.board.ranking import AgentResults, unlike
-from harness.board.results import CellResults, Results
-from harness.board.rows import MEASURES, is_fixed
+from harness.board.results import Attempt, CellResults, Results
+from harness.board.rows import MEASURES, at_best, is_fixed
 from harness.board.selection import LEAKS, Selection, grouped
 from harness.manifest.plain import differences
 
@@ -126,10 +126,28 @@ def _shared(pair: Pair) -> list[str]:
 
 
 def _gap(pairs: Sequence[Pair], measure: Measure) -> Gap | None:
-    value = MEASURES[measure]
+    """Undecided games get no credit, but the interval and the test allow for either result."""
+    worst, best = MEASURES[measure], at_best(measure)
+    gap = _gap_by(pairs, measure, worst, worst)
+    if not gap or not any(run.undecided for p in pairs for c in p for run in c.results.values()):
+        return gap
+    least = _gap_by(pairs, measure, best, worst) or gap
+    most = _gap_by(pairs, measure, worst, best) or gap
+    p_value = max(least.p_value, most.p_value) if least.difference * most.difference > 0 else 1.0
+    return replace(gap, interval=(least.interval[0], most.interval[1]), p_value=p_value)
+
+
+def _gap_by(
+    pairs: Sequence[Pair], measure: Measure, *values: Callable[[Attempt], float]
+) -> Gap | None:
     pairs = [pair for pair in pairs if measure == "success" or pair[0].header.game.score_range]
     games = [
-        np.array([[value(cell.results[seed]) for seed in _shared(pair)] for cell in pair])
+        np.array(
+            [
+                [value(cell.results[seed]) for seed in _shared(pair)]
+                for value, cell in zip(values, pair, strict=True)
+            ]
+        )
         for pair in pairs
     ]
     if not games:

@@ -21,6 +21,8 @@ class Row:
 
     `rank` is the best and the worst that the tests allow. Without one, `unranked` says why.
     `complete`: it has a result for every game and seed that the others are ranked on.
+    `game_faults` counts the runs that met each fault of a game, and `undecided` those of them in
+    which it left a game without a result.
     """
 
     agent: str
@@ -41,6 +43,8 @@ class Row:
     missing: int
     agent_errors: int
     infra_errors: int
+    undecided: int = 0
+    game_faults: dict[str, int] = field(default_factory=dict)
     mean_steps: float | None
     mean_tokens: float | None
     complete: bool = False

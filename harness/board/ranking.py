@@ -9,7 +9,7 @@ import numpy as np
 from harness.board import stats
 from harness.board.model import Measure, Row
 from harness.board.results import CellResults
-from harness.board.rows import MEASURES, is_fixed, make_row, measurable
+from harness.board.rows import MEASURES, at_best, is_fixed, make_row, measurable
 from harness.suite.identity import Entrant, Task
 
 SeedsByTask = Mapping[Task, frozenset[str]]
@@ -55,7 +55,10 @@ def ranked_rows(
     if len(rankable) == 1 and len(agents) > 1:
         rows[rankable[0]].unranked = "no other agent finished the same games on the same seeds"
     elif runs.size:
-        for agent, rank in zip(rankable, stats.rank_ranges(runs), strict=True):
+        best = None
+        if any(rows[agent].undecided for agent in rankable):
+            best = np.array([_weighted_runs(each, by, by_task, True) for each in rankable])
+        for agent, rank in zip(rankable, stats.rank_ranges(runs, best), strict=True):
             rows[agent].rank = rank
     else:
         for agent in rankable:
@@ -63,8 +66,10 @@ def ranked_rows(
     return sorted(rows.values(), key=lambda row: _standing(row, by))
 
 
-def _weighted_runs(agent: AgentResults, measure: Measure, by_task: bool) -> list[float]:
-    value, found = MEASURES[measure], list[float]()
+def _weighted_runs(
+    agent: AgentResults, measure: Measure, by_task: bool, is_best: bool = False
+) -> list[float]:
+    value, found = at_best(measure) if is_best else MEASURES[measure], list[float]()
     for cell in measurable(agent.cells, measure):
         runs = [value(cell.results[seed]) / len(cell.results) for seed in sorted(cell.results)]
         found += [sum(runs)] if by_task and is_fixed(cell) else runs

@@ -1,6 +1,8 @@
 """One agent's figures, over one game or several. Each game weighs the same."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
@@ -13,6 +15,9 @@ from harness.suite.identity import Entrant
 
 BASELINES = ("noop", "random")
 _LONGEST_WORD = 12
+_LONGEST_FAULT = 200
+# What could be a seed or a secret, and the folders of a path.
+_PRIVATE = re.compile(r"[0-9a-fA-F]{12,}|(?<![\w.])(?:/[^\s/]+)+(?=/)")
 
 
 def success_of(attempt: Attempt) -> float:
@@ -28,6 +33,11 @@ def score_of(attempt: Attempt) -> float:
 
 
 MEASURES: dict[Measure, Callable[[Attempt], float]] = {"success": success_of, "score": score_of}
+
+
+def at_best(measure: Measure) -> Callable[[Attempt], float]:
+    """A run's value had it won the games that a game's fault left undecided."""
+    return lambda attempt: min(1.0, MEASURES[measure](attempt) + attempt.undecided)
 
 
 def measurable(cells: Sequence[CellResults], measure: Measure) -> list[CellResults]:
@@ -57,7 +67,9 @@ def make_row(
         runs=len(results),
         missing=missing,
         agent_errors=sum(each.status == "agent_error" for each in results),
-        infra_errors=sum(each.success is None for cell in cells for each in cell.attempts),
+        infra_errors=sum(_was_lost(each) for cell in cells for each in cell.attempts),
+        undecided=sum(each.undecided > 0 for each in results),
+        game_faults=dict(sorted(Counter(filter(None, map(_game_fault, results))).items())),
         mean_steps=fmean([each.steps for each in results]) if results else None,
         mean_tokens=fmean([each.tokens for each in results]) if results else None,
     )
@@ -82,12 +94,36 @@ def public_settings(entrant: Entrant) -> dict[str, JsonValue]:
     }
 
 
+def _was_lost(attempt: Attempt) -> bool:
+    was_stopped = attempt.ruling and attempt.ruling.fault == "interruption"
+    return attempt.success is None and not was_stopped
+
+
+def _game_fault(attempt: Attempt) -> str | None:
+    is_games = attempt.undecided or (attempt.ruling and attempt.ruling.fault == "game")
+    if not (is_games and attempt.cause):
+        return None
+    return _PRIVATE.sub("…", attempt.cause.splitlines()[0][:1000])[:_LONGEST_FAULT]
+
+
 def _estimate(
     cells: Sequence[CellResults], measure: Measure, by_task: bool
+) -> tuple[float | None, stats.Interval | None]:
+    """An undecided game gets no credit, but the interval reaches as far as if it were won."""
+    cells = measurable(cells, measure)
+    mean, interval = _estimate_by(MEASURES[measure], cells, measure, by_task)
+    if interval and any(each.undecided for cell in cells for each in cell.results.values()):
+        _, best = _estimate_by(at_best(measure), cells, measure, by_task)
+        interval = interval[0], max(interval[1], (best or interval)[1])
+    return mean, interval
+
+
+def _estimate_by(
+    value: Callable[[Attempt], float], cells: Sequence[CellResults], measure: Measure, by_task: bool
 ) -> tuple[float, stats.Interval] | tuple[None, None]:
     games, tasks = list[list[float]](), list[float]()
-    for cell in measurable(cells, measure):
-        values = list(map(MEASURES[measure], cell.results.values()))
+    for cell in cells:
+        values = list(map(value, cell.results.values()))
         if by_task and is_fixed(cell):
             tasks.append(fmean(values))
         else:

@@ -94,13 +94,25 @@ def holm(p_values: Values) -> Values:
     return np.minimum(adjusted, 1.0)
 
 
-def rank_ranges(runs: Values) -> list[tuple[int, int]]:
-    """The best and worst rank of each row, whose columns are the same runs, weighted."""
+def rank_ranges(runs: Values, best: Values | None = None) -> list[tuple[int, int]]:
+    """The best and worst rank of each row, whose columns are the same runs, weighted.
+
+    `best` holds what the runs might have been. A row leads only if it does so against that.
+    """
     count = len(runs)
     if count < 2:
         return [(1, 1)] * count
     first, second = np.triu_indices(count, 1)
-    p_values = np.concatenate([paired_p(runs[row] - runs[row + 1 :]) for row in range(count - 1)])
+
+    def tests(row: int) -> Values:
+        own, others = runs[row], runs[row + 1 :]
+        if best is None:
+            return paired_p(own - others)
+        leads = (own.sum() > others.sum(axis=1))[:, np.newaxis]
+        margins = np.where(leads, own - best[row + 1 :], others - best[row])
+        return np.where(margins.sum(axis=1) > 0, paired_p(margins), 1.0)
+
+    p_values = np.concatenate([tests(row) for row in range(count - 1)])
     settled = holm(p_values) < ALPHA
     totals = runs.sum(axis=1)
     first_leads = totals[first] > totals[second]

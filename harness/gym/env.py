@@ -126,10 +126,12 @@ class FogboxEnv(gymnasium.Env[Any, Any]):
         before, self._score = self._score, _public_score(reply, self._score)
         reward, self._seen = self._score - before, reply["observation"]
         run = None if self._in_play else self.last_run
-        terminated = run is not None and run.result.games[-1].ended_by in ("game", "stop")
+        terminated = run is not None and (
+            run.status == "agent_error" or run.result.games[-1].ended_by in ("game", "stop")
+        )
         truncated = not self._in_play and not terminated
         if run and self._pays_final:
-            reward = run.result.games[-1].score - self._paid
+            reward = (run.score or 0) - self._paid
         self._paid += reward
         return self._observations.read(reply, self._goal), reward, terminated, truncated, {}
 
