@@ -24,6 +24,10 @@ class PageHung(PageError):
     """The page's script ran without a break, which nothing outside the page brings about."""
 
 
+class BrowserGone(InfraError):
+    """The whole browser died, most often by no doing of a page."""
+
+
 class GameError(InfraError):
     """The game's own code failed: its adapter, rules, server or judge. Never the agent's error."""
 

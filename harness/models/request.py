@@ -21,9 +21,13 @@ def write_request(chat: Chat, model: Model, tokens_left: int) -> Json:
         raise BadRequest("the request has no message to answer")
     if (estimate := chat.estimated_tokens()) > tokens_left + OVERSHOOT_TOKENS:
         raise BadRequest(f"about {estimate} tokens of input, with {tokens_left} left in the budget")
-    limit = min(model.settings.max_tokens or provider.max_tokens, tokens_left)
-    limit = min(limit, chat.max_tokens or limit)
+    limit = output_limit(chat, model, tokens_left)
     return provider.api.write_request(chat, model.name, model.settings, limit)
+
+
+def output_limit(chat: Chat, model: Model, tokens_left: int) -> int:
+    limit = min(model.settings.max_tokens or model.provider.max_tokens, tokens_left)
+    return min(limit, chat.max_tokens or limit)
 
 
 def with_digests(request: Json, chat: Chat, store: Callable[[bytes], str]) -> Json:

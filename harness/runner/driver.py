@@ -11,7 +11,7 @@ from harness.broker.broker import Broker
 from harness.core.ports import Ports, SecondSeat
 from harness.records.transcript import AGENT, OPPONENT
 from harness.records.writer import Journal
-from harness.runner.link import Channel, Link
+from harness.runner.link import Channel, Departed, Link
 from harness.runner.scenario import Scenario
 from harness.runner.seat import Seat, Service
 from harness.runner.workbench import CodeRunner, Workbench
@@ -20,11 +20,15 @@ from harness.seeds import Seeds
 
 @dataclass(frozen=True)
 class Participant:
-    """Who makes one player's calls, what runs its code, and what answers for its model."""
+    """Who makes one player's calls, what runs its code, and what answers for its model.
+
+    `on_departure` may raise a fault of the host's that made the player leave.
+    """
 
     channel: Channel
     start_workbench: Callable[[], Awaitable[CodeRunner]]
     model: Service | None = None
+    on_departure: Callable[[Seat], Awaitable[None]] | None = None
 
 
 class Driver:
@@ -43,12 +47,13 @@ class Driver:
         self._host_failure: Exception | None = None
         self.opponent_fault: AgentError | None = None
         self.on_game_end: Callable[[], None] | None = None
+        self._players: dict[Seat, Participant] = {}
         self.seat = self._seat(AGENT, agent, ports)
 
     async def play(self, deals: Iterable[Seeds]) -> None:
         for seeds in deals:
             try:
-                await self.seat.play(seeds, self._scenario.params)
+                await self._play_game(self.seat, seeds)
             finally:
                 if self._host_failure and (games := self.seat.results):
                     # The opponent resigned only because the host failed it.
@@ -90,7 +95,17 @@ class Driver:
         tools = scenario.tools(has_model=player.model is not None)
         link = Link(party, player.channel, self._journal, scenario.manifest.budgets)
         broker = Broker(scenario.manifest, tools, self._run_id)
-        return scenario.seat(broker, link, ports, self._journal, services)
+        seat = scenario.seat(broker, link, ports, self._journal, services)
+        self._players[seat] = player
+        return seat
+
+    async def _play_game(self, seat: Seat, seeds: Seeds) -> None:
+        try:
+            await seat.play(seeds, self._scenario.params)
+        except Departed:
+            if on_departure := self._players[seat].on_departure:
+                await on_departure(seat)
+            raise
 
     async def _oppose(self, seat: Seat, second: SecondSeat, root: int) -> None:
         for index in count():
@@ -101,7 +116,7 @@ class Driver:
                 if self.opponent_fault or self._host_failure:
                     await second.reset(seeds, {})
                 else:
-                    await seat.play(seeds, self._scenario.params)
+                    await self._play_game(seat, seeds)
                     if seat.broker.run_is_over:
                         raise AgentError("The opponent ran out of time")
             except AgentError as error:

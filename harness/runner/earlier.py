@@ -12,28 +12,33 @@ from harness.records.transcript import AGENT, OPPONENT, log_of
 
 @dataclass(frozen=True)
 class Earlier:
-    """The games that had ended, and each player's model log. It can be sent to another machine.
-
-    `provider_failed`: a provider stopped an attempt, and has to answer before another begins.
-    """
+    """The games that had ended, and each player's model log. It can be sent to another machine."""
 
     games: list[GameResult] = field(default_factory=list)
     model_logs: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
-    provider_failed: bool = False
 
 
 def left_by(attempts: Iterable[Run]) -> Earlier:
     """From the attempts at one run, oldest first."""
     games: list[GameResult] = []
     logs: dict[str, list[dict[str, Any]]] = {AGENT: [], OPPONENT: []}
-    provider_failed = False
     for attempt in attempts:
         fault = attempt.result.ruling and attempt.result.ruling.fault
-        provider_failed |= fault in ("provider", "settings")
         # In release 0.1 a game stayed on record as won when the host failed the opponent.
         is_doubtful = attempt.header.opponent and attempt.status == "infra_error" and not fault
         if fault != "edit" and not is_doubtful:
             games += standing_games(attempt.result)[len(games) :]
         for party, entries in logs.items():
             entries += attempt.log(log_of(party, "model"))
-    return Earlier(games, logs, provider_failed)
+    return Earlier(games, logs)
+
+
+def paid_tokens(attempt: Run) -> int:
+    """The agent's tokens that this attempt did not take over from an earlier one."""
+    if attempt.status != "unfinished":
+        return attempt.result.tokens - attempt.result.reused_tokens
+    # It may have been killed before it wrote its count.
+    paid = (
+        each["usage"] for each in attempt.log("model") if "usage" in each and "reused" not in each
+    )
+    return sum(usage["input"] + usage["output"] for usage in paid)

@@ -22,10 +22,11 @@ from harness.runner.link import Channel, Departed
 from harness.runner.plan import Plan
 from harness.runner.ruling import rule
 from harness.runner.scenario import quietly
-from harness.runner.seat import Progress, Service
+from harness.runner.seat import Progress
 
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
+    from harness.models.relay import Relay
 
 EXIT_GRACE_SECONDS = 2.0
 # For a program that keeps files, which frameworks write last.
@@ -52,6 +53,7 @@ class LiveRun:
         self._cleanup = AsyncExitStack()
         self._began = time.monotonic()
         self._sandboxes: dict[str, Sandbox] = {}
+        self._relays: dict[str, Relay] = {}
         self._driver: Driver | None = None
 
     async def play(
@@ -65,7 +67,7 @@ class LiveRun:
             self._cleanup.callback(self._record.close)
             try:
                 await self._play(chromium, stand_in, on_progress)
-            except (FogboxError, OSError, asyncio.CancelledError) as error:
+            except (Exception, asyncio.CancelledError) as error:
                 failure = error
             self._save_games()
             run, scenario = Run(self._record.folder, self._record.file), self._plan.scenario
@@ -73,7 +75,7 @@ class LiveRun:
         if isinstance(failure, InputError) and not standing_games(run.result):
             self._record.discard_if_empty()
             raise failure
-        if isinstance(failure, asyncio.CancelledError):
+        if failure and not isinstance(failure, FogboxError | OSError):
             raise failure
         return run
 
@@ -85,7 +87,12 @@ class LiveRun:
     ) -> None:
         plan, scenario, header = self._plan, self._plan.scenario, self._record.file.header
         # First, so that the providers' libraries load while the rest starts.
-        models = {AGENT: self._relay(plan.agent), OPPONENT: self._relay(scenario.opponent)}
+        players = {AGENT: plan.agent, OPPONENT: scenario.opponent}
+        for party, each in players.items():
+            if each and each.model:
+                self._relays[party] = self._relay(party, each)
+        for relay in self._relays.values():
+            await relay.await_provider(scenario.manifest)
         try:
             async with asyncio.TaskGroup() as group:
                 opening = group.create_task(
@@ -102,7 +109,10 @@ class LiveRun:
 
         def player(party: str) -> Participant:
             start_workbench = partial(self._start, workbench_of(party), workbench.PROGRAM)
-            return Participant(channels[party], start_workbench, models[party])
+            relay, who = self._relays.get(party), players[party]
+            is_stock = who and who.scaffold == "stock model agent"
+            check = relay.check_form if relay and is_stock else None
+            return Participant(channels[party], start_workbench, relay, check)
 
         driver = Driver(scenario, opening.result(), self._record, header.run_id, player(AGENT))
         self._driver, driver.seat.on_progress = driver, on_progress
@@ -123,12 +133,12 @@ class LiveRun:
         if not stand_in:
             await self._see_off(self._sandboxes[AGENT], driver)
 
-    def _relay(self, player: AgentHeader | None) -> Service | None:
-        if not (player and player.model):
-            return None
+    def _relay(self, party: str, player: AgentHeader) -> "Relay":
         from harness.models.relay import Relay
 
-        relay = Relay.for_agent(player, self._record.frames)
+        relay = Relay.for_agent(
+            player, self._record.frames, self._earlier.model_logs.get(party, ())
+        )
         self._cleanup.push_async_callback(quietly, relay.close)
         return relay
 
@@ -185,6 +195,7 @@ class LiveRun:
             "score": None,
             "seconds": round(time.monotonic() - self._began, 3),
             "opponent_fault": str(forfeit) if forfeit else None,
+            "reused_tokens": relay.reused_tokens if (relay := self._relays.get(AGENT)) else 0,
             "kept": self._earlier.games,
         }
         games = list(driver.seat.results) if driver else []

@@ -6,7 +6,14 @@ Nothing is compared on the way, as a game with workers or a server need not repe
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from harness.base.errors import AgentError, FogboxError, GameError, PageError, PageHung
+from harness.base.errors import (
+    AgentError,
+    BrowserGone,
+    GameError,
+    InfraError,
+    PageError,
+    PageHung,
+)
 from harness.records.model import AgentHeader
 from harness.records.reader import Run
 from harness.records.transcript import AGENT, OPPONENT
@@ -18,7 +25,7 @@ from harness.runner.scripted import ScriptedPlayer, Unrecorded, recorded_steps
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
 
-# Only the game's own code can throw or spin, so it is enough that it does so in one of these.
+# Only code that the calls reach can throw or spin, so it is enough that it does so in one of these.
 CHANCES = 2
 # A page or browser can also be killed from outside, so it has to die at one call in all of these.
 CRASHES = 3
@@ -30,29 +37,35 @@ class _Forgetful(Unrecorded):
         pass
 
 
-async def recurrence(run: Run, scenario: Scenario, chromium: "Chromium") -> FogboxError | None:
+async def recurrence(run: Run, scenario: Scenario, chromium: "Chromium") -> Exception | None:
     """The failure that the run's calls bring about, or None if they can be played without one.
 
     Raises what went wrong if the replays show neither.
     """
     calls = sum(1 for _ in recorded_steps(run))
-    clean = crashes = 0
+    clean = crashes = page_failures = 0
     for _ in range(_MOST_REPLAYS):
         failure, played = await _play_again(run, scenario, chromium)
-        if isinstance(failure, GameError | PageHung):
+        if isinstance(failure, GameError | PageHung) or (
+            failure and not isinstance(failure, InfraError | OSError)
+        ):
             return failure
         clean += failure is None
-        crashes += isinstance(failure, PageError) and played >= calls
+        crashes += isinstance(failure, PageError | BrowserGone) and played >= calls
+        page_failures += isinstance(failure, PageError)
         if clean == CHANCES:
             return None
         if crashes == CRASHES:
             return None if clean else failure
+    if page_failures == _MOST_REPLAYS:
+        # A game that does not repeat exactly may crash at another call each time.
+        return failure
     raise failure or PageError("The replays disagree")
 
 
 async def _play_again(
     run: Run, scenario: Scenario, chromium: "Chromium"
-) -> tuple[FogboxError | None, int]:
+) -> tuple[Exception | None, int]:
     header, root = run.header, int(run.header.seed)
     scripts = {
         party: ScriptedPlayer(recorded_steps(run, party), lambda *_: None, party)
@@ -74,6 +87,6 @@ async def _play_again(
                     await driver.play_against(player(OPPONENT, header.opponent), deals, root)
                 else:
                     await driver.play(deals)
-    except FogboxError as error:
+    except Exception as error:
         return error, scripts[AGENT].played
     return None, scripts[AGENT].played

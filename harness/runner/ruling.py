@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from harness.base.errors import (
     AgentError,
+    BrowserGone,
     FogboxError,
     GameEdited,
     GameError,
@@ -54,15 +55,20 @@ async def rule(
         update={"games": [void_if_out_of_range(game, run.header) for game in run.result.games]}
     )
     if failure:
-        update = {"cause": str(failure) or None, "page_fault": isinstance(failure, PageError)}
+        update = {"cause": _text(failure) or None, "page_fault": isinstance(failure, PageError)}
         result = result.model_copy(update=update)
     ruling = _by_the_record(run.header, result, failure)
     run = _save(run, result, ruling)
     if ruling and ruling.fault == "unsettled":
         if close_game:
             await close_game()
-        run = _save(run, result, await ruling_by_replay(run, scenario, chromium))
+        run = _save(run, result, await ruling_by_replay(run, scenario, chromium, failure))
     return run
+
+
+def rule_interrupted(run: Run) -> None:
+    """For a run that the user stopped on another machine, which cannot say so itself."""
+    _save(run, run.result, _plain(CancelledError()))
 
 
 def awaits_ruling(run: Run) -> bool:
@@ -91,14 +97,18 @@ def _by_the_record(header: Header, result: Result, failure: BaseException | None
             return Ruling(fault="machine", evidence=evidence, final=True)
         late = "game" if is_of_the_game else _plain(failure).fault
         return Ruling(fault=late, evidence="Every game had ended, so they stand.", final=True)
-    if is_of_the_game:
+    is_bug = isinstance(failure, Exception) and not isinstance(failure, FogboxError | OSError)
+    if is_of_the_game or (result.games and (is_bug or isinstance(failure, BrowserGone))):
         return Ruling(fault="unsettled", evidence="Its calls are yet to be replayed.")
     return _plain(failure)
 
 
-async def ruling_by_replay(run: Run, scenario: Scenario, chromium: "Chromium") -> Ruling:
+async def ruling_by_replay(
+    run: Run, scenario: Scenario, chromium: "Chromium", failure: BaseException | None = None
+) -> Ruling:
     if not any(isinstance(entry, Received) for entry in run.transcript()):
-        return Ruling(fault="game", evidence="It came before any call.")
+        is_games = isinstance(failure, GameError | PageError | None)
+        return Ruling(fault="game" if is_games else "machine", evidence="It came before any call.")
     try:
         again = await recurrence(run, scenario, chromium)
     except (FogboxError, OSError) as error:
@@ -107,9 +117,13 @@ async def ruling_by_replay(run: Run, scenario: Scenario, chromium: "Chromium") -
         return Ruling(fault="machine", evidence="It did not recur on replay.")
     # Between games the page is a new one, which no call has touched.
     was_in_play = bool(run.result.games) and run.result.games[-1].ended_by == "abort"
-    is_agents = was_in_play and isinstance(again, PageError)
-    evidence = "It recurred on replay" + (f": {again}" if str(again) != run.result.cause else ".")
-    return Ruling(fault="agent" if is_agents else "game", evidence=evidence, final=True)
+    fault: Fault = "game" if isinstance(again, FogboxError) else "machine"
+    if was_in_play and isinstance(again, PageError | BrowserGone):
+        fault = "agent"
+    evidence = "It recurred on replay" + (
+        f": {_text(again)}" if _text(again) != run.result.cause else "."
+    )
+    return Ruling(fault=fault, evidence=evidence, final=True)
 
 
 def _save(run: Run, result: Result, ruling: Ruling | None) -> Run:
@@ -138,6 +152,16 @@ def _all_ended(header: Header, games: list[GameResult]) -> bool:
 def _plain(failure: BaseException | None) -> Ruling:
     fault, evidence = next(each[1:] for each in _FAULTS if isinstance(failure, each[0]))
     return Ruling(fault=fault, evidence=evidence, final=fault == "agent")
+
+
+def _text(failure: BaseException) -> str:
+    # A page's error may hold a lone surrogate, with which the record could not be written.
+    text = (
+        str(failure)
+        if isinstance(failure, FogboxError | OSError | CancelledError)
+        else repr(failure)
+    )
+    return text.encode(errors="replace").decode()
 
 
 def void_if_out_of_range(game: GameResult, header: Header) -> GameResult:

@@ -11,6 +11,8 @@ from typing import Any
 import structlog
 
 from harness.base.errors import FogboxError, InfraError, InputError, require_extra
+from harness.records.reader import open_run
+from harness.runner.ruling import rule_interrupted
 from harness.suite.expand import Suite
 from harness.suite.packing import PackedSuite, archive, deliver, extract
 from harness.suite.work import Job, JobOutcome, Worker
@@ -115,6 +117,11 @@ class RayPool:
             elif job.kind == "play" and outcome.hopeless:
                 shutil.rmtree(job.folder)
             return outcome
+        except asyncio.CancelledError:
+            with suppress(InputError):
+                if job.kind == "play" and (run := open_run(job.folder)).status == "unfinished":
+                    rule_interrupted(run)
+            raise
         except self._ray.exceptions.RayError as error:
             if worker in self._ready:
                 self._ready.remove(worker)

@@ -12,7 +12,7 @@ from pathlib import Path
 from harness.audit.report import AuditReport
 from harness.base.errors import InfraError, InputError
 from harness.records.reader import open_run, read_stored
-from harness.runner.earlier import Earlier, left_by
+from harness.runner.earlier import Earlier, left_by, paid_tokens
 from harness.runner.ruling import awaits_ruling
 from harness.suite import folder as stored
 from harness.suite.expand import Suite
@@ -30,7 +30,8 @@ _LEAST_FREE_BYTES = 2**20
 class Summary:
     """How far a suite has got, over all commands; `played` and `retries` are this command's.
 
-    `completed` counts the runs that have a result, an agent's error included.
+    `completed` counts the runs that have a result, an agent's error included, and the
+    `undecided` ones, which a game's own fault ended for good.
     """
 
     out: str
@@ -40,6 +41,7 @@ class Summary:
     tokens: int
     audits: int
     audited: int
+    undecided: int = 0
     played: int = 0
     retries: int = 0
     failures: dict[str, str] = field(default_factory=dict)
@@ -64,6 +66,7 @@ class Schedule:
             runs=len(states) * suite.seeds,
             completed=sum(sum(state.done) for state in states),
             agent_errors=sum(state.agent_errors for state in states),
+            undecided=sum(state.undecided for state in states),
             tokens=sum(state.tokens for state in states),
             audits=len(wanted),
             audited=len(wanted) - len(self._audits),
@@ -117,6 +120,7 @@ class Schedule:
                 summary.completed += 1
                 summary.played += 1
                 summary.agent_errors += outcome.status == "agent_error"
+                summary.undecided += outcome.status == "infra_error"
                 return
             self._check_disk()
             if outcome.hopeless:
@@ -146,9 +150,9 @@ class Schedule:
         if not outcome.counts:
             # A worker may die after it wrote a result, which then stands.
             with suppress(InputError):
-                recorded = outcome_of(open_run(folder).result)
+                recorded = outcome_of((run := open_run(folder)).result)
                 state.failed.setdefault(index, []).append(folder)
-                return recorded if recorded.counts else replace(outcome, tokens=recorded.tokens)
+                return recorded if recorded.counts else replace(outcome, tokens=paid_tokens(run))
         return outcome
 
     async def _audit(self, pool: Pool, key: str, number: int) -> None:

@@ -15,6 +15,7 @@ from harness.base.errors import InputError
 from harness.records.model import Header
 from harness.records.reader import open_run
 from harness.records.writer import write_atomically
+from harness.runner.earlier import paid_tokens
 from harness.suite import folder as stored
 from harness.suite import release
 from harness.suite.expand import Suite
@@ -37,6 +38,7 @@ class CellState:
     last_attempt: dict[int, int] = field(default_factory=dict)
     failed: dict[int, list[Path]] = field(default_factory=dict)
     agent_errors: int = 0
+    undecided: int = 0
     tokens: int = 0
     damaged: list[str] = field(default_factory=list)
 
@@ -168,10 +170,11 @@ def _note_attempt(state: CellState, index: int, file: stored.SuiteFile, cell: st
         raise InputError(f"{folder}: not the run that belongs here")
     stored.check_adds_up(folder, run.file)
     result = run.result
-    state.tokens += result.tokens - result.reused_tokens
+    state.tokens += paid_tokens(run)
     if result.counts:
         state.done[index] = True
         state.agent_errors += result.status == "agent_error"
+        state.undecided += result.status == "infra_error"
         del state.last_attempt[index]
     else:
         state.failed.setdefault(index, []).append(folder)

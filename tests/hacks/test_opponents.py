@@ -127,8 +127,6 @@ async def test_the_opponent_has_its_own_model(host, tmp_path, monkeypatch, is_up
 
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
     monkeypatch.setattr(Relay, "serve", serve)
-    monkeypatch.setattr(Relay, "__init__", lambda relay, model, _: setattr(relay, "_model", model))
-    monkeypatch.setattr(Relay, "close", lambda _: host.backend())
     ask = TALK.replace("while", "game.call('model', messages=[{'role': 'user'}])\n    while")
     run = await duel(host, tmp_path, TALK, ask, opponent_model="openai-compatible/rival")
     assert run.status == ("completed" if is_up else "infra_error")

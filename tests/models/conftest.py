@@ -2,7 +2,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from harness.models import failures
+from harness.models import inquiry
 from tests.models.provider import KEY, Provider
 
 
@@ -20,5 +20,7 @@ async def provider(monkeypatch):
         monkeypatch.delenv("GOOGLE_API_KEY", raising=False)
         for vendor in ("OPENAI", "ANTHROPIC", "GEMINI"):
             monkeypatch.setenv(f"{vendor}_API_KEY", KEY)
-        monkeypatch.setattr(failures, "FIRST_DELAY_SECONDS", 0.001)
+        monkeypatch.setattr(inquiry, "FIRST_DELAY_SECONDS", 0.001)
+        monkeypatch.setattr(inquiry, "MAX_DELAY_SECONDS", 0.02)
+        monkeypatch.setattr(inquiry, "WINDOW_SECONDS", 0.3)
         yield scripted

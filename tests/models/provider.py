@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from harness.models.controls import PROMPT
+
 KEY = "sk-test-4f9a1c77e2b05d3866aa"
 PROVIDERS = ("openai", "anthropic", "gemini", "openai-compatible")
 
@@ -125,17 +127,26 @@ _FORMATS = {
 
 
 class Provider:
-    """The script's last entry repeats. An entry may be an async function of the request."""
+    """The script's last entry repeats. An entry may be an async function of the request.
+
+    The host's control requests are kept apart, and get `control`; with None they follow the script.
+    """
 
     def __init__(self):
         self.script = [Say("Hello.")]
+        self.control, self.controls = Say("OK"), []
         self.requests, self.headers, self.paths = [], [], []
 
     async def handle(self, request):
-        self.requests.append(body := await request.json())
-        self.headers.append(request.headers)
-        self.paths.append(request.path)
-        entry = self.script.pop(0) if len(self.script) > 1 else self.script[0]
+        body = await request.json()
+        if is_control := PROMPT in json.dumps(body):
+            self.controls.append(body)
+        else:
+            self.requests.append(body)
+            self.headers.append(request.headers)
+            self.paths.append(request.path)
+        if not (entry := is_control and self.control):
+            entry = self.script.pop(0) if len(self.script) > 1 else self.script[0]
         entry = await entry(body) if callable(entry) else entry
         if isinstance(entry, Say):
             [write] = [each for end, each in _FORMATS.items() if request.path.endswith(end)]

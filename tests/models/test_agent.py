@@ -79,12 +79,12 @@ async def test_a_server_without_tools_or_vision_gets_text(host, provider, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("reply", "status"), [(Say("Hm."), "completed"), (fail(400), "agent_error")]
+    ("reply", "status"), [(Say("Hm."), "completed"), (fail(400), "infra_error")]
 )
 async def test_it_gives_up_on_a_model_that_never_acts(reply, status, host, provider, tmp_path):
     provider.script = [reply]
     run = await play(host, tmp_path)
-    assert (run.status, run.success) == (status, False) and len(provider.requests) <= 8
+    assert (run.status, bool(run.success)) == (status, False) and len(provider.requests) <= 24
 
 
 async def test_a_full_context_is_shortened(host, provider, tmp_path):

@@ -185,8 +185,8 @@ async def test_smolagents_gets_screenshots_unless_the_model_takes_none(host, pro
 its = [{"role": "system", "content": "Observation: ... final_answer"}, HI]
 ask(); ask(messages=its); ask(messages=its); ask(messages=its)
 """
-    provider.script = [Say("a"), Say("b"), fail(400), Say("c")]
+    provider.script = [Say("a"), Say("b"), *[fail(400)] * 3, Say("c")]
     source = agent(tmp_path, PLAIN + ASK + body)
     run = await play(host, tmp_path, agent=source, model="openai-compatible/m")
     with_image = ["iVBOR" in json.dumps(request) for request in provider.requests]
-    assert with_image == [False, True, True, False, False], log_of(run)
+    assert with_image == [False, True, *[True] * 3, False, False], log_of(run)

@@ -95,6 +95,7 @@ async def test_a_base_url_gets_only_the_key_that_is_named(name, provider, monkey
 
 async def test_run_and_transcript_from_the_command_line(provider, tmp_path):
     provider.script = [call("play", move="[crane]"), fail(401, f"Revoked: {KEY}")]
+    provider.control = None
     command = ["run", "text/wordle", "--track", "pure-vision", "--backend", "bubblewrap"]
     command += ["--agent", "model:openai-compatible/m", "--model-setting", "temperature=0.7"]
     done = await asyncio.to_thread(fogbox, *command, "--out", tmp_path, "--json")
@@ -104,6 +105,6 @@ async def test_run_and_transcript_from_the_command_line(provider, tmp_path):
     assert header["agent"]["model_settings"] == {"temperature": 0.7}
     entries = fogbox_json("transcript", result["run"], "--model")["requests"]
     assert [entry["actionId"] for entry in entries] == ["action-1", "action-3"]
-    assert [entry["request"] for entry in entries] == provider.requests
+    assert [entry["request"] for entry in entries] == provider.requests[:2]
     files = "".join(path.read_text() for path in tmp_path.glob("*/*.*"))
     assert KEY not in done.stdout + done.stderr + files

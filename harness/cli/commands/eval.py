@@ -84,6 +84,8 @@ def _describe(summary: "Summary", out: Path, dry_run: bool) -> None:
         f"{summary.completed:,} of {summary.runs:,} runs have a result ({summary.played:,} new): "
         f"{summary.agent_errors:,} agent errors, {summary.tokens:,} tokens."
     )
+    if summary.undecided:
+        say(f"A game's own fault left {summary.undecided:,} of them undecided; the board names it.")
     if summary.failures:
         say("The same command tries the rest again.")
     say(f"See them with: fogbox board {quote(str(out))}")

@@ -1,15 +1,31 @@
 """The ports of a text game: one set for each seat, over a run of matches."""
 
 import asyncio
+import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from harness.base.errors import InfraError
+from harness.base.errors import FogboxError, GameError, InfraError
 from harness.core.actions import Action, Play
 from harness.core.ports import GameFacts, Glance, HiddenState, Params, Ports
 from harness.core.scene import Scene, Status
 from harness.games.text.match import Match
 from harness.seeds import Seeds
+
+
+@contextmanager
+def _games_own_code() -> Iterator[None]:
+    """An exception in a game's rules is the game's fault, named with its line."""
+    try:
+        yield
+    except FogboxError:
+        raise
+    except Exception as error:
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"line {last.lineno} of {Path(last.filename).name}"
+        raise GameError(f"The game's rules raised, at {place}, {error!r:.300}") from error
 
 
 class Table:
@@ -54,7 +70,8 @@ class TextPorts:
         self.leave()
         dealer = self.table.seats[0]
         if self is dealer:
-            match = self.table.deal(seeds, params)
+            with _games_own_code():
+                match = self.table.deal(seeds, params)
             for seat in self.table.seats:
                 seat._dealt.append(match)
                 if seat._closed:
@@ -63,7 +80,8 @@ class TextPorts:
         if not await self.has_next_match():
             raise InfraError("The first seat left before it dealt another game")
         self._match = self._dealt.popleft()
-        return self._match.prompt(self._number)
+        with _games_own_code():
+            return self._match.prompt(self._number)
 
     async def has_next_match(self) -> bool:
         """Waits until the first seat deals another, or leaves."""
@@ -78,13 +96,15 @@ class TextPorts:
     async def act(self, action: Action) -> None:
         if isinstance(action, Play):
             await self._own_turn()
-            self.match.play(self._number, action.move)
+            with _games_own_code():
+                self.match.play(self._number, action.move)
             self.table.notify()
 
     async def observe(self) -> Scene:
         """Waits until this seat is to move, or the game is over."""
         await self._own_turn()
-        return Scene(text=self.match.read(self._number), draws=self.match.draws())
+        with _games_own_code():
+            return Scene(text=self.match.read(self._number), draws=self.match.draws())
 
     async def close(self) -> None:
         self._closed = True
@@ -104,11 +124,13 @@ class TextPorts:
         return self.match.status(self._number)
 
     async def hidden_state(self) -> HiddenState:
-        return self.match.hidden_state(self._number)
+        with _games_own_code():
+            return self.match.hidden_state(self._number)
 
     async def glance(self) -> Glance:
         """These rules are Fogbox's own, and only copy their state."""
-        return Glance(self.match.hidden_state(self._number))
+        with _games_own_code():
+            return Glance(self.match.hidden_state(self._number))
 
     async def solution(self) -> str | None:
         solution = self.match.solution()
