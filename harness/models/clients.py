@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
+from harness.models.apis.message_stream import whole_message
 from harness.models.chat import Json
 from harness.models.failures import Outage, from_status
 
@@ -74,7 +75,7 @@ def _posting(sdk: ModuleType, client_class: Any, endpoint: Endpoint, path: str) 
             raise from_status(response.status_code, response.text, response.headers) from None
         except Exception as error:
             raise _lost(error) from None
-        return reply
+        return whole_message(reply) if body.get("stream") else reply
 
     return Client(send, client.close)
 

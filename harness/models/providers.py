@@ -1,5 +1,6 @@
 """The providers, and the check of a model's name and settings before a run starts."""
 
+import math
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -16,6 +17,9 @@ from harness.models.apis import chat_completions, gemini, messages, responses
 from harness.models.chat import Chat, Completion, Json
 from harness.models.keys import ApiKey, read_key
 from harness.models.settings import COMMON, OF_THE_AGENT, ModelSettings
+
+# The time that Anthropic's SDK expects a reply to take.
+SECONDS_PER_TOKEN = 3600 / 128_000
 
 
 class Api(Protocol):
@@ -181,4 +185,10 @@ def _read_settings(provider: str, given: Mapping[str, Any]) -> ModelSettings:
     ):
         versions = ", ".join(api.COMPUTER_VERSIONS)
         raise InputError(f"computer_version goes with actions=computer, and is one of: {versions}")
+    if "timeout" not in given:
+        most = max(
+            settings.max_tokens or PROVIDERS[provider].max_tokens, settings.thinking_budget or 0
+        )
+        seconds = max(settings.timeout, math.ceil(most * SECONDS_PER_TOKEN))
+        return settings.model_copy(update={"timeout": seconds})
     return settings

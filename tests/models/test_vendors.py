@@ -2,11 +2,15 @@
 
 import json
 
+import anthropic
 import pytest
 
 from harness.core.actions import Wait
-from tests.models.model_runs import Canvas, log_of, play
-from tests.models.provider import Say, call
+from harness.models.apis.message_stream import whole_message
+from harness.models.failures import Outage
+from harness.models.providers import choose_model
+from tests.models.model_runs import Canvas, log_of, play, relayed
+from tests.models.provider import Raw, Say, call
 from tests.models.shapes import check_against_sdk
 from tests.models.test_agent import WIN, WON, images_in, use_computer
 
@@ -89,3 +93,57 @@ async def test_openais_computer_tool_gets_one_image_input(host, provider, tmp_pa
     assert run.success, log_of(run)
     assert [json.dumps(each).count("input_image") for each in provider.requests] == [1, 1, 1]
     assert images_in(provider.requests[-1]["input"][-1])
+
+
+def block(index, start, *deltas):
+    yield {"type": "content_block_start", "index": index, "content_block": start}
+    for kind, name, text in deltas:
+        yield {"type": "content_block_delta", "index": index, "delta": {"type": kind, name: text}}
+    yield {"type": "content_block_stop", "index": index}
+
+
+USAGE = {"input_tokens": 7, "output_tokens": 1}
+EVENTS = [
+    {"type": "message_start", "message": {"role": "assistant", "content": [], "usage": USAGE}},
+    {"type": "ping"},
+    *block(
+        0,
+        {"type": "thinking", "thinking": "", "signature": ""},
+        ("thinking_delta", "thinking", "Hm."),
+        ("signature_delta", "signature", "SIGNED"),
+    ),
+    *block(1, {"type": "text", "text": ""}, *(("text_delta", "text", each) for each in "Hé")),
+    *block(
+        2,
+        {"type": "tool_use", "id": "t", "name": "wait", "input": {}},
+        *(("input_json_delta", "partial_json", each) for each in ('{"tic', 'ks": 2}')),
+    ),
+    {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 9}},
+    {"type": "message_stop"},
+]
+
+
+def streamed(events):
+    return "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events)
+
+
+async def test_a_long_reply_is_streamed_and_read_as_the_sdk_reads_it(provider, tmp_path):
+    provider.script = [Raw(streamed(EVENTS), headers={"Content-Type": "text/event-stream"})]
+    async with relayed(tmp_path, "anthropic", {"max_tokens": 64_000}) as wire:
+        assert (await wire.ask())["output"]["usage"]["total_tokens"] == 16
+    [entry] = wire.run.log("model")
+    assert provider.requests[0]["stream"] is True
+    async with (
+        anthropic.AsyncAnthropic() as client,
+        client.messages.stream(model="m", max_tokens=1, messages=[]) as stream,
+    ):
+        expected = (await stream.get_final_message()).to_dict(exclude_none=True)
+    assert entry["response"]["content"] == expected["content"]
+    with pytest.raises(Outage):
+        whole_message(streamed(EVENTS[:-1]).encode())
+
+
+def test_the_timeout_allows_for_the_longest_reply():
+    settings = [{}, {"max_tokens": 100}, {"thinking_budget": 64_000}, {"timeout": 5}]
+    timeouts = [choose_model("anthropic/m", each).settings.timeout for each in settings]
+    assert timeouts == [461, 300, 1800, 5]

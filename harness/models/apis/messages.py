@@ -31,6 +31,8 @@ _BETAS = {
     "computer_20250124": "computer-use-2025-01-24",
 }
 MIN_THINKING = 1024
+# A longer reply may take over ten minutes, in which an idle connection is dropped.
+MAX_UNSTREAMED_TOKENS = 21_333
 _BINDING_BETA = "thinking-binding-controls-2026-08-01"
 _THINKING = ("thinking", "redacted_thinking")
 _FINISH: dict[str, Finish] = {
@@ -68,6 +70,7 @@ def write_request(chat: Chat, model: str, settings: ModelSettings, limit: int) -
         output_config=present(effort=settings.reasoning_effort, format=form) or None,
         stop_sequences=[stop for stop in chat.stop if stop.strip()] or None,
         betas=betas or None,
+        stream=request["max_tokens"] > MAX_UNSTREAMED_TOKENS or None,
         **_tools(chat),
     )
 
