@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Self
 
+from harness.base.openfiles import raise_file_limit
 from harness.browser.chromium import Chromium
 from harness.isolation.backends import choose_backend
 from harness.isolation.ports import Backend
@@ -21,6 +22,7 @@ class Host:
     """A browser and a backend, shared by any number of runs: `async with Host() as host`."""
 
     def __init__(self, backend: str | None = None) -> None:
+        raise_file_limit()
         self.chromium = Chromium()
         self._backend_name = backend
         self._backend: Backend | None = None

@@ -105,10 +105,10 @@ class LiveRun:
         channels = dict[str, Channel](self._sandboxes)
         if stand_in:
             channels[AGENT] = await stand_in()
-            self._began = time.monotonic()
+        self._began = time.monotonic()
 
         def player(party: str) -> Participant:
-            start_workbench = partial(self._start, workbench_of(party), workbench.PROGRAM)
+            start_workbench = partial(self._start_workbench, party)
             relay, who = self._relays.get(party), players[party]
             is_stock = who and who.scaffold == "stock model agent"
             check = relay.check_form if relay and is_stock else None
@@ -150,6 +150,14 @@ class LiveRun:
         sandbox.keep_to(self._record.folder / f"{party}-files")
         self._sandboxes[party] = sandbox
         return sandbox
+
+    async def _start_workbench(self, player: str) -> Sandbox:
+        """A run's `seconds` leave this out, as it may build an image."""
+        began = time.monotonic()
+        try:
+            return await self._start(workbench_of(player), workbench.PROGRAM)
+        finally:
+            self._began += time.monotonic() - began
 
     async def _explained(self, departure: Departed, party: str) -> AgentError:
         if party not in self._sandboxes:

@@ -120,9 +120,9 @@ class Seat:
 
     async def turn(self) -> None:
         """Wait for the player's next line and answer it."""
-        budgets, began = self.broker.manifest.budgets, time.monotonic()
+        budgets, began = self.broker.manifest.budgets, self.link.clock.now()
         line = await self.link.receive(min(budgets.call_seconds, budgets.seconds))
-        self._waited += time.monotonic() - began
+        self._waited += self.link.clock.now() - began
         if self._waited > budgets.seconds:
             await self.abort("seconds")
         else:

@@ -91,9 +91,18 @@ async def test_a_host_that_stands_still_costs_the_sandbox_nothing(host):
         await sandbox.destroy()
 
 
-async def test_an_agent_and_its_code_play_on_among_rivals(each_host, rivals, tmp_path):
+async def test_an_agent_and_its_code_play_on_among_rivals(host, rivals, tmp_path):
     code = f"{PRELUDE}work(0.3)\nfor _ in range(3): press(key='a')"
     source = f"{SDK}game = next(games())\n{PRELUDE}work(0.3)\ngame.call('exec', code={code!r})"
     budgets = {"call_seconds": 2, "seconds": 2, "exec_seconds": 2}
-    run = await play(each_host, tmp_path, source, "code-exec", budgets=budgets)
+    run = await play(host, tmp_path, source, "code-exec", budgets=budgets)
     assert (run.status, run.success, messages(run)[-1]["error"]) == ("completed", True, None)
+
+
+async def test_a_runs_seconds_leave_out_building_its_sandboxes(host, tmp_path, monkeypatch):
+    backend = await host.backend()
+    prepare = backend.prepare
+    monkeypatch.setattr(backend, "prepare", lambda program: time.sleep(0.5) or prepare(program))
+    source, began = f"{SDK}for game in games(): game.call('exec', code='1')", time.monotonic()
+    run = await play(host, tmp_path, source, "code-exec")
+    assert 0 < run.result.seconds < time.monotonic() - began - 1
