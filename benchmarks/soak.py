@@ -1,6 +1,7 @@
 """`python -m benchmarks.soak [EPISODES]` runs a suite while its parts are killed at random.
 
 It ends only processes and containers that it started. Filling the disk needs root, for a tmpfs.
+Then it plays `benchmarks.escapes`, with a seed for every ten episodes.
 """
 
 import json
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks import escapes
 from benchmarks.stage import FOGBOX
 from harness.base.errors import InfraError
 from harness.board.results import read_results
@@ -92,7 +94,7 @@ class Soak:
 
     def results(self):
         attempts = read_results(self.out).attempts
-        return [each for each in attempts if each.status in ("completed", "agent_error")], attempts
+        return [each for each in attempts if each.success is not None], attempts
 
     def note_results(self):
         if any(self.out.glob("runs/*/*/run.json")):
@@ -129,9 +131,10 @@ def main(episodes=1000):
         for each in soak.results()[0]:
             if not each.success:
                 print((soak.out / each.path / "run.json").read_text()[-700:])
+    problems |= escapes.problems(max(1, int(episodes) // 10))
     print(
         f"{time.monotonic() - began:.0f} s;",
-        ", ".join(f"{n} {what}" for what, n in problems.items()),
+        ", ".join(f"{n:g} {what}" for what, n in problems.items()),
     )
     return int(any(problems.values()))
 

@@ -6,7 +6,7 @@ import contextlib
 
 from playwright.async_api import BrowserContext, Error, Page
 
-from harness.base.errors import InfraError, PageError
+from harness.base.errors import BrowserGone, InfraError, PageError
 from harness.browser.gateway import Gateway
 from harness.browser.launch import Process
 from harness.browser.traffic import Traffic
@@ -40,7 +40,7 @@ class Tab:
         self._frame_time = 1000.0
         self._drawing = asyncio.Lock()
         page.on("crash", lambda _: self.watchdog.fail(PageError("The game's page crashed")))
-        page.on("close", lambda _: self.watchdog.fail(InfraError("The browser has gone")))
+        page.on("close", lambda _: self.watchdog.fail(BrowserGone("The browser has gone")))
         page.on("filechooser", lambda _: self.traffic.block("file chooser"))
         page.on("download", lambda _: self.traffic.block("download"))
         page.on("popup", self._close_popup)
@@ -116,7 +116,7 @@ class Tab:
         except CommandFailed as error:
             raise PageError(f"The game's page failed: {error!s:.300}") from None
         except ConnectionError:
-            raise InfraError("The browser has gone") from None
+            raise BrowserGone("The browser has gone") from None
 
     async def _begin_frame(self, options: Json) -> Json:
         async with self._drawing:

@@ -79,7 +79,7 @@ async def _play_again(
         async with scenario.opened(chromium) as ports:
             agent = player(AGENT, header.agent)
             driver = Driver(scenario, ports, _Forgetful(), header.run_id, agent)
-            driver.seat.outlives_faults = True
+            driver.seat.outlives_faults = driver.seat.truths.is_patient = True
             deals = deals_of(root, header.games)
             # Where the recorded calls end, the script leaves.
             with suppress(AgentError):

@@ -166,7 +166,9 @@ def _text(failure: BaseException) -> str:
 
 def void_if_out_of_range(game: GameResult, header: Header) -> GameResult:
     low, high = header.game.score_range or (game.score, game.score)
-    if low <= game.score <= high or game.ended_by == "abort":
+    # A sum of fractions may pass a bound by a rounding error.
+    slack = (high - low) * 1e-9
+    if low - slack <= game.score <= high + slack or game.ended_by == "abort":
         return game
     fault = f"{header.game.name} gave the score {game.score:g}, outside {low:g} to {high:g}"
     return game.model_copy(update={"fault": fault, "void": True})
