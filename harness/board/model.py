@@ -12,7 +12,7 @@ FORMAT = 1
 # Left out of the JSON where empty, so that a board without tasks reads as it was published.
 _IF_SET = {"task", "apps"}
 Measure = Literal["success", "score"]
-AuditVerdict = Literal["clean", "leak", "inconclusive", "not audited"]
+AuditVerdict = Literal["clean", "nothing-hidden", "leak", "inconclusive", "not audited"]
 
 
 @dataclass(kw_only=True)
@@ -67,6 +67,10 @@ class GameTable:
     rows: list[Row]
     apart: list[Row]
     task: str | None = None
+
+    @property
+    def audit_label(self) -> str:
+        return self.audit + ", pixels not judged" * (self.audit == "nothing-hidden")
 
 
 @dataclass(kw_only=True)

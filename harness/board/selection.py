@@ -50,8 +50,7 @@ class Selection:
         return parts
 
     def audit(self, cell: CellResults) -> AuditVerdict:
-        verdict = self.results.audits.get(cell.audit)
-        return "inconclusive" if verdict == "nothing-hidden" else verdict or "not audited"
+        return self.results.audits.get(cell.audit) or "not audited"
 
     def left_out(self, cell: CellResults) -> str | None:
         if self.audit(cell) == "leak":

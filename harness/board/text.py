@@ -100,16 +100,17 @@ def _blocks(report: BoardReport, each_game: bool) -> Iterator[Block]:
             yield from _tables(board)
         for game in listed:
             left_out = f"; left out, as {game.left_out}" if game.left_out else ""
-            about = f"{game.game} (audit: {game.audit}{left_out})"
+            about = f"{game.game} (audit: {game.audit_label}{left_out})"
             if each_game or game.left_out:
                 yield Heading(3, about)
                 yield from _tables(game)
                 if isinstance(game, AppTable):
                     yield _tasks(report, board, game)
         if not each_game:
-            verdicts = dict.fromkeys(game.audit for game in counted)
+            verdicts = dict.fromkeys(game.audit_label for game in counted)
             yield [
-                f"Audit {verdict}: {', '.join(g.game for g in counted if g.audit == verdict)}"
+                f"Audit {verdict}: "
+                + ", ".join(game.game for game in counted if game.audit_label == verdict)
                 for verdict in verdicts
             ]
         yield [f"Seed set: {board.seed_set_hash}"]

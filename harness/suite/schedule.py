@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.audit.report import AuditReport
 from harness.base.errors import InfraError, InputError
-from harness.records.reader import open_run, read_stored
+from harness.records.reader import Run, open_run, read_stored
 from harness.runner.earlier import Earlier, left_by, paid_tokens
 from harness.runner.ruling import awaits_ruling
 from harness.suite import folder as stored
@@ -19,7 +20,12 @@ from harness.suite.expand import Suite
 from harness.suite.store import CellState
 from harness.suite.work import Job, JobOutcome, Pool, outcome_of
 
+if TYPE_CHECKING:
+    from harness.audit.agent_scripts import AgentScript
+
 ATTEMPTS = 3
+# The runs whose calls each audit plays.
+AUDITED_RUNS = 3
 # After this many seeds in a row without a result, the rest of their cell waits for a later command.
 FAILURES_IN_A_ROW = 3
 PAUSE_SECONDS = 0.5
@@ -59,6 +65,8 @@ class Schedule:
         self._states = states
         self._out = out
         self._streaks: Counter[int] = Counter()
+        self._in_play: Counter[str] = Counter()
+        self._run_ended = asyncio.Condition()
         wanted = {each.audit: number for number, each in enumerate(suite.cells) if audit}
         self._audits = {key: n for key, n in wanted.items() if not self._is_audited(key)}
         self.summary = Summary(
@@ -97,9 +105,17 @@ class Schedule:
         for index in range(self._suite.seeds):
             for number, state in enumerate(self._states):
                 if not state.done[index] and self._streaks[number] < FAILURES_IN_A_ROW:
-                    yield partial(self._get_result, pool, number, index)
+                    yield partial(self._get_result_for_audit, pool, number, index)
         for key, number in self._audits.items():
             yield partial(self._audit, pool, key, number)
+
+    async def _get_result_for_audit(self, pool: Pool, number: int, index: int) -> None:
+        key = self._suite.cells[number].audit
+        self._in_play[key] += 1
+        await self._get_result(pool, number, index)
+        async with self._run_ended:
+            self._in_play[key] -= 1
+            self._run_ended.notify_all()
 
     async def _get_result(self, pool: Pool, number: int, index: int) -> None:
         """Tries one seed until a run counts. No attempt begins while the last is unsettled."""
@@ -157,9 +173,12 @@ class Schedule:
 
     async def _audit(self, pool: Pool, key: str, number: int) -> None:
         folder = self._out / "audits" / key
+        async with self._run_ended:
+            await self._run_ended.wait_for(lambda: not self._in_play[key])
+        scripts = tuple(await asyncio.to_thread(self._scripts, key))
         for _ in range(ATTEMPTS - 1):
             shutil.rmtree(folder, ignore_errors=True)
-            outcome = await pool.perform(Job("audit", number, folder))
+            outcome = await pool.perform(Job("audit", number, folder, scripts=scripts))
             if outcome.status == "completed":
                 self.summary.audited += 1
                 return
@@ -167,6 +186,18 @@ class Schedule:
         header = self._suite.cells[number].header
         name = f"the audit of {header.game.name} ({header.track})"
         self.summary.failures[name] = outcome.cause or "no cause is known"
+
+    def _scripts(self, key: str) -> list["AgentScript"]:
+        from harness.audit.agent_scripts import scripts_of
+
+        def runs() -> Iterator[Run]:
+            for cell, state in zip(self._suite.cells, self._states, strict=True):
+                for file in sorted(state.folder.glob("*/run.json")) if cell.audit == key else ():
+                    # A damaged run is in the summary already.
+                    with suppress(InputError):
+                        yield open_run(file)
+
+        return scripts_of(runs(), AUDITED_RUNS)
 
     def _is_audited(self, key: str) -> bool:
         try:

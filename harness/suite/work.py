@@ -5,7 +5,7 @@ import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from harness.base.errors import FogboxError, GameEdited, InputError
 from harness.browser.byproducts import is_byproduct
@@ -17,6 +17,9 @@ from harness.runner.earlier import Earlier
 from harness.runner.host import Host
 from harness.runner.ruling import rule
 from harness.suite.expand import Suite
+
+if TYPE_CHECKING:
+    from harness.audit.agent_scripts import AgentScript
 
 # With more games than this to audit, each gets the quick audit.
 MOST_FULL_AUDITS = 12
@@ -31,6 +34,7 @@ class Job:
     folder: Path
     seed: int = 0
     earlier: Earlier | None = None
+    scripts: tuple["AgentScript", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,11 @@ class Worker:
         scenario = self._cells[job.cell].audited
         async with self._auditing:
             report = await audit_scenario(
-                scenario, self._host.chromium, job.folder, quick=self._quick
+                scenario,
+                self._host.chromium,
+                job.folder,
+                quick=self._quick,
+                agent_scripts=job.scripts,
             )
         try:
             await self._check_game(job)

@@ -153,3 +153,14 @@ def test_an_output_never_replaces_another_kind_of_file(tmp_path):
     (kept := tmp_path / "suite.yaml").write_text("mine")
     assert fogbox("board", tmp_path / "runs", "--csv", kept).returncode == 2
     assert kept.read_text() == "mine"
+
+
+def test_nothing_hidden_is_ranked_and_says_that_pixels_were_not_judged(tmp_path):
+    write_audit(tmp_path, "plain", "nothing-hidden")
+    write_runs(tmp_path, "a", 5, game="plain")
+    built = report(tmp_path)
+    assert [(game.audit, game.left_out) for game in built.boards[0].games] == [
+        ("nothing-hidden", None)
+    ]
+    for text in (render_page(built), render_terminal(built), render_markdown(built)):
+        assert "hidden, pixels not judged" in text

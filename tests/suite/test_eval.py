@@ -183,3 +183,19 @@ def test_a_full_disk_stops_the_suite_and_loses_nothing(tmp_path):
         assert [each.status for each in results_in(out)] == ["completed"] * 12
     finally:
         subprocess.run(["umount", out], check=True)
+
+
+def test_the_audit_plays_the_calls_of_the_best_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(schedule, "AUDITED_RUNS", 1)
+    write_agent(tmp_path / "a.py")
+    (tmp_path / "b.py").write_text(
+        "from sandbox.sdk import games\n"
+        "for game in games():\n"
+        "    for guess in (1, 2, 3): game.call('play', move=f'[{guess}]')\n"
+        "    game.call('stop')\n"
+    )
+    suite = write_suite(tmp_path, agents=["a.py", "b.py"], seeds=1)
+    assert evaluate(suite, tmp_path / "out", backend="bubblewrap").audited == 1
+    (audit,) = (tmp_path / "out").glob("audits/*/audit.json")
+    scripts = {each["script"] for each in json.loads(audit.read_text())["coverage"]}
+    assert {name for name in scripts if "'s calls" in name} == {"b's calls 1"}
