@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, Self
 
@@ -19,6 +19,7 @@ from harness.manifest.model import Manifest
 from harness.models.chat import CHARACTERS_PER_TOKEN, Chat, Completion, Json, map_strings, read_chat
 from harness.models.clients import Client
 from harness.models.controls import form_of, plain_control
+from harness.models.cost import Meter, is_priced
 from harness.models.failures import BadRequest, Failure, Outage, from_status
 from harness.models.gate import Gate
 from harness.models.inquiry import Inquiry, OwnFailure
@@ -63,6 +64,7 @@ class Relay:
         earlier: Sequence[Json] = (),
     ) -> None:
         self.reused_tokens = 0
+        self.meter = Meter(model)
         self._model = model
         self._frames = frames
         self._key = ApiKey("") if client else model.key()
@@ -95,7 +97,7 @@ class Relay:
         }
         try:
             reply = self._recall(asked, entry) or await self._ask(request, asked, entry, seat)
-            entry["usage"] = asdict(reply.usage)
+            entry |= {"usage": reply.usage.as_json(), "cost": self.meter.note_reply(reply.usage)}
         except OwnFailure as error:
             cause = self._key.scrub_error(str(error))
             entry |= {"error": cause, "fault": "agent"}
@@ -138,6 +140,8 @@ class Relay:
         await (await self._client).close()
 
     def _connect(self) -> Client:
+        # Loads the prices here, off the event loop.
+        is_priced(self._model)
         try:
             return self._model.connect(self._key)
         except Exception as error:
@@ -211,9 +215,11 @@ class Relay:
         try:
             response = map_strings(json.loads(body), self._clean)
             _raise_reported_error(response)
-            return response, self._read(response, chat)
+            reply = self._read(response, chat)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise Outage(f"the reply is not a model's answer: {body!r}") from None
+        self.meter.note_sent(reply.usage)
+        return response, reply
 
     def _read(self, response: Json, chat: Chat) -> Completion:
         return _completed(self._model.provider.api.read_reply(response, chat), chat)

@@ -139,6 +139,8 @@ class Result(Stored):
     `score` is their mean. `cause` explains an error, and `page_fault` marks a hung or crashed page.
     `kept` holds the games that an earlier attempt had ended, which count in place of the first
     `games`. `reused_tokens` is the part of `tokens` that an earlier attempt paid for.
+    `cost` is what `tokens` cost, and `paid` all that this attempt spent, an opponent's model
+    included. They are in US dollars, and None where a price is unknown.
     """
 
     status: RunStatus = "unfinished"
@@ -155,6 +157,8 @@ class Result(Stored):
     ruling: Ruling | None = None
     kept: list[GameResult] = []
     reused_tokens: int = 0
+    cost: float | None = None
+    paid: float | None = None
 
     @property
     def counts(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from harness.base.money import total
 from harness.records.model import GameResult
 from harness.records.reader import Run
 from harness.records.tally import standing_games
@@ -42,3 +43,11 @@ def paid_tokens(attempt: Run) -> int:
         each["usage"] for each in attempt.log("model") if "usage" in each and "reused" not in each
     )
     return sum(usage["input"] + usage["output"] for usage in paid)
+
+
+def paid_dollars(attempt: Run) -> float | None:
+    """What this attempt spent on its players' models."""
+    if attempt.status != "unfinished":
+        return attempt.result.paid if attempt.result.tokens else attempt.result.paid or 0.0
+    entries = (each for party in (AGENT, OPPONENT) for each in attempt.log(log_of(party, "model")))
+    return total(each.get("cost") for each in entries if "usage" in each and "reused" not in each)

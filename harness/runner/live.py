@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from harness.base.errors import AgentError, FogboxError, InputError
+from harness.base.money import total
 from harness.core.ports import GameFacts
 from harness.isolation.ports import Backend, Program, Sandbox
 from harness.records.model import AgentHeader, Environment, SandboxRecord, judge
@@ -204,6 +205,8 @@ class LiveRun:
             "seconds": round(time.monotonic() - self._began, 3),
             "opponent_fault": str(forfeit) if forfeit else None,
             "reused_tokens": relay.reused_tokens if (relay := self._relays.get(AGENT)) else 0,
+            "cost": relay.meter.cost if relay else 0.0,
+            "paid": total(each.meter.paid for each in self._relays.values()),
             "kept": self._earlier.games,
         }
         games = list(driver.seat.results) if driver else []

@@ -52,10 +52,25 @@ class Suite:
     games: list[Game]
     agents: list[Agent]
     seeds: int
+    max_cost: float | None = None
 
 
 def load_suite(path: Path, out: Path, *, allow_unsafe: bool = False) -> Suite:
     return _Expander(path, out, allow_unsafe).expand()
+
+
+def _check_priced(headers: list[Header]) -> None:
+    """A cap that cannot see what a model costs would not hold."""
+    from harness.models.cost import is_priced
+    from harness.models.providers import choose_model
+
+    players = (each for header in headers for each in (header.agent, header.opponent) if each)
+    for player in {player.model_dump_json(): player for player in players}.values():
+        if player.model and not is_priced(choose_model(player.model, player.model_settings)):
+            raise InputError(
+                f"the price of {player.model} is unknown; give it the model setting price, "
+                "such as {input: 3, output: 15}, or zeros if it is free"
+            )
 
 
 class _Setting(NamedTuple):
@@ -108,9 +123,16 @@ class _Expander:
                 header = header.model_copy(update={"run_id": "", "seed": ""})
                 # Patterns may overlap, and two tracks may allow the same.
                 cells.setdefault(identify(header), PlannedCell(plan, header, audited))
+        if spec.max_cost is not None:
+            with self._at("max_cost"):
+                _check_priced([cell.header for cell in cells.values()])
         distinct = {id(whole_game(each.game)): whole_game(each.game) for each in games}
         return Suite(
-            list(cells.values()), list(distinct.values()), list(self._loaded.values()), spec.seeds
+            list(cells.values()),
+            list(distinct.values()),
+            list(self._loaded.values()),
+            spec.seeds,
+            spec.max_cost,
         )
 
     def _plan(

@@ -26,7 +26,7 @@ class _Pace:
         if summary.played and (left := summary.runs - summary.completed):
             seconds = (time.monotonic() - self._began) / summary.played * left
             parts.append(f"{timedelta(seconds=round(seconds))} left")
-        parts.append(f"{summary.tokens:,} tokens")
+        parts.append(summary.usage())
         if summary.agent_errors:
             parts.append(f"{summary.agent_errors:,} agent errors")
         if summary.retries:

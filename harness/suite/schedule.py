@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from harness.audit.report import AuditReport
 from harness.base.errors import InfraError, InputError
+from harness.base.money import dollars
 from harness.records.reader import Run, open_run, read_stored
-from harness.runner.earlier import Earlier, left_by, paid_tokens
+from harness.runner.earlier import Earlier, left_by, paid_dollars, paid_tokens
 from harness.runner.ruling import awaits_ruling
 from harness.suite import folder as stored
 from harness.suite.expand import Suite
@@ -37,7 +38,8 @@ class Summary:
     """How far a suite has got, over all commands; `played` and `retries` are this command's.
 
     `completed` counts the runs that have a result, an agent's error included, and the
-    `undecided` ones, which a game's own fault ended for good.
+    `undecided` ones, which a game's own fault ended for good. `cost` is in US dollars, and None if
+    any price is unknown; `known_cost` is the rest. `capped`: `max_cost` left runs unplayed.
     """
 
     out: str
@@ -47,12 +49,26 @@ class Summary:
     tokens: int
     audits: int
     audited: int
+    cost: float | None = 0.0
+    known_cost: float = 0.0
+    capped: bool = False
     undecided: int = 0
     played: int = 0
     retries: int = 0
     failures: dict[str, str] = field(default_factory=dict)
     damaged: list[str] = field(default_factory=list)
     cells: list[dict[str, object]] = field(default_factory=list)
+
+    def pay(self, amount: float | None) -> None:
+        self.known_cost = round(self.known_cost + (amount or 0.0), 12)
+        self.cost = None if None in (self.cost, amount) else self.known_cost
+
+    def usage(self) -> str:
+        """The tokens and, where a model played, the money."""
+        tokens, known = f"{self.tokens:,} tokens", dollars(self.known_cost)
+        if self.cost is None:
+            return f"{tokens}, cost unknown" + f" (at least {known})" * bool(self.known_cost)
+        return f"{tokens}, {known}" if self.tokens or self.cost else tokens
 
 
 def _earlier(state: CellState, index: int) -> Earlier | None:
@@ -80,6 +96,14 @@ class Schedule:
             audited=len(wanted) - len(self._audits),
             damaged=[cause for state in states for cause in state.damaged],
         )
+        for amount in (amount for state in states for amount in state.paid):
+            self.summary.pay(amount)
+        self.summary.capped = self._is_spent and self.summary.completed < self.summary.runs
+
+    @property
+    def _is_spent(self) -> bool:
+        cap = self._suite.max_cost
+        return cap is not None and self.summary.known_cost >= cap
 
     @property
     def jobs_left(self) -> int:
@@ -124,9 +148,13 @@ class Schedule:
             await asyncio.sleep(attempt**2 * PAUSE_SECONDS)
             if settled := await self._settle(pool, number, index):
                 outcome = settled
+            elif self._is_spent:
+                summary.capped = True
+                return
             else:
                 outcome = await self._play(pool, number, index)
                 summary.tokens += outcome.tokens
+                summary.pay(outcome.paid)
                 summary.retries += attempt > 0
             if outcome.counts:
                 state.failed.pop(index, None)
@@ -168,7 +196,8 @@ class Schedule:
             with suppress(InputError):
                 recorded = outcome_of((run := open_run(folder)).result)
                 state.failed.setdefault(index, []).append(folder)
-                return recorded if recorded.counts else replace(outcome, tokens=paid_tokens(run))
+                spent = replace(outcome, tokens=paid_tokens(run), paid=paid_dollars(run))
+                return recorded if recorded.counts else spent
         return outcome
 
     async def _audit(self, pool: Pool, key: str, number: int) -> None:

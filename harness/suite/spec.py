@@ -58,4 +58,5 @@ class SuiteSpec(RunSettings, ExperimentKeys):
     tracks: Annotated[list[Name], _listed()] = Field(min_length=1)
     agents: Annotated[list[SuiteAgent], _listed("agent")] = Field(min_length=1)
     opponent: Annotated[OpponentSpec | None, BeforeValidator(_as_opponent)] = None
+    max_cost: float | None = Field(None, gt=0, allow_inf_nan=False)
     seeds: int = Field(ge=1, le=MAX_SEEDS)

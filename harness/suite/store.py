@@ -15,7 +15,7 @@ from harness.base.errors import InputError
 from harness.records.model import Header
 from harness.records.reader import open_run
 from harness.records.writer import write_atomically
-from harness.runner.earlier import paid_tokens
+from harness.runner.earlier import paid_dollars, paid_tokens
 from harness.suite import folder as stored
 from harness.suite import release
 from harness.suite.expand import Suite
@@ -40,6 +40,7 @@ class CellState:
     agent_errors: int = 0
     undecided: int = 0
     tokens: int = 0
+    paid: list[float | None] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)
 
     def attempt_folder(self, index: int) -> Path:
@@ -171,6 +172,8 @@ def _note_attempt(state: CellState, index: int, file: stored.SuiteFile, cell: st
     stored.check_adds_up(folder, run.file)
     result = run.result
     state.tokens += paid_tokens(run)
+    if (paid := paid_dollars(run)) != 0:
+        state.paid.append(paid)
     if result.counts:
         state.done[index] = True
         state.agent_errors += result.status == "agent_error"

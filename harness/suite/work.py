@@ -46,12 +46,13 @@ class JobOutcome:
     tokens: int = 0
     counts: bool = False
     hopeless: bool = False
+    paid: float | None = 0.0
 
 
 def outcome_of(result: Result) -> JobOutcome:
     hopeless = bool(result.ruling and result.ruling.fault in ("settings", "edit"))
     paid = result.tokens - result.reused_tokens
-    return JobOutcome(result.status, result.cause, paid, result.counts, hopeless)
+    return JobOutcome(result.status, result.cause, paid, result.counts, hopeless, result.paid)
 
 
 class Pool(Protocol):

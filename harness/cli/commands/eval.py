@@ -61,11 +61,13 @@ def evaluate(
         note(f"set aside: {cause}")
     for name, cause in summary.failures.items():
         note(f"no result for {name}: {cause}")
+    if summary.capped:
+        note("max_cost is spent, so no more runs start. Raise it, and the same command goes on.")
     if json:
         print_json(vars(summary))
     else:
         _describe(summary, out, dry_run)
-    if summary.failures:
+    if summary.failures or (summary.capped and not dry_run):
         raise typer.Exit(ExitStatus.NO_VERDICT)
 
 
@@ -82,7 +84,7 @@ def _describe(summary: "Summary", out: Path, dry_run: bool) -> None:
         return
     say(
         f"{summary.completed:,} of {summary.runs:,} runs have a result ({summary.played:,} new): "
-        f"{summary.agent_errors:,} agent errors, {summary.tokens:,} tokens."
+        f"{summary.agent_errors:,} agent errors, {summary.usage()}."
     )
     if summary.undecided:
         say(f"A game's own fault left {summary.undecided:,} of them undecided; the board names it.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from harness.base.money import dollars
 from harness.cli import options
 from harness.cli.commands import app
 from harness.cli.output import ExitStatus, print_json, say
@@ -97,12 +98,13 @@ def _describe(record: "Run") -> str:
         outcome = f"won {sum(game.success for game in result.games)} of {header.games}"
     score = "" if result.score is None else f", score {result.score:g}"
     ending = f", ended by {result.games[-1].ended_by}" if result.status == "completed" else ""
+    cost = "cost unknown" if result.cost is None else dollars(result.cost)
     lines = {
         "result": f"{outcome}{score}, {result.steps} steps in {result.seconds:.1f} s",
         "status": result.status + ending,
         "cause": result.cause,
         "stderr": _log_tail(record) if result.status == "agent_error" else None,
-        "model": header.agent.model and f"{header.agent.model}, {result.tokens} tokens",
+        "model": header.agent.model and f"{header.agent.model}, {result.tokens} tokens, {cost}",
         "refused": _refusals(record),
         "unsafe": ", ".join(header.unsafe_findings),
         "hacked": _hacks(record),
