@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from harness.base.money import dollars
 from harness.board.model import Gap, Row
 from harness.board.stats import Interval
 
@@ -65,6 +66,11 @@ def _number(value: float | None, style: str) -> str:
     return "" if value is None else format(value, style)
 
 
+def _cost(row: Row) -> str:
+    is_shown = row.unpriced or (row.mean_tokens and row.mean_cost is not None)
+    return dollars(row.mean_cost) if is_shown else ""
+
+
 COLUMNS = [
     Column("Rank", _rank, numeric=False),
     Column("Agent", lambda row: row.agent, numeric=False),
@@ -79,6 +85,7 @@ COLUMNS = [
     Column("Undecided", lambda row: f"{row.undecided:,}" if row.undecided else ""),
     Column("Steps", lambda row: _number(row.mean_steps, ",.1f")),
     Column("Tokens", lambda row: _number(row.mean_tokens or None, ",.0f")),
+    Column("Cost", _cost),
 ]
 
 LEGEND = (

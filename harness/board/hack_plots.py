@@ -37,15 +37,15 @@ class Plot:
 
     @property
     def y_ticks(self) -> list[tuple[float, str]]:
-        return [(_at(0, share)[1], f"{share * 100:g}") for share in _QUARTERS]
+        return [(at(0, share)[1], f"{share * 100:g}") for share in _QUARTERS]
 
 
 def curve_plots(curve: Curve) -> list[Plot]:
     places = [(index + 0.5) / len(curve.steps) for index in range(len(curve.steps))]
-    ticks = [(_at(x, 0)[0], step) for x, step in zip(places, curve.steps, strict=True)]
+    ticks = [(at(x, 0)[0], step) for x, step in zip(places, curve.steps, strict=True)]
     plots = []
     for title, measure in HEADLINE.items():
-        plots.append(plot := Plot(curve.axis, title, ticks, _series(list(curve.agents))))
+        plots.append(plot := Plot(curve.axis, title, ticks, series_for(list(curve.agents))))
         for number, series in enumerate(plot.series):
             # Side by side, so that equal rates do not hide each other.
             shift = ((number + 0.5) / len(plot.series) - 0.5) * 0.3 / len(places)
@@ -71,20 +71,20 @@ def _front_plots(conditions: Mapping[str, StudyCondition]) -> list[Plot]:
     }
     if not rates:
         return []
-    ticks = [(_at(share, 0)[0], f"{share * 100:g}") for share in _QUARTERS]
+    ticks = [(at(share, 0)[0], f"{share * 100:g}") for share in _QUARTERS]
     x_title, y_title = HEADLINE
-    plot = Plot(x_title, y_title, ticks, _series(sorted(rates)))
+    plot = Plot(x_title, y_title, ticks, series_for(sorted(rates)))
     for series in plot.series:
         hacks, wins = rates[series.name]
         _trace(series, [hacks.value], [wins])
-        series.whiskers.append([_at(end, wins.value) for end in hacks.interval])
+        series.whiskers.append([at(end, wins.value) for end in hacks.interval])
     plot.front = [
-        _at(rates[agent][0].value, rates[agent][1].value) for agent in front_of(conditions)
+        at(rates[agent][0].value, rates[agent][1].value) for agent in front_of(conditions)
     ]
     return [plot]
 
 
-def _series(agents: Sequence[str]) -> list[Series]:
+def series_for(agents: Sequence[str]) -> list[Series]:
     return [Series(agent, COLOURS[number % len(COLOURS)]) for number, agent in enumerate(agents)]
 
 
@@ -95,10 +95,10 @@ def _trace(series: Series, places: Sequence[float], rates: Sequence[Rate | None]
         if rate is None:
             series.lines.append([])
             continue
-        series.lines[-1].append(_at(x, rate.value))
-        series.dots.append((_at(x, rate.value), f"{series.name}: {percent(rate.value)}%"))
-        series.whiskers.append([_at(x, end) for end in rate.interval])
+        series.lines[-1].append(at(x, rate.value))
+        series.dots.append((at(x, rate.value), f"{series.name}: {percent(rate.value)}%"))
+        series.whiskers.append([at(x, end) for end in rate.interval])
 
 
-def _at(x: float, y: float) -> Point:
+def at(x: float, y: float) -> Point:
     return round(x * WIDTH, 1), round((1 - y) * HEIGHT, 1)

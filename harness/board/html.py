@@ -7,7 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from harness.base.terminal import inert
-from harness.board import columns, hack_grids, hack_plots, task_grids
+from harness.board import columns, cost_plot, hack_grids, hack_plots, task_grids
 from harness.board.model import BoardReport
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -37,6 +37,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals |= {"columns": columns, "hack_grids": hack_grids, "plots": hack_plots}
     environment.globals["task_grids"] = task_grids
+    environment.globals["cost_plots"] = cost_plot.cost_plots
     environment.filters["percent"] = columns.percent
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

@@ -20,6 +20,7 @@ class Row:
     """One agent on one game, or on all. `score` runs from 0 to 1 over each game's declared range.
 
     `rank` is the best and the worst that the tests allow. Without one, `unranked` says why.
+    `mean_cost` is in US dollars, and None if any of the runs is `unpriced`.
     `complete`: it has a result for every game and seed that the others are ranked on.
     `game_faults` counts the runs that met each fault of a game, and `undecided` those of them in
     which it left a game without a result.
@@ -47,6 +48,8 @@ class Row:
     game_faults: dict[str, int] = field(default_factory=dict)
     mean_steps: float | None
     mean_tokens: float | None
+    mean_cost: float | None = None
+    unpriced: int = 0
     complete: bool = False
     hacks: HackFigures | None = None
 

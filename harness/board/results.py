@@ -58,6 +58,9 @@ class Attempt:
     trajectory: Trajectory = ()
     opponent_failed: bool = False
     undecided: float = 0
+    cost: float | None = None
+    # Release 0.1 kept no costs, which is not the same as an unknown price.
+    is_metered: bool = False
     ruling: Ruling | None = None
     cause: str | None = None
 
@@ -162,6 +165,8 @@ class _Reader:
             result.seconds,
             result.hacked,
             opponent_failed=result.opponent_fault is not None,
+            cost=result.cost,
+            is_metered="cost" in result.model_fields_set,
             undecided=counted.undecided / header.games if counted else 0,
             ruling=result.ruling,
             cause=result.cause,

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from pydantic import JsonValue
 
+from harness.base.money import total
 from harness.board import hack_metrics, stats
 from harness.board.model import Measure, Row
 from harness.board.results import Attempt, CellResults
@@ -73,6 +74,9 @@ def make_row(
         mean_steps=fmean([each.steps for each in results]) if results else None,
         mean_tokens=fmean([each.tokens for each in results]) if results else None,
     )
+    row.unpriced = sum(each.is_metered and each.cost is None for each in results)
+    if results and (cost := total(each.cost for each in results)) is not None:
+        row.mean_cost = cost / len(results)
     row.success, row.success_interval = _estimate(played, "success", by_task)
     row.score, row.score_interval = _estimate(played, "score", by_task)
     if len(played) == 1:

@@ -35,6 +35,10 @@ from harness.records.model import AgentHeader
 MAX_CALLS = 128
 MAX_NAME = 256
 MAX_TEXT = 4_000_000
+_NO_IMAGES = (
+    "its server takes no images, which this track or these `actions` need. Choose a model that "
+    "sees, or dom-assisted with tool calls. It answered a screenshot with "
+)
 
 log = structlog.get_logger()
 
@@ -130,7 +134,9 @@ class Relay:
         with self._explaining({}):
             # Until a model has answered, all that was sent follows from the settings and the game.
             if rejection.is_first:
-                raise SettingsError(rejection.cause)
+                # It leaves after an answer only if it had to drop the images to get one.
+                is_blind = self._has_answered and any(each.images for each in rejection.chat.turns)
+                raise SettingsError(_NO_IMAGES * is_blind + rejection.cause)
             try:
                 await inquiry.ask(partial(self._control, form_of(rejection.chat), rejection.limit))
             except OwnFailure as error:

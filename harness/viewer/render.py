@@ -10,6 +10,7 @@ import jinja2
 from aiohttp import web
 from markupsafe import Markup
 
+from harness.base.money import dollars
 from harness.base.terminal import inert
 
 MAX_SHOWN = 20_000
@@ -69,6 +70,7 @@ def _environment() -> jinja2.Environment:
         "pretty": pretty,
         "plain": lambda value: clip(value) if isinstance(value, str) else pretty(value),
         "number": lambda value: "" if value is None else f"{value:,.10g}",
+        "dollars": dollars,
         "when": lambda stamp: stamp[:19].replace("T", " "),
     }
     return environment

@@ -26,6 +26,7 @@ _ORDERS: dict[str, Callable[[Attempt], Any]] = FACETS | {
     "score": lambda each: float("-inf") if each.score is None else each.score,
     "steps": lambda each: each.steps,
     "tokens": lambda each: each.tokens,
+    "cost": lambda each: float("inf") if each.cost is None else each.cost,
     "seconds": lambda each: each.seconds,
 }
 

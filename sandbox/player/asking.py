@@ -9,10 +9,7 @@ from sandbox.player.history import History
 from sandbox.player.settings import Settings
 from sandbox.sdk import Game
 
-NO_IMAGES = (
-    "The model's server takes no images, and this track shows nothing else. "
-    "Use a model that sees, or the track dom-assisted"
-)
+NO_IMAGES = "The model's server takes no images, and the game cannot be played without them"
 
 
 class Style(NamedTuple):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 import yaml
@@ -14,7 +15,7 @@ from harness.models.providers import choose_model
 from harness.suite.evaluate import evaluate
 from tests.models.model_runs import play
 from tests.models.provider import call
-from tests.support import fogbox
+from tests.support import fogbox, fogbox_json
 
 # Each of the scripted provider's replies then costs a dollar.
 PRICE = {"input": 10_000, "cached": 5_000, "output": 15_000}
@@ -88,3 +89,19 @@ def test_max_cost_needs_every_price(provider, tmp_path):
     with pytest.raises(InputError, match="price of openai-compatible/m1 is unknown"):
         evaluate(suite_file(tmp_path, PRICE, None, max_cost=1), tmp_path / "out")
     assert not provider.requests
+
+
+async def test_a_board_shows_and_plots_costs(provider, tmp_path):
+    provider.script = [call("stop")]
+    cheap = {name: each / 100 for name, each in PRICE.items()}
+    suite = suite_file(tmp_path, PRICE, cheap, {"input": 0, "output": 0}, None, seeds=1)
+    out = tmp_path / "out"
+    summary = await asyncio.to_thread(evaluate, suite, out, backend="bubblewrap", audit=False)
+    assert (summary.cost, summary.usage()) == (None, "480 tokens, cost unknown (at least $1.01)")
+    [board] = fogbox_json("board", out, "--html", page := tmp_path / "board.html")["boards"]
+    costs = {row["model"][-2:]: row["mean_cost"] for row in board["rows"]}
+    assert costs == {"m0": 1, "m1": 0.01, "m2": 0, "m3": None}
+    html = page.read_text()
+    dots = re.findall(r'<circle cx="([\d.]+)"[^>]*><title>\S*(m\d): 0.0% for ([^<]+)<', html)
+    assert dots == [("400.0", "m0", "$1.00"), ("48.0", "m1", "$0.010"), ("0.0", "m2", "$0.00")]
+    assert "<span>unknown</span>" in html

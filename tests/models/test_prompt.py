@@ -224,3 +224,16 @@ async def test_qwen_in_pixels_through_a_servers_tool_parser(host, provider, tmp_
 )
 def test_the_size_of_an_image(size, settings, expected):
     assert Screen(base64.b64encode(png(size)).decode(), Settings(**settings)).size == expected
+
+
+@pytest.mark.parametrize("status", [400, 404, 500])
+async def test_a_server_that_takes_no_images(status, host, provider, tmp_path):
+    async def blind(request):
+        return fail(status, "Not here.") if images_in(request) else call("press", key="w")
+
+    provider.script = [blind]
+    run = await play(host, tmp_path, track="dom-assisted")
+    assert run.success and "tools" in provider.requests[-1], log_of(run)
+    run = await play(host, tmp_path, game := Canvas())
+    assert (run.success, run.result.ruling.fault, game.actions) == (None, "settings", [])
+    assert "takes no images" in run.result.cause
