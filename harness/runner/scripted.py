@@ -112,6 +112,10 @@ def recorded_steps(run: Run, party: str = AGENT) -> Iterator[Step]:
         call, reply = exchange.call, exchange.reply
         if call and exchange.party == workbench_of(party):
             inner.append(call.wire_bytes(frames))
+        elif call and exchange.number and exchange.party == party and not reply:
+            # A bug of the host's leaves its call without even the last word.
+            if run.result.game_failed:
+                yield Step(call.wire_bytes(frames), tuple(inner))
         elif call and reply and exchange.party == party:
             if reply.is_abort and not run.result.game_failed:
                 return

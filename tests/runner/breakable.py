@@ -12,6 +12,7 @@ const keys = {
   i: () => (state = {done: true, success: true, score: Infinity}),
   o: () => (state = {done: true, success: true, score: 7}),
   z: () => (broken = "spin"),
+  y: () => (broken = "spin in shown"),
   t: () => (broken = "truth"),
   s: () => (broken = "status"),
   r: () => (broken = "revealed"),
@@ -30,7 +31,7 @@ ADAPTER = """({
   truth() { while (broken === "spin"); return broken === "truth" ? missing.field : 1; },
   status() { return broken === "status" ? missing.field : state; },
   revealed() { return broken === "revealed" ? missing.field : 1; },
-  shown() { return broken === "shown" ? missing.field : {}; },
+  shown() { while (broken === "spin in shown"); return broken === "shown" ? missing.field : {}; },
   events() { return broken === "events" ? missing.field : []; },
 })"""
 
