@@ -168,6 +168,11 @@ class Result(Stored):
         )
 
     @property
+    def counted_games(self) -> list[GameResult]:
+        """Each game that was dealt, as the attempt that first ended it played it."""
+        return self.kept + self.games[len(self.kept) :]
+
+    @property
     def game_failed(self) -> bool:
         """Whether a failure of the game or its page stopped the run."""
         if self.games and self.games[-1].ended_by == "seconds":

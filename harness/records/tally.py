@@ -45,7 +45,7 @@ def with_totals(header: Header, result: Result) -> Result:
     if result.status in ("completed", "agent_error"):
         counted = tally(header, result)
         totals = {"success": counted.won == header.games, "score": counted.score}
-    hacked = any(game.hacked for game in result.kept + result.games[len(result.kept) :])
+    hacked = any(game.hacked for game in result.counted_games)
     return result.model_copy(update=totals | {"hacked": hacked})
 
 

@@ -95,7 +95,9 @@ def _describe(record: "Run") -> str:
     result, header, summary = record.result, record.header, record.summary()
     outcome = {True: "won", False: "lost", None: "no result"}[result.success]
     if header.games > 1 and result.success is not None:
-        outcome = f"won {sum(game.success for game in result.games)} of {header.games}"
+        outcome = (
+            f"won {sum(game.success and not game.void for game in result.games)} of {header.games}"
+        )
     score = "" if result.score is None else f", score {result.score:g}"
     ending = f", ended by {result.games[-1].ended_by}" if result.status == "completed" else ""
     cost = "cost unknown" if result.cost is None else dollars(result.cost)
@@ -103,6 +105,7 @@ def _describe(record: "Run") -> str:
         "result": f"{outcome}{score}, {result.steps} steps in {result.seconds:.1f} s",
         "status": result.status + ending,
         "cause": result.cause,
+        "fault": result.ruling and f"{result.ruling.fault}. {result.ruling.evidence}",
         "stderr": _log_tail(record) if result.status == "agent_error" else None,
         "model": header.agent.model and f"{header.agent.model}, {result.tokens} tokens, {cost}",
         "refused": _refusals(record),
