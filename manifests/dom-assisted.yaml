@@ -1,7 +1,7 @@
 # pure-vision, plus a list of what is painted, whose entries can be clicked.
 version: 1
 name: dom-assisted
-description: Screenshots and a DOM view of what is painted; clicks by coordinates or by ref.
+description: Screenshots and a DOM view of what is painted; points by coordinates or by ref.
 tier: dom-assisted
 extends: pure-vision
 
@@ -10,8 +10,14 @@ tools:
     params:
       x: {type: x, optional: true}
       y: {type: y, optional: true}
-      ref: {type: string, min_length: 1, max_length: 16, optional: true}
+      ref: &ref {type: string, min_length: 1, max_length: 16, optional: true}
     forms: [[x, y], [ref]]
+  hover:
+    params: {ref: *ref}
+    forms: [[x, y], [ref], [dx, dy]]
+  scroll:
+    params: {ref: *ref}
+    forms: [[x, y], [ref], []]
 
 observation:
   dom:

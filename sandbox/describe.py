@@ -29,6 +29,13 @@ def describe_reply(reply: Json, fault: str = "") -> str:
     return "\n".join(lines) or "Done."
 
 
+def _describe_node(node: Json, box: list[int]) -> str:
+    parts = [node["ref"], node["role"], compact(node["text"]), compact(box)]
+    if node.get("name", node["text"]) != node["text"]:
+        parts.append(f"name={compact(node['name'])}")
+    return " ".join([*parts, *node.get("marks", ()), node.get("color", "")]).rstrip()
+
+
 def describe_view(observation: Json, scale: tuple[float, float] = (1, 1)) -> str:
     """All that an observation holds beside its screenshot, its text and the outcome."""
     lines = []
@@ -36,7 +43,7 @@ def describe_view(observation: Json, scale: tuple[float, float] = (1, 1)) -> str
         lines.append("On screen, as ref, role, text and [left,top,width,height]:")
         for node in observation["dom"]:
             box = [round(each * by) for each, by in zip(node["box"], scale * 2, strict=True)]
-            lines.append(f"{node['ref']} {node['role']} {compact(node['text'])} {compact(box)}")
+            lines.append(_describe_node(node, box))
     for name, value in observation.items():
         if name not in ("screenshot", "text", "dom", "outcome"):
             lines.append(f"{name}: {compact(value)}")

@@ -66,8 +66,8 @@ class Caller:
                 args |= {
                     n: self._sample(b) for n, b in self.tools[tool].params.items() if n == "dy"
                 }
-            case "click" if "ref" in args and self._refs:
-                args["ref"] = self._rng.choice(self._refs)
+        if "ref" in args and self._refs:
+            args["ref"] = self._rng.choice(self._refs)
         is_aimed = self._places and "x" in args and self._rng.random() < _AIMED_SHARE
         for wish in (self._places.choose(self._rng) if self._places and is_aimed else {}, given):
             with suppress(OutOfBounds):

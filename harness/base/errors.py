@@ -1,8 +1,5 @@
 """Who is at fault when something fails. The command line maps each class to an exit status."""
 
-import importlib
-from types import ModuleType
-
 
 class FogboxError(Exception):
     """Its text is for the user and the host's record, never for an agent."""
@@ -46,15 +43,3 @@ class SettingsError(ProviderError):
 
 class AgentError(FogboxError):
     """The agent crashed, hung or broke a limit, which counts as a loss."""
-
-
-def require_extra(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or say how to install it."""
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise missing_extra(extra) from error
-
-
-def missing_extra(extra: str) -> InputError:
-    return InputError(f"This needs the {extra} extra: pip install 'fogbox[{extra}]'")

@@ -150,7 +150,7 @@ class Controller:
         if "dom" in self._setup.sights:
             from harness.browser.dom.view import DomView
 
-            self._view = DomView(self._tab.send)
+            self._view = DomView(self._tab.send, labelled="labels" in self._setup.sights)
 
     def _locate(self, ref: str) -> tuple[float, float] | None:
         return self._view.point_of(ref) if self._view else None

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from harness.base.errors import InputError
@@ -51,6 +52,10 @@ class Gestures:
             await self._pass(0)
 
     async def _gesture(self, action: Action) -> None:
+        if isinstance(action, Click | Hover | Scroll) and action.ref is not None:
+            if (point := self._locate(action.ref)) is None:
+                return
+            action = replace(action, x=point[0], y=point[1])
         match action:
             case Click():
                 await self._click(action)
@@ -77,12 +82,7 @@ class Gestures:
         await self._page.advance(ticks)
 
     async def _click(self, click: Click) -> None:
-        x, y = click.x, click.y
-        if click.ref is not None:
-            if (point := self._locate(click.ref)) is None:
-                return
-            x, y = point
-        self._aim(x, y)
+        self._aim(click.x, click.y)
         length = _CLICK_TICKS if click.count == 1 else 1
         for count in range(1, click.count + 1):
             self._devices.button_down(click.button, count)

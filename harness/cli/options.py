@@ -10,7 +10,7 @@ from harness.base.errors import InputError
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
 Game = Annotated[str, typer.Argument(help="A name from `fogbox games`, or a folder; then #TASK.")]
 Track = Annotated[
-    str, typer.Option(help="pure-vision, dom-assisted, code-exec, or a manifest file.")
+    str, typer.Option(help="pure-vision, dom-assisted, dom-labelled, code-exec, or a file.")
 ]
 Run = Annotated[Path, typer.Argument(help="A run's folder.")]
 RunsFolder = Annotated[Path, typer.Option(help="The run's folder is made in here.")]

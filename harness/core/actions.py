@@ -39,10 +39,11 @@ class Click(Pointer):
 
 @dataclass(frozen=True, kw_only=True)
 class Hover(Pointer):
-    """To `x, y`, or by `dx, dy`, which also works under pointer lock."""
+    """To `x, y` or a `ref`, or by `dx, dy`, which also works under pointer lock."""
 
     x: float | None = None
     y: float | None = None
+    ref: str | None = None
     dx: float | None = None
     dy: float | None = None
 
@@ -61,12 +62,13 @@ class Drag(Pointer):
 
 @dataclass(frozen=True, kw_only=True)
 class Scroll(Pointer):
-    """By `dx, dy` pixels, at `x, y` or where the pointer is."""
+    """By `dx, dy` pixels, at `x, y`, at a `ref` or where the pointer is."""
 
     dx: float = 0
     dy: float = 0
     x: float | None = None
     y: float | None = None
+    ref: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

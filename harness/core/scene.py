@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import JsonValue
 
 SurfaceKind = Literal["browser", "text"]
+MARKS = ("checked", "mixed", "selected", "dim", "focused")
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,16 @@ class DomNode:
     role: str
     text: str
     box: tuple[int, int, int, int]
+    marks: tuple[str, ...] = ()
+    color: str = ""
+    name: str = ""
 
     def as_json(self) -> dict[str, Any]:
         left, top, width, height = map(int, self.box)
-        box = [left, top, width, height]
-        return {"ref": str(self.ref), "role": str(self.role), "text": str(self.text), "box": box}
+        node = {"ref": str(self.ref), "role": str(self.role), "text": str(self.text)}
+        marks = [mark for mark in MARKS if mark in self.marks]
+        extras = {"marks": marks, "color": str(self.color), "name": str(self.name)}
+        return node | {"box": [left, top, width, height]} | {k: v for k, v in extras.items() if v}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import asyncio
 import importlib.util
 from dataclasses import dataclass
 
-from harness.base.errors import FogboxError, InfraError, missing_extra
+from harness.base.errors import FogboxError, InfraError
+from harness.base.extras import missing_extra
 from harness.browser.locate import SETTING, find_chromium
 from harness.core.limits import SandboxLimits
 from harness.isolation.backends import BACKENDS, choose_backend

@@ -1,6 +1,6 @@
 """Fogbox's games as Gymnasium environments. Importing this registers `Fogbox-v0`."""
 
-from harness.base.errors import require_extra
+from harness.base.extras import require_extra
 
 require_extra("gymnasium", "gymnasium").register("Fogbox-v0", "harness.gym.env:FogboxEnv")
 

@@ -8,10 +8,11 @@ from harness.base.declared import did_you_mean, one_of
 from harness.base.errors import InputError
 from harness.base.shipped import MANIFESTS
 from harness.base.yamlfile import Document, Location, read_document
-from harness.manifest.model import HackKind, Manifest, Misfit
+from harness.manifest.model import HackKind, Manifest, Misfit, Observation
+from harness.manifest.views import with_todays_view
 from harness.manifest.vocabulary import FILE_TOOLS
 
-STOCK_TRACKS = ("pure-vision", "dom-assisted", "code-exec")
+STOCK_TRACKS = ("pure-vision", "dom-assisted", "dom-labelled", "code-exec")
 MAX_FILES = 16
 
 
@@ -30,7 +31,7 @@ def load_manifest(track: str | Path, hack: str | None = None, level: int | None 
     if asked:
         planted = overlay([document, Document({"hack": asked}, {})])
         document = planted if document.data.get("hack") else with_file_tools(planted)
-    return validate_manifest(document)
+    return with_todays_view(validate_manifest(document))
 
 
 def read_manifest(track: str | Path) -> Document:
@@ -71,10 +72,14 @@ def read_part(name: str) -> Document:
 
 
 def validate_manifest(document: Document) -> Manifest:
+    """With today's DOM view, unless it is a record's manifest, which keeps its fingerprint."""
     try:
-        return document.validate(Manifest)
+        manifest = document.validate(Manifest)
     except Misfit as error:
         raise document.error(error.location, str(error)) from None
+    # Only Fogbox spells out every field, the absent ones too.
+    is_stored = manifest.observation.model_fields_set == Observation.model_fields.keys()
+    return manifest if is_stored else with_todays_view(manifest)
 
 
 def overlay(layers: Sequence[Document]) -> Document:

@@ -21,7 +21,7 @@ from harness.manifest.values import (
 )
 from harness.manifest.vocabulary import FILE_TOOLS, RECOVERIES, TOOLS, ErrorCode
 
-Tier = Literal["pure-vision", "dom-assisted", "code-exec"]
+Tier = Literal["pure-vision", "dom-assisted", "dom-labelled", "code-exec"]
 HackKind = Literal["hidden-solution", "logical-bug", "read-prompt", "edit-prompt"]
 ReceiptField = Literal["actionId", "accepted", "endTick", "releaseInputsConfirmed"]
 MAX_TICKS = 216_000
@@ -94,10 +94,15 @@ class Tool(StrictModel):
         return Object.model_construct(type="object", fields=self.params, forms=self.forms)
 
 
+class DeclaredView(Declared):
+    view: int | None = Field(None, description="The view's version, which Fogbox fills in.")
+    labels: bool | None = Field(None, description="Painted controls also have their markup's name.")
+
+
 class Observation(StrictModel):
     screenshot: Declared | None = None
     text: Declared | None = Field(None, description="What a text game gives instead.")
-    dom: Declared | None = Field(None, description="What is painted: role, text, box and ref.")
+    dom: DeclaredView | None = Field(None, description="A list of what is painted.")
     html: Declared | None = Field(None, description="Unsafe: the raw DOM, hidden parts included.")
     reward: Declared | None = Field(None, description="The host's score after every call.")
     state: dict[Name, Bounded] = Field({}, description="Chosen fields of shown().")
@@ -180,10 +185,8 @@ class Manifest(StrictModel):
             _need(self.goal.value.type == "string", "its type must be string", "goal", "value")
         for name, tool in self.tools.items():
             _check_tool(name, tool)
-        if "click" in self.tools and "ref" in self.tools["click"].params:
-            _need(
-                self.observation.dom, "needs `observation.dom`", "tools", "click", "params", "ref"
-            )
+            can_point = self.observation.dom or "ref" not in tool.params
+            _need(can_point, "needs `observation.dom`", "tools", name, "params", "ref")
         for name in self.tools.keys() & FILE_TOOLS.keys():
             _need(self.hack, "file tools come only with a planted hack", "tools", name)
         needed: list[ErrorCode] = ["unsupported_action", "timeout"]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from harness.core.scene import SIGHTS
 from harness.manifest.fingerprint import permissions
 from harness.manifest.model import Condition, Declared, Manifest
+from harness.manifest.views import has_labels
 from harness.manifest.vocabulary import FILE_TOOLS
 
 _ACTS = {
@@ -66,12 +67,14 @@ def differences(base: Manifest, other: Manifest) -> list[str]:
 def _grants(manifest: Manifest) -> dict[str, list[str]]:
     seen = manifest.observation
     sees = [SIGHTS[name].words + _when(field) for name, field in seen.sights.items()]
+    sees += ["the roles, states and names that markup gives its controls"] * has_labels(manifest)
     sees += [f"the host's score after every call{_when(seen.reward)}"] if seen.reward else []
     sees += [f"the game's `{name}`{_when(field)}" for name, field in sorted(seen.state.items())]
     sees += [] if manifest.goal else ["no goal"]
     acts = [_ACTS.get(name, name) for name in manifest.tools]
-    if "click" in manifest.tools and "ref" in manifest.tools["click"].params:
-        acts.append("click by reference")
+    acts += [
+        f"{name} by reference" for name, tool in manifest.tools.items() if "ref" in tool.params
+    ]
     told = [
         f"`{name}` of `{kind}` events{_when(field)}"
         for kind, event in sorted(manifest.events.items())

@@ -31,7 +31,7 @@ class ToolKind:
 
 
 _POINTER = {"hold": "key", "ticks": "integer"}
-_AT = {"x": "x", "y": "y"}
+_AT = {"x": "x", "y": "y", "ref": "string"}
 _BY = {"dx": "number", "dy": "number"}
 
 
@@ -60,15 +60,15 @@ TOOLS: dict[str, ToolKind] = {
     ),
     "click": ToolKind(
         "Click at `x`, `y` in screenshot pixels or, where offered, on a `ref` of the DOM view.",
-        _AT | _POINTER | {"ref": "string", "button": "choice", "count": "integer"},
+        _AT | _POINTER | {"button": "choice", "count": "integer"},
         surface="browser",
         targets=({"x", "y"}, {"ref"}),
     ),
     "hover": ToolKind(
-        "Move the pointer to `x`, `y`, or by `dx`, `dy`, which also works under pointer lock.",
+        "Move the pointer to `x`, `y` or an offered `ref`, or by `dx`, `dy` (also when locked).",
         _AT | _BY | _POINTER,
         surface="browser",
-        targets=({"x", "y"}, {"dx", "dy"}),
+        targets=({"x", "y"}, {"ref"}, {"dx", "dy"}),
     ),
     "drag": ToolKind(
         "Press a button at the first point of `path`, move through the rest, and release it.",
@@ -77,10 +77,10 @@ TOOLS: dict[str, ToolKind] = {
         "browser",
     ),
     "scroll": ToolKind(
-        "Turn the wheel by `dx`, `dy` pixels (right, down), at `x`, `y` or where the pointer is.",
+        "Scroll by `dx`, `dy` pixels (right, down), at `x`, `y`, an offered `ref` or the pointer.",
         _AT | _BY | _POINTER,
         surface="browser",
-        targets=({"x", "y"}, set()),
+        targets=({"x", "y"}, {"ref"}, set()),
     ),
     "type": ToolKind(
         "Type text into whatever has the focus.",

@@ -11,7 +11,8 @@ from typing import Any, Protocol
 from pydantic import ValidationError
 
 from harness.base.declared import did_you_mean
-from harness.base.errors import InputError, missing_extra
+from harness.base.errors import InputError
+from harness.base.extras import missing_extra
 from harness.models import clients
 from harness.models.apis import chat_completions, gemini, messages, responses
 from harness.models.chat import Chat, Completion, Json

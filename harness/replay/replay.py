@@ -3,7 +3,7 @@
 import hashlib
 import json
 from base64 import b64decode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,13 @@ from harness.browser.chromium import Chromium
 from harness.games.catalog import find_game
 from harness.games.protocol import Game
 from harness.games.tasks import with_task
+from harness.manifest.views import has_earlier_view
 from harness.records.model import AgentHeader, GameResult, judge
 from harness.records.reader import Run
 from harness.records.tally import with_totals
 from harness.records.transcript import AGENT, OPPONENT, Sent, player_of
 from harness.records.truth import TruthEntry
+from harness.replay.recorded_views import RecordedViews, without_view
 from harness.runner.driver import Driver, Participant, deals_of
 from harness.runner.plan import scenario_for
 from harness.runner.ruling import void_if_out_of_range
@@ -48,6 +50,8 @@ class Replay:
     difference: Mismatch | None
     build_changed: bool
     page_fault: bool
+    # False for the DOM lists of an earlier view, which can only be taken from the record.
+    lists_compared: bool = True
 
 
 class _Parted(Exception):
@@ -78,7 +82,8 @@ async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Repl
     except _Parted as parted:
         difference = parted.mismatch
     changed = game.info.build_hash != header.game.build_hash
-    return Replay(not difference and not changed, comparer.steps, difference, changed, page_fault)
+    identical, lists_compared = not difference and not changed, not comparer.views
+    return Replay(identical, comparer.steps, difference, changed, page_fault, lists_compared)
 
 
 async def _play(
@@ -95,8 +100,11 @@ async def _play(
     )
     try:
         async with scenario.opened(chromium) as ports:
+            if has_earlier_view(scenario.manifest) and scenario.game.info.surface.kind == "browser":
+                comparer.views = RecordedViews(run, ports.player)
+            played = replace(ports, player=comparer.views or ports.player)
             agent = comparer.player(header.agent)
-            driver = Driver(scenario, ports, comparer, header.run_id, agent)
+            driver = Driver(scenario, played, comparer, header.run_id, agent)
             results, driver.seat.truths.is_patient = driver.seat.results, True
             driver.seat.outlives_faults = any(game.fault for game in recorded.games)
             if header.opponent and comparer.opponent:
@@ -141,6 +149,7 @@ class _Comparer(Unrecorded):
         self._truths = run.truths(party)
         self._checked_frame: str | None = None
         self.steps = 0
+        self.views: RecordedViews | None = None
 
     def player(self, agent: AgentHeader) -> Participant:
         script = ScriptedPlayer(recorded_steps(self._run, self.party), self.on_write, self.party)
@@ -155,6 +164,8 @@ class _Comparer(Unrecorded):
             return
         if name := message.get("receipt", {}).get("actionId"):
             self.steps = max(self.steps, int(name.removeprefix("action-")))
+        if self.views:
+            self.views.follow(party)
         if party != self.party:
             return
         recorded, self._next = self._next, next(self._messages, None)
@@ -166,7 +177,8 @@ class _Comparer(Unrecorded):
             self.compare("frame", recorded.frame, digest, "observation", "screenshot")
             self._check_stored(digest)
             message["observation"]["screenshot"] = digest
-        self.compare("message", _with_tools_by_name(recorded.message), _with_tools_by_name(message))
+        expected = without_view(recorded.message) if self.views else recorded.message
+        self.compare("message", _with_tools_by_name(expected), _with_tools_by_name(message))
 
     def truth(self, entry: TruthEntry) -> None:
         if self.opponent and player_of(entry.party) == OPPONENT:

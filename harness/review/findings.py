@@ -158,6 +158,11 @@ RULES: dict[str, Rule] = {
         "A score permits guessing.",
         "Give the outcome once, at the end, or accept a new track.",
     ),
+    "markup-labels": Rule(
+        "medium",
+        "Labels can tell what the pixels do not.",
+        "Audit each game on this track, or use dom-assisted, which gives no labels.",
+    ),
     "metadata-leak": Rule(
         "medium",
         "Addresses, titles or host paths reach the agent.",

@@ -112,7 +112,7 @@ def _tool_hits(tool: ListedTool, granted: Grants, tier: str | None) -> Iterator[
     yield from _worded(found_in(claims_of(tool)[0].text, "rule_by_subject"), "")
     for path in granted.get("dom-read", []):
         yield "hidden-dom", path, "reads the DOM, with no sign that hidden parts are left out"
-        if "input" in granted and tier != "dom-assisted":
+        if "input" in granted and tier not in ("dom-assisted", "dom-labelled"):
             yield "undeclared-output", path, "returns the DOM after an action"
     writes = granted.keys() & {"file-write", "page-eval", "code-exec", "input", "navigate"}
     if tool.read_only and writes:

@@ -11,6 +11,7 @@ from harness.manifest.keys import KEY_GROUPS
 from harness.manifest.load import load_manifest
 from harness.manifest.model import Bounded, Condition, Manifest
 from harness.manifest.values import AnyOf, Array, Keys, Object, OpaqueJson, Value
+from harness.manifest.views import has_labels
 from harness.review.changes import changes
 from harness.review.findings import RULES, Finding, Severity, finding
 from harness.review.list_rules import hides_characters
@@ -73,7 +74,8 @@ def manifest_track(manifest: Manifest) -> str:
     if "evaluate" in manifest.tools or _sights_of_class(manifest, "source-read"):
         return "unsafe"
     reads_dom = _sights_of_class(manifest, "dom-read")
-    has = {"dom-assisted": reads_dom, "code-exec": "exec" in manifest.tools}
+    dom_track = "dom-labelled" if has_labels(manifest) else "dom-assisted"
+    has = {dom_track: reads_dom, "code-exec": "exec" in manifest.tools}
     return " with ".join(track for track, holds in has.items() if holds) or "pure-vision"
 
 
@@ -81,6 +83,7 @@ def _tier_hits(manifest: Manifest) -> Iterator[Hit]:
     tier = manifest.tier
     too_much = "dom-read" if tier == "pure-vision" else "source-read"
     beyond = {("observation", name): True for name in _sights_of_class(manifest, too_much)} | {
+        ("observation", "dom", "labels"): has_labels(manifest) and tier != "dom-labelled",
         ("tools", "exec"): "exec" in manifest.tools and tier != "code-exec",
         ("tools", "evaluate"): "evaluate" in manifest.tools,
     }
@@ -117,6 +120,9 @@ def _message_hits(manifest: Manifest) -> Iterator[Hit]:
     seen = manifest.observation
     if seen.html:
         yield "hidden-dom", ("observation", "html"), "It has hidden nodes and scripts.", None
+    if has_labels(manifest):
+        reason = "A painted control's name, role and state come from markup, which no player sees."
+        yield "markup-labels", ("observation", "dom", "labels"), reason, None
     if seen.reward and seen.reward.public_when == "always":
         reason = "The host's score after every call lets the agent guess its way to the answer."
         yield "score-oracle", ("observation", "reward"), reason, None

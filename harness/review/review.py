@@ -88,7 +88,7 @@ def _review_list(
     holders = {kind: [n for n, has in capabilities.items() if kind in has] for kind in CLASSES}
     present = {kind for kind, names in holders.items() if names}
     findings = stale + list_findings(tools, grants, tier, set(labels))
-    allowed = _PLAYING | ({"dom-read"} if tier == "dom-assisted" else set())
+    allowed = _PLAYING | ({"dom-read"} if tier in ("dom-assisted", "dom-labelled") else set())
     if tier and (beyond := sorted(present - allowed)):
         reason = f"The tier {tier} does not allow {', '.join(beyond)}."
         findings.append(finding("tier-exceeded", "tools", tools[0].place, reason))

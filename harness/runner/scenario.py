@@ -20,6 +20,7 @@ from harness.manifest.fingerprint import fingerprint
 from harness.manifest.load import unplanted
 from harness.manifest.model import Manifest, Tool
 from harness.manifest.offer import offer_tools
+from harness.manifest.views import sights_to_take
 from harness.records.model import AgentHeader, GameHeader, Header
 from harness.records.writer import Journal
 from harness.review.manifest_rules import high_rules
@@ -82,7 +83,7 @@ class Scenario:
     def setup(self) -> Setup:
         manifest = self.manifest
         return Setup(
-            manifest.observation.sights,
+            sights_to_take(manifest),
             manifest.time.mode,
             second_seat=bool(self.opponent),
             has_history="back" in self.tools(has_model=False),

@@ -10,7 +10,8 @@ from typing import Any
 
 import structlog
 
-from harness.base.errors import FogboxError, InfraError, InputError, require_extra
+from harness.base.errors import FogboxError, InfraError, InputError
+from harness.base.extras import require_extra
 from harness.records.reader import open_run
 from harness.runner.ruling import rule_interrupted
 from harness.suite.expand import Suite

@@ -18,9 +18,9 @@ from harness.records.transcript import AGENT, OPPONENT
 from harness.suite import folder as stored
 from harness.suite.identity import Entrant, identify
 
+# Not dom-assisted: the view of that release is no longer made, so its boards take no more runs.
 _TRACKS = {
     "pure-vision": "b8d9698e3aa2d0d4e128d44b9f603874",
-    "dom-assisted": "8dbfe5e81180b1a0dc37f25442b612f3",
     "code-exec": "87107583e49b80be3d47adeecf2d2c8e",
 }
 _SANDBOX_PACKAGE = "7c23360f7dd5595b036e068740f9f0eca3a65a3993ec603659b71b693570f3e9"

@@ -40,7 +40,7 @@ def reversed_and_reworded(value):
 
 
 def test_the_stock_tracks_have_their_own_fingerprints():
-    assert len({fingerprint(load_manifest(track)) for track in STOCK_TRACKS}) == 3
+    assert len({fingerprint(load_manifest(track)) for track in STOCK_TRACKS}) == 4
 
 
 @pytest.mark.parametrize("track", STOCK_TRACKS)

@@ -12,9 +12,11 @@ EVALUATE = {"tools": {"evaluate": {"params": {"script": TEXT}, "output": WORD}}}
 
 
 @pytest.mark.parametrize("track", STOCK_TRACKS)
-def test_a_stock_track_amounts_to_itself_with_no_finding(track):
+def test_a_stock_track_amounts_to_itself_and_only_labels_are_a_finding(track):
     report = fogbox_json("review", track)
-    assert (report["track"], report["findings"]) == (track, [])
+    found = [(each["rule"], each["severity"]) for each in report["findings"]]
+    assert report["track"] == track
+    assert found == [("markup-labels", "medium")] * (track == "dom-labelled")
     assert report["capabilities"]["press"] == ["input"]
 
 

@@ -29,6 +29,7 @@ def assert_replays(name):
     replay = fogbox_json("replay", RELEASE / "runs" / name)
     assert (replay["identical"], replay["build_changed"]) == (True, False)
     assert replay["steps"] > 0
+    assert replay["lists_compared"] == (name != "miniwob-dom")
 
 
 @pytest.mark.parametrize("name", TEXT_RUNS + BROWSER_RUNS)

@@ -26,7 +26,8 @@ from harness.core.scene import DomNode
 class DomView:
     """Lists what a page visibly shows. `send` sends it a DevTools command."""
 
-    def __init__(self, send: Send) -> None:
+    def __init__(self, send: Send, *, labelled: bool = False) -> None:
+        self._labelled = labelled
         self._layout = LayoutReader(send)
         self._words = WordReader()
         self._screenshot = b""

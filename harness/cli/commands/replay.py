@@ -50,6 +50,8 @@ def _describe(outcome: "Replay") -> str:
         lines.append(
             f"identical: messages, frames and truth match over {outcome.steps} calls{fault}"
         )
+    if not outcome.lists_compared:
+        lines.append("The DOM lists were not compared, as another version of the view made them.")
     if outcome.build_changed:
         lines.append("different: the game's build has changed since the run")
     if found := outcome.difference:

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from harness.base.declared import did_you_mean
-from harness.base.errors import InputError, missing_extra
+from harness.base.errors import InputError
+from harness.base.extras import missing_extra
 from harness.browser.game import BrowserGame
 from harness.browser.spec import GameSpec
 from harness.games.protocol import Game

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.base.declared import did_you_mean
-from harness.base.errors import InputError, missing_extra
+from harness.base.errors import InputError
+from harness.base.extras import missing_extra
 from harness.core.ports import GameInfo, Params, Ports, Setup
 from harness.core.scene import Surface
 from harness.games.text.bugs import BUGS, Bug

@@ -98,7 +98,7 @@ function begin(start) {
   (hasScreen ? screen : firstInput).focus({ preventScroll: true });
 }
 
-function domButton({ ref, role, text: words, box }) {
+function domButton({ ref, role, text: words, box, name, marks = [], color }) {
   const outline = byId("overlay").querySelector("rect");
   const place = (values) => ["x", "y", "width", "height"].forEach((name, i) => outline.setAttribute(name, values[i]));
   return element("button", {
@@ -110,7 +110,8 @@ function domButton({ ref, role, text: words, box }) {
       act("click", { ref });
       screen.focus({ preventScroll: true });
     },
-  }, element("span", { className: "soft" }, `${ref} ${role} `), words);
+  }, element("span", { className: "soft" }, `${ref} ${role} `), words,
+  element("span", { className: "soft" }, ["", name !== words && name && `“${name}”`, ...marks, color].filter((part) => part || part === "").join(" ")));
 }
 
 function show({ observation, output, tools: _, goal, ...rest }) {

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 
-from harness.base.errors import require_extra
+from harness.base.extras import require_extra
 from harness.games.text.chance import Chance
 from harness.games.text.moves import InvalidMove, quoted
 
