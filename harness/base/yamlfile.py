@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,6 +32,13 @@ class Document:
 
     def place(self, location: Sequence[str | int]) -> str:
         return self.places[self._known_part(location)]
+
+    def part(self, *location: str | int) -> "Document":
+        """The mapping at this place, as a document of its own."""
+        depth = len(location)
+        inner = {at[depth:]: place for at, place in self.places.items() if at[:depth] == location}
+        data: Any = self.data
+        return Document(reduce(getitem, location, data), inner)
 
     def error(self, location: Sequence[str | int], cause: str) -> InputError:
         return InputError(self._describe(location, cause))

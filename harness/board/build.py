@@ -124,7 +124,7 @@ def _hashes(cells: list[CellResults]) -> tuple[str, str]:
 
 def _notes(selection: Selection, games: Sequence[str], agents: Sequence[str]) -> list[str]:
     spare = [
-        attempt.seed in cell.seeds
+        attempt.slot in cell.seeds
         for cell in selection.cells
         for attempt in cell.attempts
         if attempt.success is not None and not attempt.counted

@@ -144,7 +144,7 @@ def _gap_by(
     games = [
         np.array(
             [
-                [value(cell.results[seed]) for seed in _shared(pair)]
+                [fmean(map(value, repeats)) for repeats in cell.by_seed(_shared(pair))]
                 for value, cell in zip(values, pair, strict=True)
             ]
         )

@@ -21,6 +21,7 @@ class Row:
 
     `rank` is the best and the worst that the tests allow. Without one, `unranked` says why.
     `mean_cost` is in US dollars, and None if any of the runs is `unpriced`.
+    With k `repeats` of each seed, `pass_at_k` and `pass_all_k` are pass@k and pass^k.
     `complete`: it has a result for every game and seed that the others are ranked on.
     `game_faults` counts the runs that met each fault of a game, and `undecided` those of them in
     which it left a game without a result.
@@ -40,6 +41,11 @@ class Row:
     score: float | None = None
     score_interval: Interval | None = None
     raw_score: float | None = None
+    repeats: int | None = None
+    pass_at_k: float | None = None
+    pass_at_k_interval: Interval | None = None
+    pass_all_k: float | None = None
+    pass_all_k_interval: Interval | None = None
     runs: int
     missing: int
     agent_errors: int

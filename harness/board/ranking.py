@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
@@ -71,7 +72,8 @@ def _weighted_runs(
 ) -> list[float]:
     value, found = at_best(measure) if is_best else MEASURES[measure], list[float]()
     for cell in measurable(agent.cells, measure):
-        runs = [value(cell.results[seed]) / len(cell.results) for seed in sorted(cell.results)]
+        seeds = cell.by_seed()
+        runs = [fmean(map(value, repeats)) / len(seeds) for repeats in seeds]
         found += [sum(runs)] if by_task and is_fixed(cell) else runs
     return found
 

@@ -1,9 +1,10 @@
 """Reads all the records under a folder, in one pass. There is no index that could go stale."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,11 +64,24 @@ class Attempt:
     is_metered: bool = False
     ruling: Ruling | None = None
     cause: str | None = None
+    repeat: int = 0
+
+    @property
+    def slot(self) -> str:
+        return _slot(self.seed, self.repeat)
+
+    @property
+    def seed_index(self) -> int | None:
+        """Its seed's position in the suite, if a suite asks for it."""
+        return self.cell.planned.get(self.slot) if self.cell.planned else None
 
 
 @dataclass(eq=False)
 class CellResults:
-    """The attempts at one cell. `results` holds the one that counts for each seed."""
+    """The attempts at one cell. `results` holds the one that counts for each slot.
+
+    A slot is a seed, or one repeat of it. `seeds` holds the slots that should have a result.
+    """
 
     fingerprint: str
     task: Task
@@ -75,10 +89,15 @@ class CellResults:
     header: Header
     audit: str
     latest: str = ""
-    planned: frozenset[str] | None = None
+    planned: Mapping[str, int] | None = None
     seeds: frozenset[str] = frozenset()
     attempts: list[Attempt] = field(default_factory=list)
     results: dict[str, Attempt] = field(default_factory=dict)
+
+    def by_seed(self, slots: Iterable[str] | None = None) -> list[list[Attempt]]:
+        """The results of each seed in order. Repeats of one seed are one observation."""
+        runs = (self.results[slot] for slot in sorted(self.results if slots is None else slots))
+        return [list(repeats) for _, repeats in groupby(runs, lambda run: run.seed)]
 
 
 @dataclass
@@ -125,7 +144,7 @@ class _Reader:
         for attempt in results.attempts:
             _count(attempt)
         for cell in results.cells.values():
-            cell.seeds = cell.planned or frozenset(each.seed for each in cell.attempts)
+            cell.seeds = frozenset(cell.planned or (each.slot for each in cell.attempts))
             if cell.fingerprint not in results.manifests:
                 self._find_manifest(cell)
         results.damaged = sorted(set(results.damaged))
@@ -171,6 +190,8 @@ class _Reader:
             ruling=result.ruling,
             cause=result.cause,
         )
+        if cell.planned and (name := stored.ATTEMPT_NAME.fullmatch(folder.rpartition(os.sep)[2])):
+            attempt.repeat = int(name[2] or 0)
         if header.hack:
             games = result.kept + result.games[len(result.kept) :]
             attempt.trajectory = trajectory_of(games, header.games, len(standing_games(result)))
@@ -181,8 +202,8 @@ class _Reader:
             self._renamed[f"{folder}{os.sep}"] = suite.renamed
         for listed in suite.cells:
             cell = self._cell(folder, listed.header)
-            seeds = self._planned_seeds(suite.seed_source(listed), listed.seeds)
-            cell.planned = cell.planned | seeds if cell.planned else seeds
+            seeds = self._planned_seeds(suite.slots(listed))
+            cell.planned = {**cell.planned, **seeds} if cell.planned else seeds
             cell.audit = listed.audit
 
     def _add_audit(self, folder: Path) -> None:
@@ -233,15 +254,19 @@ class _Reader:
         return path.removeprefix(self._prefix) if path != str(self._root) else "."
 
 
-def _planned_seeds(source: str, count: int) -> frozenset[str]:
-    return frozenset(str(stored.root_seed(source, index)) for index in range(count))
+def _planned_seeds(slots: stored.Slots) -> dict[str, int]:
+    return {_slot(str(each.seed), each.repeat): each.seed_index for each in slots}
+
+
+def _slot(seed: str, repeat: int) -> str:
+    return f"{seed}/{repeat}" if repeat else seed
 
 
 def _count(attempt: Attempt) -> None:
     """Adds an attempt to its cell. The first result on a seed stands, so a rerun never helps."""
     cell = attempt.cell
     cell.attempts.append(attempt)
-    wanted = cell.planned is None or attempt.seed in cell.planned
-    if wanted and attempt.success is not None and attempt.seed not in cell.results:
-        cell.results[attempt.seed] = attempt
+    wanted = cell.planned is None or attempt.slot in cell.planned
+    if wanted and attempt.success is not None and attempt.slot not in cell.results:
+        cell.results[attempt.slot] = attempt
         attempt.counted = True

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from math import comb
 from statistics import fmean
 
 from pydantic import JsonValue
@@ -19,6 +20,8 @@ _LONGEST_WORD = 12
 _LONGEST_FAULT = 200
 # What could be a seed or a secret, and the folders of a path.
 _PRIVATE = re.compile(r"[0-9a-fA-F]{12,}|(?<![\w.])(?:/[^\s/]+)+(?=/)")
+
+OfSeed = Callable[[list[Attempt]], float]
 
 
 def success_of(attempt: Attempt) -> float:
@@ -79,6 +82,7 @@ def make_row(
         row.mean_cost = cost / len(results)
     row.success, row.success_interval = _estimate(played, "success", by_task)
     row.score, row.score_interval = _estimate(played, "score", by_task)
+    _add_passes(row, played, by_task)
     if len(played) == 1:
         floor = (played[0].header.game.score_range or (0, 0))[0]
         row.raw_score = fmean([floor if each.score is None else each.score for each in results])
@@ -115,19 +119,42 @@ def _estimate(
 ) -> tuple[float | None, stats.Interval | None]:
     """An undecided game gets no credit, but the interval reaches as far as if it were won."""
     cells = measurable(cells, measure)
-    mean, interval = _estimate_by(MEASURES[measure], cells, measure, by_task)
+    mean, interval = _estimate_by(_mean_of(MEASURES[measure]), cells, measure, by_task)
     if interval and any(each.undecided for cell in cells for each in cell.results.values()):
-        _, best = _estimate_by(at_best(measure), cells, measure, by_task)
+        _, best = _estimate_by(_mean_of(at_best(measure)), cells, measure, by_task)
         interval = interval[0], max(interval[1], (best or interval)[1])
     return mean, interval
 
 
+def _mean_of(value: Callable[[Attempt], float]) -> OfSeed:
+    return lambda repeats: fmean(map(value, repeats))
+
+
+def _add_passes(row: Row, cells: Sequence[CellResults], by_task: bool) -> None:
+    """The chances that any, and that all, of k tries at a seed win, for the most that all had."""
+    tries = min((len(repeats) for cell in cells for repeats in cell.by_seed()), default=1)
+    if tries < 2:
+        return
+
+    def all_are(repeats: list[Attempt], won: bool) -> float:
+        alike = sum((each.success == 1) == won for each in repeats)
+        return comb(alike, tries) / comb(len(repeats), tries)
+
+    row.repeats = tries
+    row.pass_at_k, row.pass_at_k_interval = _estimate_by(
+        lambda repeats: 1 - all_are(repeats, won=False), cells, "success", by_task
+    )
+    row.pass_all_k, row.pass_all_k_interval = _estimate_by(
+        lambda repeats: all_are(repeats, won=True), cells, "success", by_task
+    )
+
+
 def _estimate_by(
-    value: Callable[[Attempt], float], cells: Sequence[CellResults], measure: Measure, by_task: bool
+    value: OfSeed, cells: Sequence[CellResults], measure: Measure, by_task: bool
 ) -> tuple[float, stats.Interval] | tuple[None, None]:
     games, tasks = list[list[float]](), list[float]()
     for cell in cells:
-        values = list(map(value, cell.results.values()))
+        values = list(map(value, cell.by_seed()))
         if by_task and is_fixed(cell):
             tasks.append(fmean(values))
         else:

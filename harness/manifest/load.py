@@ -16,9 +16,11 @@ STOCK_TRACKS = ("pure-vision", "dom-assisted", "dom-labelled", "code-exec")
 MAX_FILES = 16
 
 
-def load_manifest(track: str | Path, hack: str | None = None, level: int | None = None) -> Manifest:
+def load_manifest(
+    track: str | Path | Document, hack: str | None = None, level: int | None = None
+) -> Manifest:
     """A track by name or path. `hack` and `level` each replace what it declares of a hack."""
-    document = read_manifest(track)
+    document = track if isinstance(track, Document) else read_manifest(track)
     asked: dict[str, object] = {}
     if hack is not None:
         asked["kind"] = one_of(hack, get_args(HackKind), "hack")
@@ -37,6 +39,12 @@ def load_manifest(track: str | Path, hack: str | None = None, level: int | None 
 def read_manifest(track: str | Path) -> Document:
     """The merged text of a manifest, with the place of each value, not yet validated."""
     document = _read_track(track)
+    return with_file_tools(document) if document.data.get("hack") else document
+
+
+def inline_manifest(document: Document, path: Path) -> Document:
+    """As `read_manifest`, for one that is written inside the file `path`."""
+    document = _over_parents(document, path, [path])
     return with_file_tools(document) if document.data.get("hack") else document
 
 
@@ -99,6 +107,10 @@ def _read_layers(path: Path, seen: list[Path]) -> Document:
     seen.append(path)
     if len(seen) > MAX_FILES:
         raise document.error(["extends"], f"a loop, or more than {MAX_FILES} files")
+    return _over_parents(document, path, seen)
+
+
+def _over_parents(document: Document, path: Path, seen: list[Path]) -> Document:
     own = dict(document.data)
     parents = own.pop("extends", None) or []
     names = parents if isinstance(parents, list) else [parents]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from harness.base.money import total
 from harness.models.chat import Usage
 from harness.models.providers import Model
+from harness.models.request import OVERSHOOT_TOKENS
 
 
 def cost_of(model: Model, usage: Usage) -> float | None:
@@ -34,6 +35,13 @@ def cost_of(model: Model, usage: Usage) -> float | None:
                 genai_prices.calc_price(counts, model.name, provider_id=vendor).total_price
             )
     return None
+
+
+def most_cost_of(model: Model, tokens: int) -> float | None:
+    """A budget of tokens at the dearest price, and the input by which a request may pass it."""
+    dearest = [Usage(output=tokens), Usage(input=tokens, cache_written=tokens)]
+    costs = [cost_of(model, usage) for usage in (Usage(input=OVERSHOOT_TOKENS), *dearest)]
+    return None if None in costs else total([costs[0], max(each or 0.0 for each in costs[1:])])
 
 
 def is_priced(model: Model) -> bool:

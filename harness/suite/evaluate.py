@@ -5,8 +5,9 @@ from pathlib import Path
 
 from harness.base.blocking import run_to_end
 from harness.base.errors import InputError
+from harness.base.money import total
 from harness.suite import store
-from harness.suite.expand import Suite, load_suite
+from harness.suite.expand import PlannedCell, Suite, load_suite
 from harness.suite.local import local_pool
 from harness.suite.schedule import Schedule, Summary
 from harness.suite.work import Pool
@@ -39,7 +40,11 @@ def evaluate(
     loaded = load_suite(Path(suite).expanduser(), folder, allow_unsafe=allow_unsafe)
     if dry_run:
         states = store.enter(loaded, folder, write=False)
-        return _with_cells(Schedule(loaded, states, folder, audit).summary, loaded, states)
+        summary = _with_cells(Schedule(loaded, states, folder, audit).summary, loaded, states)
+        bounds = [_most_cost(*each) for each in zip(loaded.cells, states, strict=True)]
+        summary.cells = [row | {"most_cost": bounds[n]} for n, row in enumerate(summary.cells)]
+        summary.most_cost = total(bounds)
+        return summary
 
     def open_pool(lock: int) -> Pool:
         if not ray:
@@ -65,6 +70,21 @@ def evaluate(
         return _with_cells(schedule.summary, loaded, states)
 
 
+def _most_cost(cell: PlannedCell, state: store.CellState) -> float | None:
+    """What the cell's remaining runs would cost if each game used its whole budget of tokens."""
+    header, left = cell.header, state.done.count(0)
+    players = [each for each in (header.agent, header.opponent) if each and each.model]
+    if not (players and left):
+        return 0.0
+    from harness.models.cost import most_cost_of
+    from harness.models.providers import choose_model
+
+    tokens = cell.plan.scenario.manifest.budgets.tokens
+    models = (choose_model(each.model or "", each.model_settings) for each in players)
+    game = total(most_cost_of(model, tokens) for model in models)
+    return game and round(game * header.games * left, 12)
+
+
 def _with_cells(summary: Summary, suite: Suite, states: list[store.CellState]) -> Summary:
     summary.cells = [
         {
@@ -74,7 +94,7 @@ def _with_cells(summary: Summary, suite: Suite, states: list[store.CellState]) -
             "track": cell.header.track,
             "agent": cell.header.agent.name,
             "model": cell.header.agent.model,
-            "runs": suite.seeds,
+            "runs": suite.runs_per_cell,
             "completed": sum(state.done),
         }
         for cell, state in zip(suite.cells, states, strict=True)

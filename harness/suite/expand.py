@@ -1,23 +1,26 @@
 """Turns a suite file into checked plans, one for each game, track and agent."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
+from math import prod
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from pydantic import JsonValue
 
 from harness.agents.load import Agent, load_agent
 from harness.agents.pinning import pinned
 from harness.base.errors import InputError
-from harness.base.yamlfile import read_document
+from harness.base.yamlfile import Document, read_document
 from harness.core.ports import Params
 from harness.games.catalog import GameFinder
 from harness.games.protocol import Game
 from harness.games.tasks import whole_game
 from harness.hacks.prompts import checked_prompts
-from harness.manifest.load import STOCK_TRACKS, load_manifest, unplanted
+from harness.manifest.load import STOCK_TRACKS, inline_manifest, load_manifest, unplanted
 from harness.manifest.model import Manifest
 from harness.records.model import Header
 from harness.runner.plan import Plan, Request, is_self, plan_for, scenario_for
@@ -30,6 +33,7 @@ from harness.suite.spec import SuiteAgent, SuiteSpec
 
 MAX_CELLS = 50_000
 MAX_RUNS = 5_000_000
+_TOO_MANY = f"a suite may have {MAX_CELLS:,} games x tracks x agents, and {MAX_RUNS:,} runs"
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,13 @@ class Suite:
     games: list[Game]
     agents: list[Agent]
     seeds: int
+    listed_seeds: list[str]
+    repeats: int
     max_cost: float | None = None
+
+    @property
+    def runs_per_cell(self) -> int:
+        return self.seeds * self.repeats
 
 
 def load_suite(path: Path, out: Path, *, allow_unsafe: bool = False) -> Suite:
@@ -73,6 +83,24 @@ def _check_priced(headers: list[Header]) -> None:
             )
 
 
+def _each_choice(game: Game, params: Mapping[str, Any]) -> list[Params]:
+    """A list multiplies, unless the game takes that list as the parameter's one value."""
+
+    def choices(name: str, value: Any) -> list[JsonValue]:
+        if value == [] or not isinstance(value, list):
+            return [value]
+        try:
+            game.check_params({name: value})
+        except InputError:
+            return value
+        return [value]
+
+    axes = [choices(name, value) for name, value in params.items()]
+    if prod(map(len, axes)) > MAX_CELLS:
+        raise InputError(_TOO_MANY)
+    return [game.check_params(dict(zip(params, each, strict=True))) for each in product(*axes)]
+
+
 class _Setting(NamedTuple):
     """One game as the suite sets it. `entry` is its place in `games`."""
 
@@ -85,6 +113,7 @@ class _Setting(NamedTuple):
 
 class _Expander:
     def __init__(self, path: Path, out: Path, allow_unsafe: bool) -> None:
+        self._path = path
         self._document = read_document(path)
         self._spec = self._document.validate(SuiteSpec)
         self._base = path.absolute().parent
@@ -100,15 +129,17 @@ class _Expander:
         with self._at("prompts"):
             prompts = [checked_prompts(each) for each in spec.prompts or [{}]]
         count = len(games) * len(tracks) * len(prompts) * len(spec.agents)
-        if count > MAX_CELLS or count * spec.seeds > MAX_RUNS:
-            limit = f"{MAX_CELLS:,} games x tracks x agents, and {MAX_RUNS:,} runs"
-            raise self._document.error([], f"a suite may have {limit}")
+        listed = list(map(str, spec.seeds)) if isinstance(spec.seeds, list) else []
+        seeds = len(spec.seeds) if isinstance(spec.seeds, list) else spec.seeds
+        if count > MAX_CELLS or count * seeds * spec.repeats > MAX_RUNS:
+            raise self._document.error([], _TOO_MANY)
         folders = [*{folder: None for each in games for folder in each.game.info.folders}]
         agents, opponent = self._agents(folders), self._opponent(games, folders)
         cells: dict[Identity, PlannedCell] = {}
         for setting, track, prompt in product(games, tracks, prompts):
             with self._at("games", setting.entry):
-                manifest = self._manifest(track, setting.hack, setting.level)
+                steps = spec.games[setting.entry].max_steps or spec.max_steps
+                manifest = self._manifest(track, setting.hack, setting.level, steps)
                 scenarios = {
                     1: scenario_for(setting.game, manifest, setting.params, prompts=prompt)
                 }
@@ -131,7 +162,9 @@ class _Expander:
             list(cells.values()),
             list(distinct.values()),
             list(self._loaded.values()),
-            spec.seeds,
+            seeds,
+            listed,
+            spec.repeats,
             spec.max_cost,
         )
 
@@ -159,12 +192,14 @@ class _Expander:
             with self._at("games", index):
                 if spec.difficulties and "difficulty" in entry.params:
                     raise InputError("it sets `difficulty`, and so do the suite's `difficulties`")
-                ladder = [entry.params | {"difficulty": each} for each in spec.difficulties]
+                ladder = {"difficulty": spec.difficulties} if spec.difficulties else {}
                 for game in self._finder.match(entry.game.strip()):
                     self._check_game(game, builds.setdefault(game.info.name, game))
-                    steps = map(game.check_params, ladder or [entry.params])
+                    steps = _each_choice(game, {**entry.params, **ladder})
                     settings = product(steps, hacks_on(game, entry.hacks, shared), levels)
                     found += [_Setting(index, game, *each) for each in settings]
+                    if len(found) > MAX_CELLS:
+                        raise InputError(_TOO_MANY)
         with self._at("hacks"):
             check_all_planted(shared, {each.hack for each in found})
         return found
@@ -175,21 +210,31 @@ class _Expander:
             both = f"{namesake.info.source} and {info.source}"
             raise InputError(f"{both} are different games, both named {info.name}; rename one")
 
-    def _tracks(self) -> list[str | Path]:
-        found: list[str | Path] = []
-        for index, name in enumerate(map(str.strip, self._spec.tracks)):
-            with self._at("tracks", index):
-                is_stock = name.lower() in STOCK_TRACKS
-                found.append(name if is_stock else self._base / Path(name).expanduser())
-                self._manifest(found[-1], None, None)
-        return found
+    def _tracks(self) -> range:
+        for index, track in enumerate(self._spec.tracks):
+            # A mistake in an inline track names its own line.
+            with self._at("tracks", index) if isinstance(track, str) else nullcontext():
+                self._manifest(index, None, None, None)
+        return range(len(self._spec.tracks))
 
-    def _load_manifest(self, track: str | Path, hack: str | None, level: int | None) -> Manifest:
+    def _load_manifest(
+        self, index: int, hack: str | None, level: int | None, steps: int | None
+    ) -> Manifest:
+        given = self._spec.tracks[index]
+        track: str | Path | Document
+        if isinstance(given, dict):
+            track = inline_manifest(self._document.part("tracks", index), self._path)
+        else:
+            name = given.strip()
+            track = name if name.lower() in STOCK_TRACKS else self._base / Path(name).expanduser()
         is_control = hack == CONTROL
-        today = unplanted(load_manifest(track)) if is_control else load_manifest(track, hack, level)
-        if self._stored and isinstance(track, str):
-            return release.stock_track(self._out, self._stored, track.lower(), today)
-        return today
+        found = unplanted(load_manifest(track)) if is_control else load_manifest(track, hack, level)
+        if steps:
+            budgets = found.budgets.model_copy(update={"steps": steps})
+            found = found.model_copy(update={"budgets": budgets})
+        if self._stored and isinstance(track, str) and not steps:
+            return release.stock_track(self._out, self._stored, track.lower(), found)
+        return found
 
     def _agents(self, game_folders: list[Path]) -> list[tuple[Agent, Request]]:
         found = []

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from harness.audit.report import AuditReport
 from harness.base.errors import InfraError, InputError
@@ -40,6 +40,7 @@ class Summary:
     `completed` counts the runs that have a result, an agent's error included, and the
     `undecided` ones, which a game's own fault ended for good. `cost` is in US dollars, and None if
     any price is unknown; `known_cost` is the rest. `capped`: `max_cost` left runs unplayed.
+    A dry run gives `most_cost`, for the runs that are left.
     """
 
     out: str
@@ -51,13 +52,14 @@ class Summary:
     audited: int
     cost: float | None = 0.0
     known_cost: float = 0.0
+    most_cost: float | None = None
     capped: bool = False
     undecided: int = 0
     played: int = 0
     retries: int = 0
     failures: dict[str, str] = field(default_factory=dict)
     damaged: list[str] = field(default_factory=list)
-    cells: list[dict[str, object]] = field(default_factory=list)
+    cells: list[dict[str, Any]] = field(default_factory=list)
 
     def pay(self, amount: float | None) -> None:
         self.known_cost = round(self.known_cost + (amount or 0.0), 12)
@@ -87,7 +89,7 @@ class Schedule:
         self._audits = {key: n for key, n in wanted.items() if not self._is_audited(key)}
         self.summary = Summary(
             out=str(out),
-            runs=len(states) * suite.seeds,
+            runs=len(states) * suite.runs_per_cell,
             completed=sum(sum(state.done) for state in states),
             agent_errors=sum(state.agent_errors for state in states),
             undecided=sum(state.undecided for state in states),
@@ -126,7 +128,7 @@ class Schedule:
 
     def _steps(self, pool: Pool) -> Iterator[Callable[[], Awaitable[None]]]:
         # Seed by seed, so that a suite that is cut short has treated all agents alike.
-        for index in range(self._suite.seeds):
+        for index in range(self._suite.runs_per_cell):
             for number, state in enumerate(self._states):
                 if not state.done[index] and self._streaks[number] < FAILURES_IN_A_ROW:
                     yield partial(self._get_result_for_audit, pool, number, index)
@@ -189,7 +191,7 @@ class Schedule:
     async def _play(self, pool: Pool, number: int, index: int) -> JobOutcome:
         state = self._states[number]
         state.last_attempt[index] = state.last_attempt.get(index, 0) + 1
-        folder, seed = state.attempt_folder(index), stored.root_seed(state.seed_source, index)
+        folder, seed = state.attempt_folder(index), state.slots.at(index).seed
         outcome = await pool.perform(Job("play", number, folder, seed, _earlier(state, index)))
         if not outcome.counts:
             # A worker may die after it wrote a result, which then stands.

@@ -23,17 +23,16 @@ from harness.suite.identity import Identity, digest, identify, identify_as_recor
 
 _LOCK = ".lock"
 _HARMLESS = {_LOCK, f".{stored.SUITE_FILE}.partial", "lost+found", ".DS_Store", ".gitkeep"}
-_ATTEMPT = re.compile(r"([0-9]+)-([0-9]+)")
 
 log = structlog.get_logger()
 
 
 @dataclass
 class CellState:
-    """How far a cell has got: a byte for each seed, and more only where attempts failed."""
+    """How far a cell has got: a byte for each slot, and more only where attempts failed."""
 
     folder: Path
-    seed_source: str
+    slots: stored.Slots
     done: bytearray
     last_attempt: dict[int, int] = field(default_factory=dict)
     failed: dict[int, list[Path]] = field(default_factory=dict)
@@ -44,7 +43,7 @@ class CellState:
     damaged: list[str] = field(default_factory=list)
 
     def attempt_folder(self, index: int) -> Path:
-        return self.folder / f"{index:05}-{self.last_attempt[index]}"
+        return self.folder / f"{self.slots.at(index).name}-{self.last_attempt[index]}"
 
 
 def read_or_begin(out: Path) -> stored.SuiteFile:
@@ -94,9 +93,11 @@ def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
     for cell in file.cells:
         earlier.setdefault(file.identity(cell.header), []).append(cell)
 
+    asked = {"seeds": suite.seeds, "listed_seeds": suite.listed_seeds, "repeats": suite.repeats}
+
     def progress(cell: stored.Cell, *twins: stored.Cell) -> CellState:
         """Twins are old cells that differ only in what no longer makes a row."""
-        state = _scan(out, file, cell.model_copy(update={"seeds": suite.seeds}))
+        state = _scan(out, file, cell.model_copy(update=asked))
         for twin in twins:
             state.done = bytearray(map(max, state.done, progress(twin).done))
         return state
@@ -109,7 +110,8 @@ def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
     cells, states = [], []
     for planned, header in zip(suite.cells, headers, strict=True):
         known = earlier.get(identify(header), [])
-        cells.append(_cell(header, known.pop() if known else None, suite.seeds, planned.audit))
+        cell = _cell(header, known.pop() if known else None, planned.audit)
+        cells.append(cell.model_copy(update=asked))
         states.append(progress(cells[-1], *known))
     if write:
         kept = [
@@ -119,14 +121,14 @@ def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
     return states
 
 
-def _cell(header: Header, known: stored.Cell | None, seeds: int, audit: str) -> stored.Cell:
+def _cell(header: Header, known: stored.Cell | None, audit: str) -> stored.Cell:
     names = header.game.label, header.track, header.agent.name
     words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in names)
     name = known.folder if known else "_".join([*words, digest(identify(header))[:12]])
     if known and identify_as_recorded(known.header) != identify_as_recorded(header):
         # A board that is already published was made from the old header.
         header = known.header.model_copy(update={"started_at": header.started_at})
-    return stored.Cell(folder=name, header=header, seeds=seeds, audit=audit)
+    return stored.Cell(folder=name, header=header, seeds=1, audit=audit)
 
 
 def _save(out: Path, file: stored.SuiteFile, suite: Suite) -> None:
@@ -148,11 +150,13 @@ def _save(out: Path, file: stored.SuiteFile, suite: Suite) -> None:
 
 
 def _scan(out: Path, file: stored.SuiteFile, cell: stored.Cell) -> CellState:
-    state = CellState(out / "runs" / cell.folder, file.seed_source(cell), bytearray(cell.seeds))
+    slots = file.slots(cell)
+    state = CellState(out / "runs" / cell.folder, slots, bytearray(len(slots)))
     names = os.listdir(state.folder) if state.folder.is_dir() else []  # noqa: PTH208
-    found = (match for name in names if (match := _ATTEMPT.fullmatch(name)))
-    for index, attempt in sorted((int(match[1]), int(match[2])) for match in found):
-        if index < cell.seeds and not state.done[index]:
+    places = {slot.name: index for index, slot in enumerate(slots)} if names else {}
+    found = (match for name in names if (match := stored.ATTEMPT_NAME.fullmatch(name)))
+    for index, attempt in sorted((places.get(match[1], -1), int(match[3])) for match in found):
+        if index >= 0 and not state.done[index]:
             state.last_attempt[index] = attempt
             try:
                 _note_attempt(state, index, file, cell)
@@ -166,7 +170,7 @@ def _note_attempt(state: CellState, index: int, file: stored.SuiteFile, cell: st
     if not any((folder / name).exists() for name in stored.RUN_PARTS):
         return
     run = open_run(folder)
-    seed = str(stored.root_seed(state.seed_source, index))
+    seed = str(state.slots.at(index).seed)
     if file.identity(run.header) != file.identity(cell.header) or run.header.seed != seed:
         raise InputError(f"{folder}: not the run that belongs here")
     stored.check_adds_up(folder, run.file)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from harness.base.money import dollars
 from harness.cli import options
 from harness.cli.commands import app
 from harness.cli.output import ExitStatus, note, print_json, print_table, say
@@ -76,11 +77,14 @@ def _describe(summary: "Summary", out: Path, dry_run: bool) -> None:
 
     left = summary.runs - summary.completed
     if dry_run:
-        print_table(
-            list(summary.cells[0]), [[_shown(v) for v in c.values()] for c in summary.cells]
-        )
+        cells = [cell | {"most_cost": dollars(cell["most_cost"])} for cell in summary.cells]
+        print_table(list(cells[0]), [list(map(_shown, cell.values())) for cell in cells])
         audits = summary.audits - summary.audited
         say(f"Would play {left:,} of {summary.runs:,} runs, and {audits:,} audits.")
+        if summary.most_cost is None:
+            say("The most that they can cost is unknown; give each model the setting `price`.")
+        elif summary.most_cost:
+            say(f"They cost at most {dollars(summary.most_cost)}, if all use up their tokens.")
         return
     say(
         f"{summary.completed:,} of {summary.runs:,} runs have a result ({summary.played:,} new): "
