@@ -59,7 +59,6 @@ class ModelPlayer:
         self._dialect = self._choose_dialect() if "screenshot" in game.observation else None
         hidden = {"model", *(self._dialect.replaces if self._dialect else ())}
         self._tools = {name: tool for name, tool in game.tools.items() if name not in hidden}
-        self._functions = [as_function(tool, self._screen) for tool in self._tools.values()]
         if game.goal != self._goal:
             # The system prompt holds only the present goal.
             was = f"{OPENING} Its goal was: {self._goal}"
@@ -75,9 +74,12 @@ class ModelPlayer:
 
     def _request(self) -> Json:
         style, game = self._asker.style, self._game
+        functions = [
+            as_function(t, self._screen, native=style.native) for t in self._tools.values()
+        ]
         request: Json = {}
         if style.native:
-            request["tools"] = [{"type": "function", "function": f} for f in self._functions]
+            request["tools"] = [{"type": "function", "function": f} for f in functions]
         elif style.constrained:
             refs = [node["ref"] for node in game.dom]
             schema = reply_schema(self._tools.values(), refs, self._screen)
@@ -86,7 +88,7 @@ class ModelPlayer:
         if isinstance(self._dialect, WrittenDialect):
             prompt, heading = self._dialect.prompt(), self._dialect.goal_heading
         else:
-            listed = None if style.native else self._functions
+            listed = None if style.native else functions
             prompt, heading = stock_prompt(game, self._screen, listed), "Goal: "
             request |= {"computer": self._dialect.declaration()} if self._dialect else {}
         system = with_goal(prompt, self._settings.system, game.goal, heading)
@@ -143,7 +145,7 @@ class ModelPlayer:
             text, said.image = self._dialect.perform(args)
             return text
         if name == "model" or name not in game.tools:
-            names = ", ".join(function["name"] for function in self._functions)
+            names = ", ".join(self._tools)
             raise ValueError(f"there is no tool {name!r:.60}; the tools are {names}")
         before = game.text
         text = make_call(game, name, args, self._screen.scale).text

@@ -3,6 +3,8 @@
 Every request repeats them, so they are brief. A refusal gives the bounds that are left out.
 """
 
+import string
+
 from sandbox.calls import forms_of
 from sandbox.describe import Json
 from sandbox.keys import describe_keys, is_key_schema
@@ -10,6 +12,7 @@ from sandbox.player.screen import Screen
 
 # In the order in which a call is usually written.
 _FIRST = ("ref", "x", "y", "dx", "dy", "key", "path")
+_USUAL_KEYS = (*string.ascii_letters, "ArrowUp", "Enter", "Tab")
 _BRIEF = {
     "press": "Press",
     "click": "Click",
@@ -22,14 +25,19 @@ _BRIEF = {
 }
 
 
-def as_function(tool: Json, screen: Screen) -> Json:
+def as_function(tool: Json, screen: Screen, *, native: bool) -> Json:
     """A tool without the schema parts that some servers reject; the broker still checks."""
     name, schema = tool["name"], tool["inputSchema"]
     description: str = _BRIEF.get(name) or tool["description"]
     if "if" in schema:
         description += f" {' or '.join(','.join(form) for form in forms_of(schema))}"
     if name == "press":
-        description += f" {describe_keys(schema['properties']['key'])}"
+        keys = schema["properties"]["key"]
+        # As JSON the tools are twice as long, and a model that takes them knows a keyboard.
+        is_usual = native and set(_USUAL_KEYS) <= set(keys["anyOf"][0]["enum"])
+        description += f" {'a key' if is_usual else describe_keys(keys)}"
+    if name == "stop" and native:
+        description = "End the game"
     if name == "exec" and screen.grid != screen.game_size:
         description += " In code, frames and coordinates are {}x{}.".format(*screen.game_size)
     return {"name": name, "description": description, "parameters": _plain(schema)}
