@@ -35,8 +35,8 @@ class Asker:
         choices = {"auto": native + text, "text": text, "tools": native, "computer": native}
         self._styles = [
             Style(*form, with_images)
-            for with_images in [True] * self._wants_images + [False]
             for form in choices.get(settings.actions, plain)
+            for with_images in [True] * self._wants_images + [False]
         ]
 
     @property
@@ -45,6 +45,9 @@ class Asker:
 
     def ask(self, game: Game, request: Callable[[], Json], *, needs_images: bool) -> Json | None:
         """The model's answer, asking ever more plainly. None if the game ended meanwhile."""
+        if needs_images and not self._has_answered:
+            # Here a request without images only shows that they were the trouble, so it comes last.
+            self._styles.sort(key=lambda style: not style.with_images)
         retried = False
         while True:
             game.call("model", **request())
@@ -53,7 +56,8 @@ class Asker:
             if game.output:
                 if needs_images and self._wants_images and not self.style.with_images:
                     sys.exit(NO_IMAGES)
-                self._has_answered = True
+                self._has_answered, sees = True, self.style.with_images
+                self._styles = [each for each in self._styles if each.with_images == sees]
                 return dict(game.output)
             if retried and not self._simplify():
                 sys.exit("Every request was rejected; `fogbox transcript --model` shows why")
