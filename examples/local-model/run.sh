@@ -1,5 +1,5 @@
 #!/bin/sh
-# Plays a few steps on each stock track with a real model. See docs/models.md for the server.
+# Plays a few steps on each stock track with a real model. See docs/baseline.md for the server.
 # Usage: OPENAI_BASE_URL=http://127.0.0.1:8000/v1 examples/local-model/run.sh [OUT]
 set -eu
 out=${1:-runs/local-model}
