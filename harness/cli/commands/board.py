@@ -114,8 +114,9 @@ def _confirm(results: "Results", file: Path, replay: bool, games: list[Path], js
         print_json({"confirmed": found.confirmed, **vars(found)})
     elif found.confirmed:
         say(f"Confirmed: the records give this board. {found.replayed:,} runs were replayed.")
+        say("\n  ".join(["That does not cover:", *found.not_covered]))
     else:
-        unchecked = (f"Not replayed: {each}" for each in found.unchecked)
+        unchecked = (f"Not checked: {each}" for each in found.unchecked)
         say("\n".join(["Not confirmed.", *found.mismatches, *unchecked]))
     if not found.confirmed:
         raise typer.Exit(ExitStatus.FINDING if found.mismatches else ExitStatus.NO_VERDICT)
