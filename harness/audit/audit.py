@@ -104,7 +104,10 @@ class _Audit:
             if not self._chance.telling:
                 return await self._without_twins(surveys)
             await self._play_hidden_draws(waves)
-        if self._declares_revealed and not (self._tally.has_revealed or self.findings.leaks):
+        is_unreached = (
+            self._declares_revealed and self._tally.steps and not self._tally.has_revealed
+        )
+        if is_unreached and not self.findings.leaks:
             await self._explore(caller, lambda trace: reveals(trace.moments))
         if self.findings.leaks:
             return "leak", _LEAKED

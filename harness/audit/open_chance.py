@@ -78,6 +78,8 @@ class OpenChance:
         liveliest = max(surveys, key=lambda each: each.changes)
         if "worker" in {what for each in surveys for what in each.base.facts.unstepped}:
             return "The game has a worker, whose random draws cannot be seen."
+        if self._stage.scenario.game.info.players > 1:
+            return "No draw decides what the other player knows, so there were no twins."
         # A text game has no other source of chance, so there no draw means no chance.
         if not (self.draws or self._is_text):
             return "The game takes no secret and made no random draw, so there were no twins."

@@ -110,6 +110,19 @@ async def test_nothing_hidden_does_not_hold_for_want_of_looking(
     assert reason in report.reason
 
 
+@pytest.mark.parametrize(
+    ("game", "verdict"),
+    [
+        ("tower-of-hanoi", "nothing-hidden"),
+        ("LightsOut-v0", "nothing-hidden"),
+        ("Minesweeper-v0", "clean"),
+    ],
+)
+async def test_text_games_are_told_apart(tmp_path, game, verdict):
+    scenario = prepare_scenario(f"text/{game}", "pure-vision")
+    assert (await audit_scenario(scenario, None, tmp_path, seed=1, quick=True)).verdict == verdict
+
+
 def test_a_text_game_that_shows_its_whole_state_hides_nothing(tmp_path):
     done = fogbox("audit", "text/fifteen-puzzle", "--track", "pure-vision", "--out", tmp_path)
     assert (done.returncode, done.stdout.split(":")[0]) == (0, "nothing-hidden")

@@ -20,6 +20,7 @@ SMALL = {
     "tools": dict.fromkeys(["drag", "scroll", "type", "model"]),
     "budgets": {"refused_calls": 13},
 }
+FEW_KEYS = SMALL | {"tools": SMALL["tools"] | {"press": {"params": {"key": {"keys": ["a", "9"]}}}}}
 COIN = declared(value={"type": "integer", "min": 0, "max": 999})
 CLUE = declared(example={}, value={"type": "object"})
 
@@ -74,7 +75,7 @@ def test_one_level_of_one_pixel_is_reported_with_a_picture(tmp_path):
 
 
 async def test_reply_time_that_follows_the_secret_is_a_leak(host, tmp_path):
-    report = await audit(host, tmp_path, "slow key", quick=True, **SMALL)
+    report = await audit(host, tmp_path, "slow key", quick=True, **FEW_KEYS)
     assert (report.verdict, report.leaks[0].kind) == ("leak", "timing")
     assert "press" in report.leaks[0].script[-1]
 
@@ -86,7 +87,7 @@ async def test_pacing_hides_the_games_own_work(host, tmp_path):
 
 
 async def test_a_fair_game_is_clean_though_its_truth_is_slow(host, tmp_path):
-    report = await audit(host, tmp_path, "slow truth", "dom-assisted", quick=True, **SMALL)
+    report = await audit(host, tmp_path, "slow truth", "dom-assisted", quick=True, **FEW_KEYS)
     assert (report.verdict, report.pixels_judged, report.timing_tested) == ("clean", True, True)
     assert report.controls == {"same_secret_same_bytes": True, "truths_differ": True}
     assert report.share_compared > 0.5
@@ -98,15 +99,10 @@ async def test_without_revealed_pixels_are_not_judged(host, tmp_path):
     assert any("Pixels were not judged" in limit for limit in report.not_proven)
 
 
-@pytest.mark.parametrize(
-    ("fault", "reason"), [("no secret", "truth()"), ("all revealed", "so soon")]
-)
-def test_a_missing_control_is_never_clean(tmp_path, fault, reason):
-    track = write_manifest(tmp_path, **SMALL)
-    args = "--track", track, "--param", f"fault={fault}", "--quick", "--out", tmp_path / "audits"
-    done = fogbox("audit", DOORS, *args)
+def test_a_game_without_twins_has_no_verdict(tmp_path):
+    done = fogbox("audit", "text/new-recruit", "--track", "pure-vision", "--out", tmp_path)
     assert (done.returncode, done.stdout.split(":")[0]) == (3, "inconclusive")
-    assert reason in done.stdout
+    assert "no twins" in done.stdout
     assert "This does not prove" in done.stdout
 
 

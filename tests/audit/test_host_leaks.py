@@ -192,10 +192,19 @@ async def test_a_game_that_does_not_repeat_is_inconclusive(tmp_path):
     ).read_bytes()
 
 
-async def test_a_game_whose_reveals_were_never_reached_is_inconclusive(monkeypatch, tmp_path):
-    async def never_reveals(self):
-        return HiddenState(self.secret, revealed=[], declares_revealed=True)
+@pytest.mark.parametrize(
+    ("known", "reason"),
+    [
+        (lambda game: (1, game.has_moved), "No secret changed"),
+        (lambda game: (game.secret, game.secret), "so soon"),
+        (lambda game: (game.secret, []), "never changed, so no script reached"),
+    ],
+    ids=["no secret", "all revealed", "nothing revealed"],
+)
+async def test_too_little_evidence_is_never_clean(monkeypatch, tmp_path, known, reason):
+    async def hidden_state(self):
+        return HiddenState(*known(self), declares_revealed=True)
 
-    monkeypatch.setattr(Guessing, "hidden_state", never_reveals)
+    monkeypatch.setattr(Guessing, "hidden_state", hidden_state)
     report = await audit(tmp_path)
-    assert (report.verdict, "--agent" in report.reason) == ("inconclusive", True)
+    assert (report.verdict, reason in report.reason) == ("inconclusive", True)

@@ -1,10 +1,9 @@
 ({
   reset({secret, secretRandom, params}) {
     fault = params.fault;
-    coin = fault === "no secret" ? 1 : Math.floor(secretRandom() * 1000);
+    coin = Math.floor(secretRandom() * 1000);
     aside.textContent = coin;
     if (fault === "global oracle") window.oracle = {getAnswer: () => coin};
-    if (fault === "all revealed") dug = coin;
     if (fault === "no revealed") delete this.revealed;
     draw();
   },
