@@ -6,8 +6,8 @@ from typing import Any
 
 from harness.browser.game_page import GamePage
 
-# The browser cuts a glance off after about a millisecond. With the way there and back, and the
-# writing of its answer, it fits the slot, most of which passes while the reply is being sent.
+# An ordinary glance fits this, with the way there and back and the writing of its answer. Much
+# of it passes while the reply is being sent.
 SLOT_SECONDS = 0.0013
 # The first glance also compiles the adapter. It ends before `start` is sent.
 _FIRST_ATTEMPTS = 6
