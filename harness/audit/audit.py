@@ -16,7 +16,7 @@ from harness.audit.leaks import Findings, Unrepeatable
 from harness.audit.open_chance import OpenChance, Survey
 from harness.audit.report import AuditReport, Verdict
 from harness.audit.scripts import Trial, explorations, plan_trials
-from harness.audit.tally import PASS_AN_AGENT, Outcome, Tally
+from harness.audit.tally import LEAST_STEPS, PASS_AN_AGENT, Outcome, Tally
 from harness.audit.text import not_proven, render
 from harness.audit.timing import TimingTest
 from harness.audit.trace import Script, Stage, Trace
@@ -29,6 +29,7 @@ from harness.seeds import Redraw, Seeds, derive, random_root
 
 # How often a twin with the same truth is replaced.
 REPLACEMENTS = 8
+TOP_UPS = 3
 
 _LEAKED = "Twins that had rightly seen the same could be told apart."
 _CLEAN = "Twins were sent the same bytes for as long as they had seen the same."
@@ -104,6 +105,7 @@ class _Audit:
             if not self._chance.telling:
                 return await self._without_twins(surveys)
             await self._play_hidden_draws(waves)
+        await self._top_up()
         is_unreached = (
             self._declares_revealed and self._tally.steps and not self._tally.has_revealed
         )
@@ -153,6 +155,14 @@ class _Audit:
             if is_reached(trace):
                 await self._play_wave([Trial(script, twins=3, seeds=seeds)])
                 return
+
+    async def _top_up(self) -> None:
+        """More twins for the script that compared most, where games are too short for enough."""
+        for _ in range(TOP_UPS):
+            if self.findings.leaks or not 0 < self._tally.steps < LEAST_STEPS:
+                return
+            best = max(self._tally.outcomes, key=lambda each: each.compared)
+            await self._play_wave([replace(best.trial, twins=5, control=False, resumes=0)])
 
     async def _play_waves(self, waves: list[list[Trial]]) -> None:
         for wave in waves:

@@ -24,6 +24,10 @@ class Outcome:
         return self.trial.script
 
     @property
+    def compared(self) -> int:
+        return sum(verdict.compared for verdict, _ in self.pairs)
+
+    @property
     def reached(self) -> int:
         """The last step before its twins had all parted, or their games had ended."""
         return max(
@@ -52,7 +56,7 @@ class Tally:
 
     @property
     def steps(self) -> int:
-        return sum(verdict.compared for verdict in self._verdicts())
+        return sum(outcome.compared for outcome in self.outcomes)
 
     @property
     def share(self) -> float:
