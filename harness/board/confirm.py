@@ -1,7 +1,6 @@
 """Checks a published board against the records that it claims to come from."""
 
 import asyncio
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,8 +29,6 @@ from harness.runner.plan import scenario_for
 from harness.runner.ruling import ruling_by_replay
 from harness.runner.scenario import Scenario
 from harness.suite.local import cores
-
-_LATER_ATTEMPT = re.compile(r"(.*\b[0-9]{5,}-)([0-9]{1,6})")
 
 
 @dataclass
@@ -89,7 +86,7 @@ def _by_run(cells: list[CellResults]) -> Iterator[list[Attempt]]:
     for cell in cells:
         runs: dict[str, list[Attempt]] = {}
         for attempt in cell.attempts:
-            runs.setdefault(attempt.seed, []).append(attempt)
+            runs.setdefault(attempt.slot, []).append(attempt)
         yield from runs.values()
 
 
@@ -106,8 +103,9 @@ def _beyond_the_records(results: Results, cells: list[CellResults]) -> Iterator[
         yield f"what {damage.path} held, which is damaged"
     paths = {each.path for each in results.attempts} | {each.path for each in results.damaged}
     for attempt in (each for cell in cells if cell.planned for each in cell.attempts):
-        if (name := _LATER_ATTEMPT.fullmatch(attempt.path)) and int(name[2]) > 1:
-            before = f"{name[1]}{int(name[2]) - 1}"
+        run, _, number = attempt.path.rpartition("-")
+        if number.isdecimal() and int(number) > 1:
+            before = f"{run}-{int(number) - 1}"
             if before not in paths:
                 yield f"that {before}, which has no record, was a fault"
 

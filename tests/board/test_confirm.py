@@ -156,3 +156,12 @@ def test_a_page_that_the_agent_hung_cannot_pass_for_a_fault(tmp_path, label):
     assert publish_and_confirm(tmp_path / "out").confirmed
     edit(tmp_path / "out", "hang", **label)
     assert "the fault is the agent's" in publish_and_confirm(tmp_path / "out").mismatches[0]
+
+
+def test_every_repeat_is_checked_and_none_can_be_a_copy(tmp_path):
+    write_suite(tmp_path, seeds=1, repeats=2)
+    play(tmp_path)
+    assert publish_and_confirm(tmp_path / "out").replayed == 2
+    first, second = sorted(tmp_path.glob("out/runs/*/*"))
+    shutil.copytree(first, second, dirs_exist_ok=True)
+    assert "the same id" in publish_and_confirm(tmp_path / "out").mismatches[0]

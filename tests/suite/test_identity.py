@@ -1,10 +1,13 @@
 """What makes a new row of a board, and what does not."""
 
+import asyncio
 import io
 import json
 import os
 import resource
 import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -24,6 +27,8 @@ from harness.suite.identity import identify
 from harness.viewer.cached_read import CachedRead
 from harness.viewer.folder import Folder
 from tests.isolation.backends import required
+from tests.models.conftest import provider  # noqa: F401
+from tests.models.provider import call
 from tests.suite.fixtures import results_in, write_game, write_suite
 from tests.support import fogbox, fogbox_json
 
@@ -166,3 +171,47 @@ def test_fogboxs_own_files_are_no_part_of_a_game(tmp_path):
     assert (found.info.build_hash, play(suite).played) == (build, 0)
     names = [path.relative_to(game).as_posix() for path in game.rglob("*") if path.is_file()]
     assert sorted(filter(found.site.find, names)) == ["index.html", "levels.yaml"]
+
+
+def as_released(out, today, former):
+    for path in [out / "suite.json", *out.glob("runs/*/*/run.json")]:
+        path.write_text(path.read_text().replace(today, former))
+
+
+def test_a_game_that_the_release_hashed_with_its_suite_goes_on(tmp_path):
+    write_game(game := tmp_path / "game")
+    text = "games: .\ntracks: pure-vision\nagents: noop\nseeds: "
+    (suite := game / "suite.yaml").write_text(text + "1")
+    play(suite)
+    found = find_game(game)
+    as_released(game / "out", found.info.build_hash, *found.former_builds)
+    assert play(suite).played == 0
+    suite.write_text(text + "2")
+    assert (play(suite).played, [row.runs for row in rows(game / "out")]) == (1, [2])
+
+
+async def test_the_released_model_agents_row_is_kept_but_never_continued(tmp_path, provider):  # noqa: F811
+    provider.script = [call("stop")]
+    agent, out = "model:openai-compatible/m", tmp_path / "out"
+
+    async def played(seeds):
+        suite = write_suite(tmp_path, agents=[agent], seeds=seeds)
+        return (await asyncio.to_thread(play, suite)).played
+
+    await played(1)
+    released = open_run(RELEASE / "runs/text-model").header.agent.hash
+    as_released(out, load_agent(agent).hash, released)
+    assert [await played(1), await played(2)] == [0, 2]
+    assert sorted(row.runs for row in rows(out)) == [1, 2]
+
+
+def test_the_browser_starts_for_a_user_without_a_home():
+    code = (
+        "import asyncio; from harness.browser.chromium import Chromium\n"
+        "async def start():\n"
+        "    async with Chromium() as chromium: await chromium.new_tab((64, 64), stepped=True)\n"
+        "asyncio.run(start())"
+    )
+    as_stranger = ["unshare", "--map-user=54321", "--map-group=54321", "env", "-u", "HOME"]
+    done = subprocess.run([*as_stranger, sys.executable, "-c", code], capture_output=True)
+    assert done.returncode == 0, done.stderr
