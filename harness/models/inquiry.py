@@ -21,13 +21,15 @@ Value = TypeVar("Value")
 
 FIRST_DELAY_SECONDS = 0.5
 MAX_DELAY_SECONDS = 30.0
+# While the controls work, there is no outage to wait out.
+MAX_DELAY_WHILE_UP_SECONDS = 4.0
 # Providers count their limits by the minute.
 WINDOW_SECONDS = 60.0
 # What a request that is sent alone may take, so that a short `timeout` never causes a loss.
 ALONE_TIMEOUT_SECONDS = 600.0
-# How often a request must fail straight after a control that worked. An overload counts only alone.
+# How often in a row a request must fail between controls that work. An overload counts only alone.
 STRIKES: dict[type[Failure], int] = {BadRequest: 2, Outage: 4, Overload: 1}
-# That many times as often, where the provider has also failed a control.
+# That many times as often in all, if controls fail in between, as when it brings a server down.
 DOUBT = 3
 OVERLOADS_BEFORE_ALONE = 2
 REJECTED_CONTROLS = 3
@@ -73,7 +75,7 @@ class Inquiry(Generic[Value]):
 
     async def ask(self, request: Callable[[], Awaitable[Value]]) -> Value:
         """Raises `OwnFailure`, or `ProviderError` where the controls fail too."""
-        strikes = Counter[type[Failure]]()
+        strikes, in_a_row = Counter[type[Failure]](), Counter[type[Failure]]()
         overloads, down, is_up = 0, None, False
         while True:
             is_alone = is_up and overloads >= OVERLOADS_BEFORE_ALONE
@@ -85,14 +87,18 @@ class Inquiry(Generic[Value]):
                 each for each in (BadRequest, Overload, Outage) if isinstance(failure, each)
             )
             overloads += is_up and kind is Overload
-            strikes[kind] += is_up and (is_alone or kind is not Overload)
+            is_strike = is_up and (is_alone or kind is not Overload)
+            strikes[kind] += is_strike
+            in_a_row[kind] += is_strike
             # A wait that is longer than an outage may last is only made if the provider works.
             is_long = failure.retry_after > self._settings.retry_seconds
             if not is_long and (down or kind is not BadRequest):
                 await self._pause(failure)
             down = await self._control()
             is_up = not down
-            if is_up and strikes[kind] >= STRIKES[kind] * (DOUBT if self._failed_controls else 1):
+            if down:
+                in_a_row.clear()
+            elif in_a_row[kind] >= STRIKES[kind] or strikes[kind] >= STRIKES[kind] * DOUBT:
                 raise OwnFailure(failure)
             if is_long:
                 self._check_patience(down, failure.retry_after)
@@ -131,7 +137,8 @@ class Inquiry(Generic[Value]):
         except Failure as failure:
             self.controls.append(str(failure))
             self._failed_controls += 1
-            self._down_since = self._down_since or time.monotonic()
+            if not self._down_since:
+                self._down_since, self._pauses = time.monotonic(), 0
             is_rejected = isinstance(failure, BadRequest) or _NO_CREDIT.search(str(failure))
             self._rejected_controls = self._rejected_controls + 1 if is_rejected else 0
             if self._rejected_controls >= REJECTED_CONTROLS:
@@ -155,6 +162,7 @@ class Inquiry(Generic[Value]):
 
     async def _pause(self, failure: Failure) -> None:
         backoff = min(FIRST_DELAY_SECONDS * 2 ** min(self._pauses, 20), MAX_DELAY_SECONDS)
+        backoff = backoff if self._down_since else min(backoff, MAX_DELAY_WHILE_UP_SECONDS)
         self._pauses += 1
         # The jitter keeps the runs of a suite from coming back all at once.
         delay = max(backoff, failure.retry_after) + random.uniform(0, backoff / 4)
