@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from harness.backstage.packing import clock_library
 from harness.base.errors import FogboxError
 from harness.browser.locate import find_chromium
 from harness.diagnostics.doctor import diagnose, is_ready
@@ -55,7 +56,7 @@ def install_browser() -> None:
 def main() -> int:
     if not find_chromium():
         install_browser()
-    wanted = {"bubblewrap": bool(shutil.which("bwrap"))}
+    wanted = {"bubblewrap": bool(shutil.which("bwrap")), "libfaketime": bool(clock_library())}
     installed = {path.name for path in Path("/usr/share/fonts").rglob("*")}
     wanted |= {package: file in installed for package, file in FONTS.items()}
     if missing := [package for package, present in wanted.items() if not present]:

@@ -13,10 +13,12 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
+from pydantic import JsonValue
+
 from harness.base.errors import AgentError, FogboxError
 from harness.browser.chromium import Chromium
 from harness.core.actions import Action
-from harness.core.ports import GameFacts, HiddenState, Player
+from harness.core.ports import GameFacts, HiddenState, Player, Ports
 from harness.core.scene import Scene, Status
 from harness.models.clients import Client
 from harness.models.providers import choose_model
@@ -92,6 +94,7 @@ class Stage:
         self._model = choose_model("openai-compatible/audit", {})
         self._frames = Frames(folder)
         self.plays = 0
+        self._dealt_truths: dict[tuple[str, str], JsonValue] = {}
         self._chromium = chromium
         self._slots = asyncio.Semaphore(min(8, (os.cpu_count() or 1) + 1))
 
@@ -128,6 +131,7 @@ class Stage:
         async with self._slots, scenario.opened(self._chromium) as ports:
             self.plays += 1
             tracer = _Tracer(script, seeds, ports.player, is_enough)
+            tracer.dealt_truth = await self._dealt_truth(ports, seeds)
             relay = Relay(self._model, self._frames, Client(tracer.ask_model, _nothing))
             agent = tracer.script.participant(relay)
             driver = Driver(scenario, replace(ports, player=tracer), tracer, RUN_ID, agent)
@@ -142,6 +146,14 @@ class Stage:
             tracer.trace.facts = ports.control.facts()
         return tracer.finished()
 
+    async def _dealt_truth(self, ports: Ports, seeds: Seeds) -> JsonValue:
+        """What a judge says of the untouched game. It shows whether twins differ from the start."""
+        deal = seeds.seed, seeds.secret
+        if ports.judge and deal not in self._dealt_truths:
+            await ports.control.reset(seeds, self.scenario.params)
+            self._dealt_truths[deal] = (await ports.judge(None)).truth
+        return self._dealt_truths.get(deal)
+
 
 async def _nothing() -> None:
     pass
@@ -154,6 +166,7 @@ class _Tracer(Unrecorded):
         self, script: Script, seeds: Seeds, player: Player, is_enough: _Enough | None
     ) -> None:
         self.trace = Trace(seeds)
+        self.dealt_truth: JsonValue = None
         steps = takewhile(lambda _: not self.trace.was_cut, script.steps)
         self.script = ScriptedPlayer(steps, self._on_write)
         self._player = player
@@ -182,6 +195,8 @@ class _Tracer(Unrecorded):
     def truth(self, entry: TruthEntry) -> None:
         # A copy, as a game in this process may go on to change what it returned.
         self._hidden = copy.deepcopy(entry.hidden_state) or self._hidden
+        if self._hidden.truth is None and self.dealt_truth is not None:
+            self._hidden = replace(self._hidden, truth=self.dealt_truth)
         self.trace.lacks_truth |= entry.truth_missing
         place = self._awaiting_truth.popleft()
         reply = self.trace.moments[place]

@@ -44,6 +44,7 @@ class Broker:
         self._unanswered: list[int] = []
         self._scene = Scene()
         self._status = Status()
+        self._latest: dict[str, Any] = {}
         self._playing = False
         self._exec: Call | None = None
         self._exec_events: list[dict[str, Any]] = []
@@ -133,13 +134,19 @@ class Broker:
         error: ErrorCode | None = "exec_failed" if failed else None
         return self._reply(call.number, True, error, call, output, fresh=moment is not None)
 
-    def abort(self, ending: Literal["seconds", "abort"]) -> Reply | None:
+    def with_verdict(self, verdict: Status) -> Reply:
+        """The `end` that has just been made, with a judge's verdict as its outcome."""
+        projection = Projection(self.manifest, self._scene, self._status, self.ending is not None)
+        fields = self._latest | {"observation": projection.observation(verdict)}
+        return Reply(seal(fields), tuple(projection.withheld))
+
+    def abort(self, ending: Literal["seconds", "abort"], unsent: int = 0) -> Reply | None:
         """End the run, for whatever reason, with the one error that says nothing of it."""
-        self.ending, self._exec = ending, None
+        self.ending, self._exec, self._playing = ending, None, self._playing or unsent > 0
         if not self._playing:
             return None
-        # The end answers the line that is still open, or else the one that came late or never.
-        number = self._unanswered[0] if self._unanswered else self._lines + 1
+        # The end answers the open line, the one whose reply is `unsent`, or else the next one.
+        number = self._unanswered[0] if self._unanswered else unsent or self._lines + 1
         return self._reply(number, accepted=False, error="timeout")
 
     def _reply(
@@ -185,6 +192,7 @@ class Broker:
             "error": {"code": error} if error else None,
             "recovery": RECOVERIES[error] if error else None,
         }
+        self._latest = fields
         return Reply(seal(fields), tuple(projection.withheld))
 
 

@@ -27,7 +27,7 @@ class Projection:
         declared = {"goal": self._manifest.goal} if self._manifest.goal else {}
         return str(self.fields(declared, {"goal": text}, "").get("goal", ""))
 
-    def observation(self) -> dict[str, Any]:
+    def observation(self, verdict: Status | None = None) -> dict[str, Any]:
         declared, scene = self._manifest.observation, self._scene
         picked: dict[str, Any] = {}
         for name, field in declared.sights.items():
@@ -38,7 +38,8 @@ class Projection:
         if declared.state:
             picked["state"] = self.fields(declared.state, self._shown, "state.")
         if self._over and self._manifest.end:
-            outcome = {"success": self._status.success is True, "score": float(self._status.score)}
+            final = verdict or self._status
+            outcome = {"success": final.success is True, "score": float(final.score)}
             picked["outcome"] = self.fields(self._manifest.end, outcome, "outcome.")
         return picked
 

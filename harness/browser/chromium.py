@@ -12,6 +12,7 @@ from harness.browser.locate import home_folder
 if TYPE_CHECKING:
     from playwright.async_api import Playwright
 
+    from harness.browser.backstage import OpenBackstage
     from harness.browser.launch import Process
     from harness.browser.tab import Tab
 
@@ -44,9 +45,13 @@ class _Lane:
 
 
 class Chromium:
-    """A pool of browsers: one for each game in play, replaced when it dies."""
+    """A pool of browsers: one for each game in play, replaced when it dies.
 
-    def __init__(self) -> None:
+    `open_backstage` makes the sandbox of a game that has a server or a judge. A `Host` gives it.
+    """
+
+    def __init__(self, open_backstage: "OpenBackstage | None" = None) -> None:
+        self.open_backstage = open_backstage
         self._playwright: Playwright | None = None
         self._lanes: list[_Lane] = []
         self._lock = asyncio.Lock()

@@ -1,21 +1,20 @@
 """The three ports of a browser game."""
 
 import asyncio
-import contextlib
 import json
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue
 
-from harness.browser import server
 from harness.browser.game_page import GameContent, GamePage
 from harness.browser.gestures import Gestures
 from harness.browser.glances import Glances
-from harness.browser.server_proxy import ServerProxy
+from harness.browser.server import GameServer
 from harness.browser.vendor import serve_vendored
 from harness.core.actions import Action, Evaluate
-from harness.core.ports import GameFacts, GameTask, Glance, HiddenState, Params, Setup
+from harness.core.ports import GameFacts, GameTask, Glance, HiddenState, Params, Setup, Verdict
 from harness.core.scene import Scene, Status
 from harness.seeds import Seeds
 
@@ -28,18 +27,18 @@ if TYPE_CHECKING:
 class Controller:
     """Plays one browser game. Each `reset` takes a new browser context and game server."""
 
+    _tab: "Tab"
+    _server: GameServer
     _page: GamePage
     _gestures: Gestures
     _glances: Glances
 
-    def __init__(self, game: GameContent, setup: Setup, chromium: "Chromium", tab: "Tab") -> None:
+    def __init__(self, game: GameContent, setup: Setup, chromium: "Chromium") -> None:
         self._game = game
         self._setup = setup
         self._stepped = setup.time_mode == "stepped"
         self._chromium = chromium
-        self._tab = tab
         self._is_used = False
-        self._servers = contextlib.AsyncExitStack()
         self._view: DomView | None = None
         self._status = Status()
         self._unstepped: dict[str, None] = {}
@@ -47,17 +46,28 @@ class Controller:
         # The page runs one job at a time, and `hidden_state` may overlap the next action.
         self._turn = asyncio.Lock()
 
+    async def open(self, viewport: tuple[int, int]) -> None:
+        """Have a tab ready. The game's sandbox starts meanwhile."""
+        self._server = GameServer(self._game, self._chromium.open_backstage)
+        try:
+            self._tab = await self._chromium.new_tab(viewport, stepped=self._stepped)
+        except BaseException:
+            await self._server.close()
+            raise
+
     async def reset(self, seeds: Seeds, params: Params) -> str:
         async with self._turn:
             await self._prepare_tab()
             self._status = Status()
-            self._page = GamePage(self._tab, self._game, seeds, self._setup)
+            task = self._setup.task or GameTask("")
+            params = {**self._game.spec.default_params, **params, **task.params}
+            await self._server.start(seeds, params, self._setup, self._tab.watchdog.fail)
+            self._tab.gateway.proxy = self._server.proxy
+            self._unstepped |= dict.fromkeys(self._server.unstepped)
+            self._page = GamePage(self._tab, self._game, seeds, self._setup, self._server)
             self._glances = Glances(self._page)
             self._gestures = Gestures(self._page, self._locate)
-            task = self._setup.task or GameTask("")
-            goal = await self._page.start(
-                {**self._game.spec.default_params, **params, **task.params}
-            )
+            goal = await self._page.start(params)
             if not isinstance(goal, str | None):
                 raise self._page.fault(f"goal() must give text, not {goal!r:.80}")
             if not (goal := task.goal or goal or self._game.spec.goal):
@@ -67,6 +77,7 @@ class Controller:
     async def act(self, action: Action) -> str | None:
         async with self._turn:
             self._tab.traffic.is_playing = True
+            await self._server.set_clock(self._page.tick)
             if isinstance(action, Evaluate):
                 output = str(await self._page.run("evaluate", action.script))
                 await self._page.advance(action.ticks)
@@ -114,6 +125,13 @@ class Controller:
         solution: str | None = self._checked(reply, "solution", str, "text")
         return solution
 
+    async def judge(self, answer: str | None) -> Verdict:
+        async with self._turn:
+            await self._server.set_clock(self._page.tick)
+            task = self._setup.task
+            verdict = await self._server.judge(task.name if task else None, answer)
+        return replace(verdict, is_beside_adapter=self._game.has_adapter)
+
     def facts(self) -> GameFacts:
         process, traffic = self._tab.process, self._tab.traffic
         unstepped = self._unstepped | traffic.unstepped if self._stepped else {}
@@ -130,7 +148,7 @@ class Controller:
         try:
             await self._tab.close()
         finally:
-            await self._servers.aclose()
+            await self._server.close()
 
     async def _prepare_tab(self) -> None:
         game = self._game
@@ -138,14 +156,9 @@ class Controller:
             self._unstepped |= self._tab.traffic.unstepped
             self._blocked |= self._tab.traffic.blocked
             await self.close()
-            self._tab = await self._chromium.new_tab(self._tab.viewport, stepped=self._stepped)
+            await self.open(self._tab.viewport)
         self._is_used = True
         self._tab.gateway.site = game.site
-        if spec := game.spec.server:
-            starting = server.running(spec, game.site.root, game.spec.load_timeout)
-            port = await self._servers.enter_async_context(starting)
-            self._tab.gateway.proxy = ServerProxy(port, spec.paths)
-            self._unstepped["server"] = None
         await serve_vendored(self._tab, game.vendored)
         if "dom" in self._setup.sights:
             from harness.browser.dom.view import DomView

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
 from harness.base.yamlfile import Document, read_document
+from harness.browser.backstage import Judge
 from harness.browser.game import BrowserGame, tasks_of
 from harness.browser.script import game_api_adapter
 from harness.browser.site import SPEC_FILE, content_type
@@ -25,13 +26,13 @@ def load_folder(path: Path | str, source: str | None = None) -> BrowserGame:
     spec = document.validate(GameSpec)
     _check_tasks(folder, spec, document)
     solutions = {task.solution: None for task in tasks_of(spec, folder) if task.solution}
-    private = [*_server_files(folder, spec), *solutions]
+    private, judge, adapter = list(solutions), _read_judge(folder, spec, document), ""
     if spec.task:
         adapter = game_api_adapter(spec.task)
-    else:
+    elif spec.adapter or not judge or (folder / "adapter.js").exists():
         private.append(Path(os.path.normpath(folder / (spec.adapter or "adapter.js"))))
-        adapter = _read_adapter(private[-1], document)
-    game = BrowserGame(folder, spec, adapter, source=source or str(folder), private=private)
+        adapter = _read_source(private[-1], document, "adapter")
+    game = BrowserGame(folder, spec, adapter, source or str(folder), private=private, judge=judge)
     _check_entry(game, document)
     for index, (url, copy) in enumerate(game.vendored.items()):
         if not game.site.find(copy.relative_to(folder).as_posix()):
@@ -50,14 +51,23 @@ def _read(folder: Path) -> Document:
     return read_document(folder / SPEC_FILE)
 
 
-def _read_adapter(path: Path, document: Document) -> str:
+def _read_judge(folder: Path, spec: GameSpec, document: Document) -> Judge | None:
+    if not spec.judge:
+        return None
+    path = Path(os.path.normpath(folder / spec.judge))
+    if path.suffix.lower() != ".py":
+        raise document.error(("judge",), "name a .py file that defines judge(ending)")
+    return Judge(_read_source(path, document, "judge"), [path])
+
+
+def _read_source(path: Path, document: Document, key: str) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         cause = f"{path.name}: {error.strerror}{did_you_mean(path.name, _names(path.parent))}"
     except ValueError:
         cause = f"{path.name} is not UTF-8 text"
-    raise document.error(("adapter",), cause)
+    raise document.error((key,), cause)
 
 
 def _check_tasks(folder: Path, spec: GameSpec, document: Document) -> None:
@@ -90,13 +100,6 @@ def _check_entry(game: BrowserGame, document: Document) -> None:
         raise document.error(("entry",), f"{entry.path}: no such file{hint}")
     if "html" not in content_type(file.name):
         raise document.error(("entry",), f"{entry.path} is not an HTML page")
-
-
-def _server_files(folder: Path, spec: GameSpec) -> list[Path]:
-    """The server's own files, which hold what the page must not see."""
-    command = (spec.server and spec.server.command) or []
-    named = (Path(os.path.normpath(folder / str(part))) for part in command if len(str(part)) < 200)
-    return [path for path in named if path.is_relative_to(folder) and path.is_file()]
 
 
 def _names(folder: Path) -> list[str]:

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.base.errors import InputError
+from harness.browser.backstage import Judge
 from harness.browser.byproducts import kind_of
-from harness.browser.site import Site
+from harness.browser.site import Site, with_contents
 from harness.browser.spec import GameSpec
 from harness.browser.vendor import vendored_path
 from harness.core.ports import GameInfo, GameTask, Params, Ports, Setup
@@ -18,9 +19,14 @@ from harness.core.scene import Surface
 if TYPE_CHECKING:
     from harness.browser.chromium import Chromium
 
+_NO_ADAPTER = "({truth: () => null, status: () => ({done: false})})"
+
 
 class BrowserGame:
-    """The files in `root` but for the `private` ones, a spec, and an adapter's source text."""
+    """The files in `root` but for the `private` ones, a spec, and an adapter's source text.
+
+    A game with a `judge` may have "" as its adapter.
+    """
 
     def __init__(
         self,
@@ -30,10 +36,15 @@ class BrowserGame:
         source: str,
         build_hash: str | None = None,
         private: Sequence[Path] = (),
+        judge: Judge | None = None,
     ) -> None:
-        self.site = Site(root, private)
+        for_server = _server_files(root, spec)
+        private = [*for_server, *private, *(judge.files if judge else ())]
+        self.site = Site(root, private, for_server)
         self.spec = spec
-        self.adapter = adapter
+        self.adapter = _NO_ADAPTER if judge and not adapter else adapter
+        self.has_adapter = bool(adapter)
+        self.judge = judge
         self.vendored = {url: vendored_path(self.site.root, url) for url in spec.vendor}
         self._source = source
         self._build_hash = build_hash
@@ -75,11 +86,12 @@ class BrowserGame:
         return {name for task in (self.spec.tasks or {}).values() for name in task.params}
 
     async def open(self, setup: Setup, chromium: "Chromium") -> Ports:
-        tab = await chromium.new_tab(self._viewport, stepped=setup.time_mode == "stepped")
         from harness.browser.controller import Controller
 
-        controller = Controller(self, setup, chromium, tab)
-        return Ports(player=controller, control=controller, oracle=controller)
+        controller = Controller(self, setup, chromium)
+        await controller.open(self._viewport)
+        judge = controller.judge if self.judge else None
+        return Ports(player=controller, control=controller, oracle=controller, judge=judge)
 
     @functools.cached_property
     def former_builds(self) -> set[str]:
@@ -92,10 +104,14 @@ class BrowserGame:
 
     def _hash(self, files: Iterable[Path]) -> str:
         digest = hashlib.sha256()
-        for text in (self.spec.model_dump_json(exclude_defaults=True), self.adapter):
+        judge = [self.judge.source] if self.judge else []
+        for text in (self.spec.model_dump_json(exclude_defaults=True), self.adapter, *judge):
             digest.update(hashlib.sha256(text.encode()).digest())
-        for path in (*files, *self._private):
-            name = path.relative_to(self.site.root) if path not in self._private else path.name
+        files = [*files, *with_contents(self._private)]
+        if judge or (self.spec.server and self.spec.server.command):
+            files += sorted({path for path in self.site.copied() if path.is_file()} - set(files))
+        for path in files:
+            name = os.path.relpath(path, self.site.root) if path not in self._private else path.name
             try:
                 status = path.stat()
                 content = _file_digest(path, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
@@ -115,6 +131,13 @@ def tasks_of(spec: GameSpec, root: Path) -> list[GameTask]:
         )
         for name, task in (spec.tasks or {}).items()
     ]
+
+
+def _server_files(folder: Path, spec: GameSpec) -> list[Path]:
+    """The server's own files, which hold what the page must not see."""
+    command = (spec.server and spec.server.command) or []
+    named = (Path(os.path.normpath(folder / str(part))) for part in command if len(str(part)) < 200)
+    return [path for path in named if path.is_relative_to(folder) and path.is_file()]
 
 
 @functools.lru_cache(maxsize=8192)

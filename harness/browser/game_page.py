@@ -7,37 +7,39 @@ import secrets
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urlsplit
 
 from harness.base.errors import InputError, PageError
+from harness.browser.adapter_memory import AdapterMemory
+from harness.browser.backstage import BackstageContent
+from harness.browser.messages import PageMessages
 from harness.browser.script import page_script
-from harness.browser.site import ORIGIN, Site, content_type, is_own
-from harness.browser.spec import GameSpec
+from harness.browser.site import ORIGIN, content_type, is_own
+from harness.browser.traffic import PATIENCE_SECONDS
 from harness.browser.watchdog import SPIN_SECONDS
+from harness.browser.window import Window
 from harness.core.actions import TICKS_PER_SECOND
 from harness.core.ports import Params, Setup
 from harness.core.scene import Draws
 from harness.seeds import Seeds
 
 if TYPE_CHECKING:
+    from harness.browser.server import GameServer
     from harness.browser.tab import Tab
     from harness.browser.wire import Json
 
 _CALL = "function (name, args) { return this[name](...JSON.parse(args)) }"
 _ADOPT = "function (adapter) { this.adopt(adapter) }"
-# How long game time waits for a request. A server may hold one open for ever.
-_FILE_PATIENCE, _SERVER_PATIENCE = 20.0, 2.0
 _MAX_PAGES_AT_ONCE = 20
 _GLANCE_MS = 1
 _BARE_OBJECT = re.compile(r"(?:\s|//.*|/\*[\s\S]*?\*/)*+\{")
 
 
-class GameContent(Protocol):
+class GameContent(BackstageContent, Protocol):
     """What a browser game is made of."""
 
-    spec: GameSpec
-    site: Site
     adapter: str
+    has_adapter: bool
     vendored: dict[str, Path]
 
 
@@ -53,8 +55,11 @@ def _as_expression(source: str) -> str:
 
 
 class GamePage:
-    def __init__(self, tab: "Tab", game: GameContent, seeds: Seeds, setup: Setup) -> None:
+    def __init__(
+        self, tab: "Tab", game: GameContent, seeds: Seeds, setup: Setup, server: "GameServer"
+    ) -> None:
         self.tab = tab
+        self.tick = 0
         self.is_looping = self.is_locked = False
         self._key = secrets.token_hex(16)
         self.draws = Draws(takes_secret=game.spec.server is not None)
@@ -63,13 +68,14 @@ class GamePage:
         self._stepped = setup.time_mode == "stepped"
         self._has_history = setup.has_history
         self._is_traversing = False
-        self._handle = self._script = self._url = ""
+        self._handle = self._script = ""
         self._documents = 0
-        self._loaded = asyncio.Event()
-        self._has_navigated = False
-        tab.traffic.patience = _SERVER_PATIENCE if game.spec.server else _FILE_PATIENCE
-        tab.on("Page.frameNavigated", self._navigated)
-        tab.on("Page.loadEventFired", self._finished_loading)
+        self._server = server
+        self._messages = server.proxy and PageMessages(tab.on, server.proxy.passed)
+        self._held_paths: list[str] = []
+        self._memory: AdapterMemory | None = None
+        self._is_dealt = False
+        self._window = Window(tab)
 
     async def start(self, params: Params) -> Any:
         """Load the game and reset it. Gives what the adapter's `goal()` does."""
@@ -84,6 +90,7 @@ class GamePage:
                 f"waiting for {await self._waiting_for()}"
             ) from None
         self.tab.watchdog.spin_seconds = SPIN_SECONDS
+        self._is_dealt = True
         await self.advance(0)
         if self._has_history:
             # What the game passed through while it loaded is no page to go back to.
@@ -159,12 +166,15 @@ class GamePage:
             clockShift=self._seeds.clock_shift_ms,
             tick=tick,
             documents=self._documents,
-            patience=self.tab.traffic.patience * 1000,
+            patience=PATIENCE_SECONDS * 1000,
+            startTime=round(self._game.spec.start_time.timestamp() * 1000),
+            hasServer=self._game.spec.server is not None,
+            hasJudge=self._game.judge is not None,
+            heldPaths=self._held_paths,
         )
         self._documents += 1
         self._handle = ""
-        self._loaded.clear()
-        self._has_navigated = False
+        self._window.expect_page()
         if self._script:
             old = {"identifier": self._script}
             await self.tab.send("Page.removeScriptToEvaluateOnNewDocument", old)
@@ -177,7 +187,7 @@ class GamePage:
 
     async def _arrive(self) -> None:
         for _ in range(_MAX_PAGES_AT_ONCE):
-            await self.tab.watchdog.guard(self._loaded.wait())
+            await self.tab.watchdog.guard(self._window.loaded.wait())
             try:
                 await self._attach()
             except _LeftPageError:
@@ -186,10 +196,16 @@ class GamePage:
         raise PageError("The game's page hung: it goes from page to page without end")
 
     async def _attach(self) -> None:
-        if not is_own(self._url):
+        if not is_own(self._window.url):
             if self._is_traversing and await self._go_further_back():
                 raise _LeftPageError
-            raise PageError("The game left its own pages")
+            if not (self.tab.traffic.is_playing and self._window.last_own_url):
+                raise PageError("The game left its own pages")
+            # The browser's error page, as after redirects without end, is no place to stay.
+            self.tab.traffic.block("navigation")
+            self._window.expect_page()
+            await self.tab.send("Page.navigate", {"url": self._window.last_own_url})
+            raise _LeftPageError
         calls = [self.tab.send("Runtime.evaluate", {"expression": "__fogbox.takeRunner()"})]
         if not (self._has_history and self.tab.traffic.is_playing):
             # Otherwise going back would lead out of the game.
@@ -197,8 +213,10 @@ class GamePage:
         runner, *_ = await asyncio.gather(*calls)
         self._handle = runner["result"]["objectId"]
         await self.run("arrive")
-        source = {"expression": _as_expression(self._game.adapter)}
-        adapter = await self.tab.send("Runtime.evaluate", source)
+        source = (
+            self._memory.with_way_in(self._game.adapter) if self._memory else self._game.adapter
+        )
+        adapter = await self.tab.send("Runtime.evaluate", {"expression": _as_expression(source)})
         if details := adapter.get("exceptionDetails"):
             text = details.get("exception", {}).get("description", details["text"]).split("\n")[0]
             hint = "; it must be one expression: ({truth() {}, status() {}})" * ("Syntax" in text)
@@ -209,13 +227,15 @@ class GamePage:
             self.tab.send("Runtime.callFunctionOn", call),
             self.tab.send("Input.setIgnoreInputEvents", {"ignore": False}),
         )
+        if self._memory:
+            await self._memory.restore(self.tab, self._handle, self._seeds.secret)
 
     async def _go_further_back(self) -> bool:
         """Pass over a page that could be shown again only by sending its form again."""
         history = await self.tab.send("Page.getNavigationHistory")
         if not (index := history["currentIndex"]):
             return False
-        self._loaded.clear()
+        self._window.loaded.clear()
         earlier = {"entryId": history["entries"][index - 1]["id"]}
         await self.tab.send("Page.navigateToHistoryEntry", earlier)
         return True
@@ -236,6 +256,7 @@ class GamePage:
             raise PageError(f"The game's page broke the harness's script: {cause:.300}")
         value = reply["result"].get("value") or {}
         self.tab.game_time = value.get("tick", 0) * 1000 / TICKS_PER_SECOND
+        self.tick = value.get("tick", self.tick)
         match value.get("draws"):
             case {"seed": int(seed), "secret": int(secret), "takes_secret": bool(takes_secret)}:
                 self.draws = Draws(seed, secret, takes_secret)
@@ -247,55 +268,50 @@ class GamePage:
         elif request == "frame":
             await self.tab.watchdog.guard(self.tab.traffic.quiet())
             await self.tab.draw()
+        elif request == "messages" and self._messages:
+            await self._messages.settle(self._server.rest)
         elif request == "leave" and await self._leave():
             raise _LeftPageError
 
     async def _leave(self) -> bool:
         """Follow the page to where it wants to go, if that is another page of the game."""
         wish = await self._call("destination")
-        refusal, self._is_traversing = self._refusal(wish["url"], wish["posts"]), wish["traverses"]
+        refusal, self._is_traversing = self._refusal(wish["url"]), wish["traverses"]
         if refusal and not (refusal == "reload" and self._is_traversing):
             self.tab.traffic.block(refusal)
             await self._call("stay")
             return False
-        handle = self._handle
+        handle, self._held_paths = self._handle, wish["heldPaths"]
+        if self._is_dealt:
+            self._memory = await AdapterMemory.read(self.tab, handle, self._memory)
+        await self._server.set_clock(wish["tick"])
         await self._install(wish["tick"])
         leave = {"objectId": handle, "functionDeclaration": "function () { this.leave() }"}
         await self.tab.send("Runtime.callFunctionOn", leave)
-        return True
+        if await self.tab.watchdog.guard(self._window.has_left()):
+            return True
+        self._handle = handle
+        await self._call("stay")
+        await self.tab.send("Input.setIgnoreInputEvents", {"ignore": False})
+        return False
 
-    def _refusal(self, url: str, posts: bool) -> str | None:
+    def _refusal(self, url: str) -> str | None:
         if not is_own(url):
             return url
         path, gateway = urlsplit(url).path, self.tab.gateway
         if self._game.site.forbids(path):
             return "navigation"
         if gateway.proxy and gateway.proxy.takes(path):
-            return "reload" if urldefrag(url).url == self._url and not posts else None
+            return None
         file = self._game.site.find(path)
         if file is None or "html" not in content_type(file.name):
             return "navigation"
         # Loading the page again would deal anew, with the score and the secret lost.
-        here = urlsplit(self._url)
+        here = urlsplit(self._window.url)
         is_here = file == self._game.site.find(here.path)
         is_new_level = urlsplit(url).query not in ("", here.query)
-        return "reload" if is_here and not is_new_level else None
-
-    def _finished_loading(self, _: "Json") -> None:
-        # On a busy machine, the blank page before the game can report its own load this late.
-        if self._has_navigated:
-            self._loaded.set()
-
-    def _navigated(self, event: "Json") -> None:
-        frame = event["frame"]
-        if "parentId" not in frame:
-            self._url = frame["url"]
-            self._has_navigated = self._url != "about:blank"
-            self.tab.traffic.forget()
-        elif not ("unreachableUrl" in frame or frame["url"].startswith("about:")) and (
-            frame["securityOrigin"] != ORIGIN
-        ):
-            self.tab.traffic.unstepped["frame of another origin"] = None
+        keeps_state = gateway.proxy and "reset" not in self._game.adapter
+        return "reload" if is_here and not (is_new_level or keeps_state) else None
 
     async def _waiting_for(self) -> str:
         try:

@@ -2,10 +2,13 @@
 
 import asyncio
 import socket
+from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 from aiohttp import web
 
+from harness.browser.screening import fills_window, screened, stay
 from harness.browser.server_proxy import ServerProxy
 from harness.browser.site import HOST, Site, content_type, is_viewable
 
@@ -13,7 +16,7 @@ _NO_LOGIN = b"\x05\x00"
 _CONNECT_TO_GAME = b"\x05\x01\x00\x03" + bytes([len(HOST)]) + HOST.encode() + (80).to_bytes(2)
 _GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _REFUSED = b"\x05\x02\x00\x01" + bytes(6)
-_WINDOWS = {"document", "iframe", "frame", "embed", "object"}
+_MAX_HEADER = 65_536
 _SMALL_FILE = 512 * 1024
 
 
@@ -25,7 +28,15 @@ class Gateway:
     def __init__(self) -> None:
         self.site: Site | None = None
         self.proxy: ServerProxy | None = None
-        self._http = web.Server(self._respond, access_log=None, handler_cancellation=True)
+        self.note_blocked: Callable[[str], None] = lambda _: None
+        self._http = web.Server(
+            self._respond,
+            access_log=None,
+            handler_cancellation=True,
+            max_line_size=_MAX_HEADER,
+            max_field_size=_MAX_HEADER,
+            auto_decompress=False,
+        )
 
     @classmethod
     async def open(cls, listener: socket.socket) -> "Gateway":
@@ -43,26 +54,30 @@ class Gateway:
         self._listener.close()
         for connection in self._http.connections:
             connection.force_close()
-        if self.proxy:
-            await self.proxy.close()
 
     async def _respond(self, request: web.BaseRequest) -> web.StreamResponse:
         path = request.rel_url.raw_path
-        if self.site is None or self.site.forbids(path):
+        if self.site is None:
             return web.Response(status=404)
-        fills_window = request.headers.get("Sec-Fetch-Dest") in _WINDOWS
+        if self.site.forbids(path) or (self.proxy and self.proxy.private.bars(request)):
+            return self._refusal(request, 404)
         if self.proxy and self.proxy.takes(path):
-            return await self.proxy.forward(request, fills_window)
+            return await self.proxy.forward(request, partial(screened, request, self.note_blocked))
         file = self.site.find(path)
         if file is None:
-            return web.Response(status=404)
+            return self._refusal(request, 404)
         kind = content_type(file.name)
-        if fills_window and not is_viewable(kind):
-            return web.Response(status=403)
+        if fills_window(request) and not is_viewable(kind):
+            return self._refusal(request, 403)
         headers = {"Content-Type": kind, "Cache-Control": "max-age=86400"}
         if file.stat().st_size > _SMALL_FILE or kind.startswith(("audio/", "video/")):
             return web.FileResponse(file, headers=headers)
         return web.Response(body=file.read_bytes(), headers=headers)
+
+    def _refusal(self, request: web.BaseRequest, status: int) -> web.Response:
+        if request.headers.get("Sec-Fetch-Dest") == "document":
+            return stay("navigation", self.note_blocked)
+        return web.Response(status=status)
 
 
 class _Handshake(asyncio.Protocol):

@@ -8,8 +8,18 @@ from harness.browser.spec import TaskSpec
 
 _FOLDER = Path(__file__).with_name("page")
 _PARTS = (
-    *("world", "random", "date", "timers", "transfers", "animations"),
-    *("confine", "history", "clipboard", "pickers", "pointerlock", "stepper", "glance", "jobs"),
+    *("world", "random", "date", "timers", "transfers", "server", "animations"),
+    *(
+        "confine",
+        "history",
+        "clipboard",
+        "pickers",
+        "pointerlock",
+        "stepper",
+        "memory",
+        "glance",
+        "jobs",
+    ),
 )
 
 

@@ -1,75 +1,103 @@
-"""Starts and stops a game's own server."""
+"""One game's server and judge, as its controller sees them."""
 
 import asyncio
 import contextlib
-import os
-import socket
-import tempfile
-from collections.abc import AsyncIterator, Callable, Sequence
-from pathlib import Path
+import json
+from collections.abc import Callable
+from typing import cast
 
-from harness.base.errors import InfraError
+from aiohttp import TCPConnector, UnixConnector
+from pydantic import JsonValue
+
+from harness.base.errors import GameError, InfraError
+from harness.browser.backstage import BackstageContent, OpenBackstage
 from harness.browser.port_lock import sole_use
-from harness.browser.spec import ServerSpec
+from harness.browser.server_proxy import ServerProxy
+from harness.core.actions import TICKS_PER_SECOND
+from harness.core.ports import Params, Setup, Verdict
+from harness.seeds import Seeds
 
-# The shell ends its whole group when the server ends or stdin closes, as it does when the
-# harness is killed.
-_SUPERVISOR = '("$@" </dev/null; kill -KILL 0) & read _; kill -KILL 0'
-_LOG_TAIL = 1000
-
-
-@contextlib.asynccontextmanager
-async def running(spec: ServerSpec, folder: Path, seconds: float) -> AsyncIterator[int]:
-    """Run a game's server, and give its port on 127.0.0.1."""
-    if spec.command is None and spec.port is not None:
-        if not await _answers(spec.port):
-            raise InfraError(f"The game's server is not running on 127.0.0.1:{spec.port}")
-        async with sole_use(spec.port):
-            yield spec.port
-        return
-    port = spec.port or _free_port()
-    if spec.port and await _answers(port):
-        raise InfraError(f"Port {port} is taken; leave out `port` to give each game a free one")
-    command = [str(part).replace("{port}", str(port)) for part in spec.command or ()]
-    with tempfile.TemporaryFile() as log:
-        process = await _spawn(command, folder, port, log.fileno())
-        try:
-            if cause := await _wait(port, seconds, lambda: process.returncode is not None):
-                log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_TAIL))
-                output = log.read().decode(errors="replace").strip()
-                raise InfraError(f"The game's server `{' '.join(command)}` {cause}: {output}")
-            yield port
-        finally:
-            await process.communicate(b"\n")
+_OUTSIDE_REST_SECONDS = 0.01
 
 
-async def _spawn(
-    command: Sequence[str], folder: Path, port: int, log: int
-) -> asyncio.subprocess.Process:
-    environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
-    # Compiled files would change the game's build hash.
-    environment |= {"PORT": str(port), "HOST": "127.0.0.1", "PYTHONDONTWRITEBYTECODE": "1"}
-    return await asyncio.create_subprocess_exec(
-        *("/bin/sh", "-c", _SUPERVISOR, "sh", *command),
-        cwd=folder,
-        env=environment,
-        stdin=asyncio.subprocess.PIPE,
-        stdout=log,
-        stderr=log,
-        start_new_session=True,
-    )
+class GameServer:
+    """Whichever a game has of these: a sandbox for its server and judge, and an outside server."""
 
+    def __init__(self, game: BackstageContent, open_backstage: OpenBackstage | None) -> None:
+        self.proxy: ServerProxy | None = None
+        self.unstepped: list[str] = []
+        self._spec = game.spec.server
+        self._follows_ticks = False
+        self._tick = 0
+        self._ending: dict[str, JsonValue] = {}
+        self._undo = contextlib.AsyncExitStack()
+        self._backstage = None
+        if game.judge or (self._spec and self._spec.command):
+            if open_backstage is None:
+                raise InfraError(f"{game.spec.name} needs a sandbox, so open it through a `Host`")
+            self._backstage = open_backstage(game)
+            self._undo.push_async_callback(self._backstage.close)
 
-async def _wait(port: int, seconds: float, has_ended: Callable[[], bool]) -> str | None:
-    try:
-        async with asyncio.timeout(seconds):
-            while not await _answers(port):
-                if has_ended():
-                    return "ended before it listened"
-                await asyncio.sleep(0.02)
-    except TimeoutError:
-        return f"did not listen on port {port} within {seconds:g} s"
-    return None
+    async def start(
+        self, seeds: Seeds, params: Params, setup: Setup, on_fault: Callable[[InfraError], None]
+    ) -> None:
+        self._ending = {"params": dict(params), "seed": seeds.seed, "secret": seeds.secret}
+        spec, backstage = self._spec, self._backstage
+        if backstage:
+            await backstage.start(seeds, params, setup, on_fault)
+            self._follows_ticks = setup.time_mode == "stepped" and backstage.holds_clock
+        if not spec:
+            return
+        # A connection for each request: many small servers attend to only one at a time.
+        if backstage and spec.command:
+            connector = UnixConnector(backstage.socket, force_close=True, limit=0)
+            self.proxy = ServerProxy(connector, spec, backstage.check, on_fault)
+        else:
+            if not await _answers(spec.own_port):
+                raise InfraError(f"The game's server is not running on 127.0.0.1:{spec.port}")
+            await self._undo.enter_async_context(sole_use(spec.own_port))
+            outside = TCPConnector(force_close=True, limit=0)
+            self.proxy = ServerProxy(outside, spec, self._check_outside, on_fault)
+        self._undo.push_async_callback(self.proxy.close)
+        self.proxy.set_clock = self.set_clock
+        has_clock = spec.command and self._follows_ticks
+        self.unstepped = ["server"] if has_clock else ["server", "server clock"]
+
+    async def set_clock(self, tick: int) -> None:
+        if self._backstage and self._follows_ticks and tick > self._tick:
+            self._tick = tick
+            await self._backstage.set_clock(tick / TICKS_PER_SECOND)
+
+    async def rest(self) -> None:
+        """Wait until the server has no work left, as far as that can be seen."""
+        if self._backstage and self._spec and self._spec.command:
+            await self._backstage.rest()
+        else:
+            await asyncio.sleep(_OUTSIDE_REST_SECONDS)
+
+    async def judge(self, task: str | None, answer: str | None) -> Verdict:
+        if not self._backstage:
+            raise TypeError("The game has no judge")
+        if self.proxy:
+            await self.proxy.shut_out()
+        given = await self._backstage.judge(self._ending | {"task": task, "answer": answer})
+        match given:
+            case {"success": bool(success), **rest} if rest.keys() <= {"score", "truth"}:
+                score = rest.get("score", int(success))
+                if isinstance(score, int | float) and abs(score) < 1e300:
+                    return Verdict(success, score + 0, cast(JsonValue, rest.get("truth")))
+        raise GameError(
+            'The game\'s judge must give {"success": True or False, "score": a number} and, if it '
+            f'likes, "truth"; it gave {json.dumps(given):.200}'
+        )
+
+    async def close(self) -> None:
+        await self._undo.aclose()
+
+    async def _check_outside(self) -> None:
+        await asyncio.sleep(0.1)
+        if self._spec and not await _answers(self._spec.own_port):
+            raise GameError(f"The game's server stopped listening on port {self._spec.port}")
 
 
 async def _answers(port: int) -> bool:
@@ -79,8 +107,3 @@ async def _answers(port: int) -> bool:
         return False
     writer.close()
     return True
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])

@@ -14,6 +14,10 @@ HOST = "game.localhost"
 ORIGIN = f"http://{HOST}"
 SPEC_FILE = "game.yaml"
 
+# What tools leave in a folder. A server's copy has no use for it.
+_CLUTTER = {".git", ".hg", ".svn", "__pycache__", ".DS_Store", ".idea", ".vscode", ".mypy_cache"}
+_CLUTTER |= {".pytest_cache", ".ruff_cache"}
+
 # Python's own table, so that a type does not depend on the machine.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".js": "text/javascript",
@@ -37,15 +41,32 @@ def is_viewable(kind: str) -> bool:
     return kind.startswith(("text/html", "application/xhtml", "image/"))
 
 
-class Site:
-    """The files that a game serves. No name, link or backup copy gives a `private` one."""
+def with_contents(paths: Iterable[Path]) -> Iterator[Path]:
+    """The files among these paths, and those within the folders, in a fixed order."""
+    for path in paths:
+        if not path.is_dir():
+            yield path
+        elif path.name not in _CLUTTER:
+            within = sorted(path.iterdir())
+            yield from with_contents(e for e in within if e.is_file() or not e.is_symlink())
 
-    def __init__(self, root: Path, private: Iterable[Path] = ()) -> None:
+
+class Site:
+    """The files that a game serves. No name, link or backup copy gives a `private` one.
+
+    Of the private files and folders, the game's server gets only `for_server`.
+    """
+
+    def __init__(
+        self, root: Path, private: Iterable[Path] = (), for_server: Iterable[Path] = ()
+    ) -> None:
         self.root = root.resolve()
         # The names of folders that are no part of the game, and so neither served nor hashed.
         self.ignored: set[str] = set()
         files = [self.root / SPEC_FILE, *private]
         self._identities = {_identity(path) for path in files if path.exists()}
+        self._folders = [path.resolve() for path in files if path.is_dir()]
+        self._for_server = {path.resolve() for path in for_server}
         names = "|".join(re.escape(os.path.relpath(path, self.root)) for path in files)
         self._names = re.compile(rf"({names}|.*/{SPEC_FILE})(\W.*)?", re.IGNORECASE | re.DOTALL)
 
@@ -82,18 +103,40 @@ class Site:
                 if path.is_file() and is_wanted(path):
                     yield path
 
+    def copied(self) -> Iterator[Path]:
+        """The files, folders and links of the server's copy, each after its folder."""
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = sorted(name for name in folders if self._is_copied(Path(folder, name)))
+            yield from (Path(folder, name) for name in folders)
+            files = (Path(folder, name) for name in sorted(names))
+            yield from (path for path in files if path.is_file() and self._is_copied(path))
+
+    def _is_copied(self, path: Path) -> bool:
+        if path.resolve() in self._for_server:
+            return path.resolve().is_relative_to(self.root)
+        # An editor keeps `judge.py` as `.judge.py.swp` or `#judge.py#`.
+        name = os.path.relpath(path.with_name(path.name.lstrip(".#") or "_"), self.root)
+        return (
+            path.name not in _CLUTTER
+            and not (self._names.fullmatch(name) and path.is_file())
+            and not (path / "pyvenv.cfg").exists()
+            and self._is_within(path, with_dotfiles=True)
+            and not kind_of(path)
+        )
+
     def _allows(self, path: Path) -> bool:
         return self._is_within(path) and not kind_of(path)
 
-    def _is_within(self, path: Path) -> bool:
+    def _is_within(self, path: Path, *, with_dotfiles: bool = False) -> bool:
         real = path.resolve()
         return (
             real.is_relative_to(self.root)
             and not any(
-                part.startswith(".") or part in self.ignored
+                (part.startswith(".") and not with_dotfiles) or part in self.ignored
                 for part in real.relative_to(self.root).parts
             )
             and _identity(real) not in self._identities
+            and not any(map(real.is_relative_to, self._folders))
             and not any(map(holds_results, takewhile(self.root.__ne__, (real, *real.parents))))
         )
 

@@ -1,10 +1,12 @@
 """The model of game.yaml."""
 
 import re
+import shlex
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Annotated, Self
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from harness.base.declared import StrictModel, did_you_mean
 from harness.base.errors import InputError
@@ -15,6 +17,11 @@ Side = Annotated[int, Field(ge=16, le=4096)]
 Text = Annotated[str, Field(min_length=1)]
 Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
 
+PrivatePath = Annotated[str, Field(pattern=r"^((?i:GET|POST|PUT|PATCH|DELETE) +)?/[^?#]*$")]
+
+START_TIME = datetime(2025, 1, 15, 12, tzinfo=UTC)
+# Each server has a network of its own, so all can have the same port.
+_SANDBOX_PORT = 8000
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -54,12 +61,30 @@ class ServerSpec(StrictModel):
     command: Annotated[list[str | int], Field(min_length=1)] | None = None
     port: Annotated[int, Field(ge=1, le=65535)] | None = None
     paths: list[Annotated[str, Field(pattern="^/")]] = Field(default_factory=lambda: ["/"])
+    private: list[PrivatePath] = []
+    requirements: list[Text] = []
+    image: Annotated[str, Field(pattern=r"^[A-Za-z0-9]+([._:/@-]+[A-Za-z0-9]+)*$")] | None = None
+
+    @field_validator("command", "private", "requirements", mode="before")
+    @classmethod
+    def _may_be_one_line(cls, value: object, info: ValidationInfo) -> object:
+        if not isinstance(value, str):
+            return value
+        return shlex.split(value) if info.field_name == "command" else [value]
 
     @model_validator(mode="after")
     def _can_be_reached(self) -> Self:
         if self.command is None and self.port is None:
             raise ValueError("give `command` to start the server, or the `port` at which it runs")
+        if self.command is None and (self.requirements or self.image):
+            raise ValueError("`requirements` and `image` are for a server with a `command`")
+        if self.requirements and self.image:
+            raise ValueError("a server with its own `image` has its requirements in that image")
         return self
+
+    @property
+    def own_port(self) -> int:
+        return self.port or _SANDBOX_PORT
 
 
 class TaskSpec(StrictModel):
@@ -102,6 +127,19 @@ class GameSpec(StrictModel):
     task: TaskSpec | None = None
     tasks: Annotated[dict[str, ListedTask], Field(min_length=1)] | None = None
     varies_by_seed: bool | None = None
+    judge: Text | None = None
+    start_time: datetime = START_TIME
+
+    @field_validator("start_time", mode="before")
+    @classmethod
+    def _is_a_moment(cls, given: object) -> datetime:
+        try:
+            moment = datetime.fromisoformat(str(given).strip().upper())
+        except ValueError:
+            raise ValueError("give a date and time, such as 2026-03-01T09:00:00Z") from None
+        if not 1971 <= moment.year <= 2200:
+            raise ValueError("the year must be from 1971 to 2200")
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
     @field_validator("tasks")
     @classmethod

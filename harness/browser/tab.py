@@ -33,6 +33,7 @@ class Tab:
         self.gateway = gateway
         self._session_id = session_id
         self.traffic = Traffic(self.on)
+        gateway.note_blocked = self.traffic.block
         self.watchdog = Watchdog(self._processor_time)
         self.game_time = 0.0
         self.is_closed = False

@@ -8,15 +8,16 @@ from harness.browser.site import is_own
 from harness.browser.wire import Listener
 
 MAX_NOTES = 100
+# How long game time waits for a request.
+PATIENCE_SECONDS = 20.0
 _MAX_URL = 500
 # The page itself waits for what script asks for; these only the host can see.
-_AWAITED = {"Image", "Font", "Stylesheet", "Script", "Document"}
+_AWAITED = {"Image", "Font", "Stylesheet", "Script", "Document", "Ping"}
 
 
 class Traffic:
     def __init__(self, on: Callable[[str, Listener], None]) -> None:
         self.count = 0
-        self.patience = 0.0
         self.is_playing = False
         self.vendored: frozenset[str] = frozenset()
         self.blocked: dict[str, None] = {}
@@ -37,7 +38,7 @@ class Traffic:
             return
         self._is_quiet.clear()
         try:
-            await asyncio.wait_for(self._is_quiet.wait(), self.patience)
+            await asyncio.wait_for(self._is_quiet.wait(), PATIENCE_SECONDS)
         except TimeoutError:
             self._pending.clear()
             self.unstepped["slow request"] = None

@@ -3,10 +3,10 @@
 Any method raises `InfraError` (`PageError` for a hung or crashed page) when the game fails.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import BinaryIO, Literal, NamedTuple, Protocol
 
 from pydantic import JsonValue
 
@@ -33,6 +33,7 @@ class Setup:
 
     `bug` plants its logical bug, and `second_seat` leaves its other player to an agent.
     `has_history` says that `back` is offered, without which no link opens a new tab.
+    `open_log` gives the file for what a server and a judge print.
     """
 
     sights: Collection[str] = ("screenshot",)
@@ -40,6 +41,7 @@ class Setup:
     bug: bool = False
     second_seat: bool = False
     has_history: bool = False
+    open_log: Callable[[], BinaryIO] | None = None
     task: GameTask | None = None
 
 
@@ -57,6 +59,16 @@ class Glance(NamedTuple):
 
     hidden: HiddenState | None
     slot_ends: float = 0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a game's judge says once the game has ended."""
+
+    success: bool
+    score: float
+    truth: JsonValue = None
+    is_beside_adapter: bool = False
 
 
 @dataclass(frozen=True)
@@ -145,13 +157,17 @@ class Turns(Protocol):
 
 @dataclass(frozen=True)
 class Ports:
-    """An open game. `turns` gives the game in play, where it is one of turns."""
+    """An open game. `turns` gives the game in play, where it is one of turns.
+
+    `judge` takes the player's answer, and has the last word on a game that has ended.
+    """
 
     player: Player
     control: Control
     oracle: Oracle
     turns: Callable[[], Turns] | None = None
     second_seat: SecondSeat | None = None
+    judge: Callable[[str | None], Awaitable[Verdict]] | None = None
 
 
 @dataclass(frozen=True)

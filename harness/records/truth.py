@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from harness.core.ports import HiddenState
+from harness.core.ports import HiddenState, Verdict
 from harness.core.scene import Status
 
 
@@ -12,7 +12,8 @@ class TruthEntry(BaseModel):
     """One reply's entry. `action_id` is None for `start`. A field that was never set is not stored.
 
     `truth` is set where the game moved, and `revealed` too if the game has one. Where it
-    could not be had, `truth_missing` is set instead.
+    could not be had, `truth_missing` is set instead. A judge's truth is the last entry's `truth`,
+    or its `judge_truth` in a game that has an adapter too.
     """
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
@@ -30,6 +31,7 @@ class TruthEntry(BaseModel):
     withheld: list[str] = Field(default_factory=list)
     truth: Any = None
     revealed: Any = None
+    judge_truth: Any = None
     truth_missing: bool = False
 
     @property
@@ -39,9 +41,14 @@ class TruthEntry(BaseModel):
         return HiddenState(self.truth, self.revealed, "revealed" in self.model_fields_set)
 
     def add_hidden_state(self, hidden: HiddenState) -> None:
-        self.truth = hidden.truth
+        if self.truth is None:
+            self.truth = hidden.truth
         if hidden.declares_revealed:
             self.revealed = hidden.revealed
+
+    def add_verdict(self, verdict: Verdict) -> None:
+        if verdict.truth is not None:
+            setattr(self, "judge_truth" if verdict.is_beside_adapter else "truth", verdict.truth)
 
     def as_json(self, only: set[str] | None = None) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_unset=True, include=only)

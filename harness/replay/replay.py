@@ -23,12 +23,13 @@ from harness.records.transcript import AGENT, OPPONENT, Sent, player_of
 from harness.records.truth import TruthEntry
 from harness.replay.recorded_views import RecordedViews, without_view
 from harness.runner.driver import Driver, Participant, deals_of
+from harness.runner.host import Host
 from harness.runner.plan import scenario_for
 from harness.runner.ruling import void_if_out_of_range
 from harness.runner.scenario import Scenario
 from harness.runner.scripted import ScriptedPlayer, Unrecorded, recorded_steps
 
-_HIDDEN = {"truth", "revealed"}
+_HIDDEN = {"truth", "revealed", "judge_truth"}
 _JUDGED = {"action_id", "status", "hack", *_HIDDEN}
 
 
@@ -59,10 +60,10 @@ class _Parted(Exception):
         self.mismatch = mismatch
 
 
-def replay_run(run: Run, game_folder: Path | None = None) -> Replay:
+def replay_run(run: Run, game_folder: Path | None = None, backend: str | None = None) -> Replay:
     async def with_own_browser() -> Replay:
-        async with Chromium() as chromium:
-            return await replay(run, chromium, find_game(game_folder) if game_folder else None)
+        async with Host(backend) as host:
+            return await replay(run, host.chromium, find_game(game_folder) if game_folder else None)
 
     return run_to_end(with_own_browser())
 
@@ -110,7 +111,11 @@ async def _play(
             if header.opponent and comparer.opponent:
                 await driver.play_against(comparer.opponent.player(header.opponent), deals, root)
             else:
-                await driver.play(deals)
+                try:
+                    await driver.play(deals)
+                except AgentError:
+                    if recorded.games and recorded.games[-1].ended_by == "seconds":
+                        await driver.seat.judge_out_of_time()
     except AgentError:
         # Where the recorded calls end early, the script leaves as the agent did.
         pass
@@ -119,7 +124,11 @@ async def _play(
             raise
         has_failed = True
     if results and recorded.games and recorded.games[-1].ended_by == "seconds":
-        update = {"success": driver.seat.status.success, "ended_by": "seconds"}
+        update = {
+            "success": driver.seat.status.success,
+            "score": driver.seat.status.score,
+            "ended_by": "seconds",
+        }
         results[-1] = results[-1].model_copy(update=update)
     return results, has_failed
 

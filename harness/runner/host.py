@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from harness.base.openfiles import raise_file_limit
+from harness.browser.backstage import Backstage, BackstageContent
 from harness.browser.chromium import Chromium
 from harness.isolation.backends import choose_backend
 from harness.isolation.ports import Backend
@@ -23,7 +24,7 @@ class Host:
 
     def __init__(self, backend: str | None = None) -> None:
         raise_file_limit()
-        self.chromium = Chromium()
+        self.chromium = Chromium(self._open_backstage)
         self._backend_name = backend
         self._backend: Backend | None = None
         self._choosing = asyncio.Lock()
@@ -41,6 +42,11 @@ class Host:
         async with self._choosing:
             self._backend = self._backend or await choose_backend(self._backend_name)
             return self._backend
+
+    def _open_backstage(self, game: BackstageContent) -> Backstage:
+        from harness.backstage.sandboxed import SandboxedBackstage
+
+        return SandboxedBackstage(self.backend, game)
 
     async def run(
         self,

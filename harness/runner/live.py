@@ -94,10 +94,11 @@ class LiveRun:
                 self._relays[party] = self._relay(party, each)
         for relay in self._relays.values():
             await relay.await_provider(scenario.manifest)
+        open_log = partial(self._record.stream, "server.log")
         try:
             async with asyncio.TaskGroup() as group:
                 opening = group.create_task(
-                    self._cleanup.enter_async_context(scenario.opened(chromium))
+                    self._cleanup.enter_async_context(scenario.opened(chromium, open_log))
                 )
                 for party, program in plan.programs.items():
                     group.create_task(self._start(party, program))

@@ -4,11 +4,11 @@ import platform
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from importlib.metadata import version
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import structlog
 
@@ -90,8 +90,10 @@ class Scenario:
         )
 
     @asynccontextmanager
-    async def opened(self, chromium: "Chromium") -> AsyncIterator[Ports]:
-        ports = await self.game.open(self.setup(), chromium)
+    async def opened(
+        self, chromium: "Chromium", open_log: Callable[[], BinaryIO] | None = None
+    ) -> AsyncIterator[Ports]:
+        ports = await self.game.open(replace(self.setup(), open_log=open_log), chromium)
         try:
             yield ports
         finally:

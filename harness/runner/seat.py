@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from harness.base.errors import AgentError, FogboxError, GameError, InfraError
@@ -71,6 +71,8 @@ class Seat:
         self._ending: Ending = "abort"
         self._fault: str | None = None
         self._services = {tool: service for service in services for tool in service.tools}
+        self._awaits_judge = False
+        self._last_call = 0
         self._game_index = -1
         self._waited = 0.0
 
@@ -89,7 +91,7 @@ class Seat:
             self._ending = self.broker.ending or "abort"
             await self.truths.complete()
         except FogboxError:
-            if self.broker.ending == "game":
+            if self.broker.ending == "game" and not self._awaits_judge:
                 self._ending = "game"
             try:
                 # A dead page outranks the agent's fault, as it may have caused it.
@@ -112,6 +114,7 @@ class Seat:
         scene, status = await self._look()
         await self.truths.dealt(seeds, params, scene)
         reply = self.broker.start(goal, scene, status)
+        self._awaits_judge = self.ports.judge is not None
         self._game_index += 1
         self._waited = 0.0
         await self.link.send(reply.message)
@@ -125,6 +128,7 @@ class Seat:
         self._waited += self.link.clock.now() - began
         if self._waited > budgets.seconds:
             await self.abort("seconds")
+            await self.judge_out_of_time()
         else:
             await self.answer(line, self.link)
 
@@ -133,6 +137,7 @@ class Seat:
         arrived = time.perf_counter()
         await self.truths.settled()
         call = self.broker.admit(line)
+        self._last_call = call.number
         entry = TruthEntry(actionId=action_id(call.number), party=link.party, game=self._game_index)
         if isinstance(call, Refusal) or not (call.action or call.tool == "exec"):
             await self.truths.settled(_MARGIN_SECONDS)
@@ -142,18 +147,32 @@ class Seat:
         else:
             entry.tool = call.tool
             reply = await self._perform(call, entry)
+        if self.over and self.ports.judge and self.broker.manifest.end:
+            reply = await self._with_verdict(call.number, entry)
         await self._pace(arrived)
         entry.reply_ms = round((time.perf_counter() - arrived) * 1000, 3)
         try:
             await link.send(reply.message, send_seconds)
+            # Where the verdict may not cross, nor may the time that the judge takes over it.
+            if self.over and link is self.link:
+                await self._judge(entry)
         finally:
             self._record(entry, reply, isinstance(call, Call) and call.action is not None)
 
-    async def abort(self, ending: Literal["seconds", "abort"] = "abort") -> None:
+    async def abort(self, ending: Literal["seconds", "abort"] = "abort", unsent: int = 0) -> None:
         """Tell the player, if it still listens, that the run is over."""
-        if reply := self.broker.abort(ending):
+        if reply := self.broker.abort(ending, unsent):
             with suppress(AgentError):
                 await self.link.send(reply.message, LAST_WORD_SECONDS)
+
+    async def judge_out_of_time(self) -> None:
+        """Judge a game whose player has been told that its time is up."""
+        if self._awaits_judge:
+            name = action_id(self._last_call + 1)
+            entry = TruthEntry(actionId=name, party=self.link.party, game=self._game_index)
+            await self._judge(entry)
+            entry.status = self.status
+            self.truths.add(entry, game_moved=False, is_last=True)
 
     def log(self, name: str, entry: Mapping[str, object]) -> None:
         self.journal.append(log_of(self.link.party, name), entry)
@@ -171,6 +190,22 @@ class Seat:
             fault=self._fault,
             answer=self.broker.final_answer,
         )
+
+    async def _judge(self, entry: TruthEntry) -> None:
+        if self._awaits_judge and self.ports.judge:
+            await self.truths.settled()
+            verdict = await self.ports.judge(self.broker.final_answer)
+            self._awaits_judge = False
+            self.status = replace(self.status, success=verdict.success, score=verdict.score)
+            entry.add_verdict(verdict)
+
+    async def _with_verdict(self, number: int, entry: TruthEntry) -> Reply:
+        try:
+            await self._judge(entry)
+        except FogboxError:
+            await self.abort(unsent=number)
+            raise
+        return self.broker.with_verdict(self.status)
 
     async def _reset(self, seeds: Seeds, params: Params) -> str:
         return await self.ports.control.reset(seeds, params)

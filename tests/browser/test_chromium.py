@@ -17,12 +17,12 @@ from tests.support import ROOT
 
 HARNESS = """
 import asyncio, sys
-from harness.browser.chromium import Chromium
+from harness.runner.host import Host
 from tests.browser.support import Played
 
 async def main():
-    async with Chromium() as chromium:
-        game = await Played.open(chromium, sys.argv[1])
+    async with Host("bubblewrap") as host:
+        game = await Played.open(host.chromium, sys.argv[1])
         try:
             await game.reset()
             print(flush=True)
@@ -98,7 +98,7 @@ async def test_a_starved_page_is_not_hung_but_a_dead_one_is_no_result(play, monk
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 async def test_no_process_outlives_the_harness_or_sees_its_keys(tmp_path, monkeypatch, how):
     monkeypatch.setenv("SOME_API_KEY", "secret")
-    server = {"command": [sys.executable, "-m", "http.server", "-b", "127.0.0.1", "{port}"]}
+    server = {"command": ["python", "-m", "http.server", "-b", "127.0.0.1", "{port}"]}
     command = [sys.executable, "-c", HARNESS, write_game(tmp_path, server=server)]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as harness:
         assert harness.stdout.readline()

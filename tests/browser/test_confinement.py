@@ -1,30 +1,11 @@
 import asyncio
 import socket
-import sys
 
 import pytest
 
-from harness.base.errors import InfraError
 from harness.browser.vendor import vendored_path
 from harness.core.actions import Click, Wait
 from tests.browser.support import HEAD
-
-SERVER = """
-import os
-from aiohttp import web
-
-async def echo(request):
-    if request.path != "/api/socket":
-        return web.Response(text=f"{request.path_qs} {await request.text()} {os.getenv('KEY')}")
-    await (socket := web.WebSocketResponse()).prepare(request)
-    async for message in socket:
-        await socket.send_str(message.data.upper())
-    return socket
-
-app = web.Application()
-app.router.add_route("*", "/{all:.*}", echo)
-web.run_app(app, host="127.0.0.1", port=int(os.environ["PORT"]))
-"""
 
 
 @pytest.fixture
@@ -129,24 +110,3 @@ async def test_vendored_assets_stand_in_for_their_urls(play, outside, tmp_path):
         f"<script type=module src='{url}'></script>", vendor=[url], files={copy: "log.push(1)"}
     )
     assert (await game.truth(), game.facts.blocked) == ([1], ())
-
-
-async def test_a_games_own_server(play, monkeypatch):
-    monkeypatch.setenv("KEY", "secret")
-    server = {"command": [sys.executable, "server.py"], "paths": ["/api/"]}
-    game = await play(server=server, files={"server.py": SERVER})
-    posted = "(await fetch('/api/a?b=%20', {method: 'POST', body: 'hi'})).text()"
-    assert await game.js(posted) == "/api/a?b=%20 hi None"
-    assert await game.js("(await fetch('server.py')).status") == 404
-    assert (
-        await game.js("""new Promise((done) => {
-      const socket = new WebSocket(`ws://${location.host}/api/socket`);
-      socket.onopen = () => socket.send("hi"); socket.onmessage = (e) => done(e.data) })""")
-        == "HI"
-    )
-    assert "server" in game.facts.unstepped
-
-
-async def test_a_server_that_fails_says_why(play):
-    with pytest.raises(InfraError, match="no database"):
-        await play(server={"command": [sys.executable, "-c", "exit('no database')"]})

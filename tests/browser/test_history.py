@@ -1,7 +1,5 @@
 """`back`, and new tabs that open in place."""
 
-import sys
-
 import pytest
 
 from harness.core.actions import Back, Click, Scroll, Wait
@@ -110,7 +108,7 @@ async def test_back_undoes_a_frames_move_and_keeps_the_scroll(play):
 
 
 async def test_back_never_sends_a_form_again(play):
-    server = {"command": [sys.executable, "server.py"]}
+    server = {"command": ["python", "server.py"]}
     game = await play(server=server, files={"server.py": FORMS}, adapter=WHERE, setup=HISTORY)
     assert await game.do(row(0)) == "sent"
     assert await game.do(Click(x=11, y=15)) == "next"

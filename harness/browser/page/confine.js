@@ -36,24 +36,34 @@ addEventListener("click", refuseChooser, true);
 // Leaving is put off until the host has decided on it, between two ticks.
 if (isTop) {
   navigation.addEventListener("navigate", (event) => {
-    if (event.destination.sameDocument || world.leaving?.allowed) return;
+    if (event.destination.sameDocument) return;
+    // The game's listeners have heard of this one already.
+    if (world.leaving?.allowed) return event.stopImmediatePropagation();
     world.sample();
     event.preventDefault();
-    const { formData, destination } = event;
-    if (event.downloadRequest !== null) blocked("download");
-    else if (event.navigationType === "reload") blocked("reload");
-    else world.leaving = { url: destination.url, formData, pushes: config.hasHistory && event.navigationType === "push" };
+    const { formData, destination, navigationType, sourceElement } = event;
+    const reloads = navigationType === "reload";
+    if (event.downloadRequest !== null) return blocked("download");
+    if (reloads && !config.hasServer) return blocked("reload");
+    const pushes = config.hasHistory && navigationType === "push";
+    const form = sourceElement?.form ?? sourceElement;
+    const enctype = sourceElement?.getAttribute("formenctype") ?? form?.getAttribute("enctype");
+    world.leaving = { url: destination.url, formData, enctype, pushes, reloads };
   });
 }
 
 function leave() {
-  const { url, formData, key, pushes } = Object.assign(world.leaving, { allowed: true });
+  const { url, formData, enctype, key, pushes, reloads } = world.leaving;
+  world.leaving.allowed = true;
   if (key) return void traverseTo(key);
+  if (reloads) return location.reload();
   if (!formData) return void navigation.navigate(url, { history: pushes ? "push" : "replace" });
-  const form = Object.assign(document.createElement("form"), { action: url, method: "post", target: "_self" });
-  form.addEventListener("formdata", (event) =>
-    formData.forEach((value, name) => event.formData.append(name, value)),
-  );
+  const form = (world.leaving.form = document.createElement("form"));
+  Object.assign(form, { action: url, method: "post", enctype, target: "_self", hidden: true });
+  form.addEventListener("formdata", (event) => {
+    event.stopPropagation();
+    formData.forEach((value, name) => event.formData.append(name, value));
+  });
   document.documentElement.appendChild(form).submit();
 }
 

@@ -1,6 +1,6 @@
-// Every game begins at the same date, in both time modes.
+// A game begins at its `start_time`, in both time modes.
 
-const EPOCH = Date.UTC(2025, 0, 15, 12) + config.clockShift;
+const EPOCH = config.startTime + config.clockShift;
 const elapsed = stepped ? () => world.now : native.now;
 const dateNow = () => EPOCH + Math.floor(elapsed() + 1e-6);
 

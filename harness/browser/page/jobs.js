@@ -86,6 +86,7 @@ async function evaluate(script) {
 
 function createRunner() {
   let adapter, answer, proceed;
+  const dealt = {};
   const ask = (request) =>
     new native.Promise((resolve) => {
       proceed = resolve;
@@ -164,7 +165,7 @@ function createRunner() {
 
   async function reset(seed, secret, params) {
     world.waitingFor = "reset() to finish";
-    await outlast(invoke("reset", dealing(seed, secret, params)));
+    await outlast(invoke("reset", dealing(seed, secret, params, dealt)));
   }
 
   // Only a global expression can be given a time limit. The key keeps the page from calling this.
@@ -261,12 +262,24 @@ function createRunner() {
         proceed();
       }),
     destination() {
-      const { url, formData, key } = world.leaving;
-      return { url, tick: world.tick, posts: !!formData, traverses: !!key };
+      const { url, key } = world.leaving;
+      const heldPaths = [...world.heldPaths];
+      return { url, tick: world.tick, traverses: !!key, heldPaths };
     },
-    stay: () => void (world.leaving = null),
+    stay() {
+      world.leaving?.form?.remove();
+      world.leaving = null;
+    },
+    resetOfAdapter: () => adapter?.reset,
+    remember: (...found) => remember(adapter, dealt, ...found),
+    recall: (memory, secret) => recall(adapter, dealt, memory, secret),
     leave,
-    adopt: (given) => void (adapter = given),
+    adopt(given) {
+      adapter = given;
+      if (!config.hasJudge || typeof adapter !== "object" || !adapter) return;
+      adapter.truth ??= () => null;
+      adapter.status ??= () => ({});
+    },
     waitingFor: () => ({ what: world.waitingFor ?? "its requests", error: world.firstError }),
   };
 }

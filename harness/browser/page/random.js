@@ -44,8 +44,10 @@ const fractions = (draw) => () => {
 };
 
 /** What the adapter's `reset` is given. The host learns whether it so much as touches the secret. */
-function dealing(seed, secret, params) {
-  const secretRandom = fractions(draws("secret", secret));
+function dealing(seed, secret, params, dealt) {
+  const next = fractions(draws("secret", secret));
+  const secretRandom = () => (dealt.draws++, next());
+  Object.assign(dealt, { secretRandom, draws: 0 });
   const take = (value) => ((world.draws.takes_secret = true), value);
   return {
     seed,

@@ -48,13 +48,19 @@ function createStepper(ask) {
   }
 
   async function waitForTransfer(transfer) {
-    const deadline = native.now() + config.patience;
+    const deadline = native.now() + (transfer.patience ?? config.patience);
     while (!transfer.isOver() && !transfer.isLate) {
       await new native.Promise((wake) => native.setTimeout((transfer.wake = wake), 5));
       transfer.isLate = native.now() > deadline;
       await breathe();
     }
-    return transfer.isOver();
+    if (transfer.isOver()) {
+      transfer.onDelivery?.();
+      return true;
+    }
+    transfer.onLate?.();
+    transfer.goOn?.();
+    return false;
   }
 
   async function deliverTransfers() {
@@ -92,6 +98,13 @@ function createStepper(ask) {
   async function settle() {
     await runTimers(world.now);
     if (world.transfers.length) {
+      await deliverTransfers();
+      await runTimers(world.now);
+    }
+    for (let round = 0; round < TRANSFER_ROUNDS && world.expectsMessages; round++) {
+      world.expectsMessages = false;
+      await request("messages");
+      await flush();
       await deliverTransfers();
       await runTimers(world.now);
     }

@@ -5,15 +5,16 @@ function enqueue(isOver = () => false) {
   const transfer = { isOver: () => transfer.ended || !frame.isLive() || isOver(), deliver() {} };
   transfer.end = (deliver) => {
     Object.assign(transfer, { ended: true }, deliver && { deliver });
+    transfer.onEnd?.();
     transfer.wake?.();
   };
   world.transfers.push(transfer);
   return transfer;
 }
 
-function hold(promise) {
+function hold(promise, transfer) {
   if (world.unheld) return promise;
-  const transfer = enqueue();
+  transfer ??= enqueue();
   return new native.Promise((resolve, reject) =>
     promise.then(
       (value) => transfer.end(() => resolve(value)),
@@ -21,6 +22,8 @@ function hold(promise) {
     ),
   );
 }
+
+const whenLate = (transfer) => new native.Promise((go) => (transfer.isLate ? go() : (transfer.goOn = go)));
 
 /** For work whose events cannot be put off: the stepper only waits for it. */
 function waitFor(target, types, isOver) {
@@ -44,18 +47,23 @@ function holdPromises() {
     [window.Cache?.prototype, ["match", "put", "add", "addAll", "keys", "delete"]],
   ];
   const readAll = Response.prototype.arrayBuffer;
-  wrap(window, "fetch", (original) =>
-    hold(
-      original().then(async (response) => {
-        if (response.headers.get("content-type")?.includes("event-stream")) {
-          unstepped("event source");
-        } else {
-          await readAll.call(response.clone());
-        }
-        return response;
-      }),
-    ),
-  );
+  wrap(window, "fetch", (original, _, args) => {
+    const transfer = world.unheld ? {} : enqueue();
+    const request = stamped(args);
+    const send = () => original(request ? [request] : args);
+    const sent = request ? asRequest(transfer, request.method, request.url, send) : send();
+    const whole = sent.then(async (response) => {
+      if (response.headers.get("content-type")?.includes("event-stream")) {
+        unstepped("event source");
+        world.hasStreams = true;
+      } else {
+        // A body may never end, and the game then reads it as it comes.
+        await native.Promise.race([readAll.call(response.clone()), whenLate(transfer)]);
+      }
+      return response;
+    });
+    return hold(whole, transfer);
+  });
   for (const [owner, names] of methods) {
     for (const name of names) wrap(owner, name, (original) => hold(original()));
   }
@@ -103,14 +111,21 @@ function holdRequests() {
   };
   const prototype = XMLHttpRequest.prototype;
   wrap(prototype, "open", (original, request, args) => {
-    restart(request, { isAsync: args.length < 3 || Boolean(args[2]) });
+    restart(request, { isAsync: args.length < 3 || Boolean(args[2]), args });
     return original();
   });
   wrap(prototype, "abort", (original, request) => (restart(request, {}), original()));
   wrap(prototype, "send", (original, request) => {
-    original();
     const state = requests.get(request);
-    if (state?.isAsync && !world.unheld) state.transfer = enqueue();
+    const [method, address] = state?.args ?? [];
+    if (request.readyState === request.OPENED && ownPath(address)) {
+      request.setRequestHeader(TICK_HEADER, world.tick);
+    }
+    const isHeld = state?.isAsync && !state.transfer && !world.unheld;
+    if (!isHeld || request.readyState !== request.OPENED) return original();
+    state.transfer = enqueue();
+    const send = () => requests.get(request) === state && original();
+    asRequest(state.transfer, String(method), address, send);
   });
 }
 

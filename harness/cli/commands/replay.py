@@ -19,6 +19,7 @@ def replay(
     run: options.Run,
     game: Annotated[Path | None, typer.Option(help="The game's folder, if it has moved.")] = None,
     gif: Annotated[Path | None, typer.Option(help="Also write the frames as a GIF.")] = None,
+    backend: options.Backend = None,
     json: options.Json = False,
 ) -> None:
     """Play a run's calls again, and compare frames and truth with its record."""
@@ -30,7 +31,7 @@ def replay(
         from harness.replay.gif import write_gif
 
         write_gif(record, gif)
-    outcome = replay_run(record, game)
+    outcome = replay_run(record, game, backend)
     realtime = record.header.time_mode == "realtime"
     if json:
         print_json(asdict(outcome))

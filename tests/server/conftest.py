@@ -1,0 +1,3 @@
+from tests.browser.conftest import browser, play
+
+__all__ = ["browser", "play"]
