@@ -12,6 +12,7 @@ from harness.base.blocking import run_to_end
 from harness.base.difference import first_difference
 from harness.base.errors import AgentError, FogboxError, GameError, InputError, PageError
 from harness.browser.chromium import Chromium
+from harness.games.builds import builds_of
 from harness.games.catalog import find_game
 from harness.games.protocol import Game
 from harness.games.tasks import with_task
@@ -82,7 +83,7 @@ async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Repl
         comparer.finish(results)
     except _Parted as parted:
         difference = parted.mismatch
-    changed = game.info.build_hash != header.game.build_hash
+    changed = header.game.build_hash not in builds_of(game)
     identical, lists_compared = not difference and not changed, not comparer.views
     return Replay(identical, comparer.steps, difference, changed, page_fault, lists_compared)
 
