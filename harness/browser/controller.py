@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue
 
+from harness.base.errors import GameError, PageHung
 from harness.browser.game_page import GameContent, GamePage
 from harness.browser.gestures import Gestures
 from harness.browser.glances import Glances
@@ -89,7 +90,7 @@ class Controller:
         async with self._turn:
             # Always drawn: a frame sends events, so a game would otherwise differ by its track.
             screenshot = await self._tab.screenshot()
-            reading = await self._page.run("read")
+            reading = await self._ask_adapter("read", "status(), shown() or events()")
             self._status = self._checked_status(json.loads(reading["status"]))
             self._tab.traffic.unstepped |= dict.fromkeys(reading["unstepped"])
             self._blocked |= dict.fromkeys(reading["blocked"])
@@ -97,8 +98,7 @@ class Controller:
                 screenshot=screenshot if "screenshot" in self._setup.sights else None,
                 dom=await self._view.take(screenshot) if self._view else None,
                 html=await self._page.run("html") if "html" in self._setup.sights else None,
-                shown=self._checked(reading, "shown", dict, "an object") or {},
-                events=self._checked(reading, "events", list, "an array") or (),
+                **self._told(reading),
                 draws=self._page.draws,
             )
             await self._glances.begin(may_differ=bool(self.facts().unstepped))
@@ -109,7 +109,7 @@ class Controller:
 
     async def hidden_state(self) -> HiddenState:
         async with self._turn:
-            return _hidden_state(await self._page.run("hiddenState"))
+            return _hidden_state(await self._ask_adapter("hiddenState", "truth() or revealed()"))
 
     async def glance(self) -> Glance:
         if not self._stepped:
@@ -164,6 +164,28 @@ class Controller:
             from harness.browser.dom.view import DomView
 
             self._view = DomView(self._tab.send, labelled="labels" in self._setup.sights)
+
+    async def _ask_adapter(self, job: str, methods: str) -> Any:
+        try:
+            return await self._page.run(job)
+        except PageHung:
+            # Where all is stepped, nothing but the adapter runs during such a job.
+            if self._stepped and not self._tab.traffic.unstepped:
+                raise self._page.fault(f"{methods} ran without a break") from None
+            raise
+
+    def _told(self, reading: dict[str, Any]) -> dict[str, Any]:
+        """The adapter's part of a scene, or its fault, which is no reason to lose the status."""
+        try:
+            for cause in reading["faults"]:
+                raise self._page.fault(cause)
+            shown = self._checked(reading, "shown", dict, "an object") or {}
+            return {
+                "shown": shown,
+                "events": self._checked(reading, "events", list, "an array") or (),
+            }
+        except GameError as error:
+            return {"fault": str(error)}
 
     def _locate(self, ref: str) -> tuple[float, float] | None:
         return self._view.point_of(ref) if self._view else None

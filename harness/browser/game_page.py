@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urlsplit
 
-from harness.base.errors import InputError, PageError
+from harness.base.errors import GameError, InputError, PageError, PageHung
 from harness.browser.adapter_memory import AdapterMemory
 from harness.browser.backstage import BackstageContent
 from harness.browser.messages import PageMessages
@@ -106,7 +106,7 @@ class GamePage:
             ticks = state["ticks"]
             if await self._leave():
                 await self._arrive()
-        raise PageError("The game's page hung: it goes from page to page without end")
+        raise PageHung("The game's page hung: it goes from page to page without end")
 
     async def look(self, dx: float, dy: float, details: "Json") -> None:
         await self.run("look", dx, dy, details)
@@ -120,7 +120,7 @@ class GamePage:
         if "fault" in reply:
             raise self.fault(reply["fault"])
         if "broken" in reply:
-            raise PageError(f"The game's page broke the harness's script: {reply['broken']:.300}")
+            raise GameError(f"The game's page broke the harness's script: {reply['broken']:.300}")
         return reply.get("value")
 
     async def glance(self, *, is_feigned: bool = False) -> Any:
@@ -138,8 +138,8 @@ class GamePage:
         return found.get("value")
 
     def fault(self, cause: str) -> Exception:
-        """The error for a failed adapter: the author's before play, maybe the agent's in play."""
-        kind = PageError if self.tab.traffic.is_playing else InputError
+        """The error for a failed adapter: bad input before play, and the game's fault in play."""
+        kind = GameError if self.tab.traffic.is_playing else InputError
         return kind(f"{self._game.spec.name}'s adapter: {cause[:1000]}")
 
     async def _load(self, params: Params) -> str:
@@ -193,7 +193,7 @@ class GamePage:
             except _LeftPageError:
                 continue
             return
-        raise PageError("The game's page hung: it goes from page to page without end")
+        raise PageHung("The game's page hung: it goes from page to page without end")
 
     async def _attach(self) -> None:
         if not is_own(self._window.url):
@@ -216,7 +216,8 @@ class GamePage:
         source = (
             self._memory.with_way_in(self._game.adapter) if self._memory else self._game.adapter
         )
-        adapter = await self.tab.send("Runtime.evaluate", {"expression": _as_expression(source)})
+        named = f"{_as_expression(source)}\n//# sourceURL=fogbox-adapter"
+        adapter = await self.tab.send("Runtime.evaluate", {"expression": named})
         if details := adapter.get("exceptionDetails"):
             text = details.get("exception", {}).get("description", details["text"]).split("\n")[0]
             hint = "; it must be one expression: ({truth() {}, status() {}})" * ("Syntax" in text)
@@ -253,7 +254,7 @@ class GamePage:
         )
         if details := reply.get("exceptionDetails"):
             cause = details.get("exception", {}).get("description", details["text"])
-            raise PageError(f"The game's page broke the harness's script: {cause:.300}")
+            raise GameError(f"The game's page broke the harness's script: {cause:.300}")
         value = reply["result"].get("value") or {}
         self.tab.game_time = value.get("tick", 0) * 1000 / TICKS_PER_SECOND
         self.tick = value.get("tick", self.tick)

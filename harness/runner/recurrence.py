@@ -87,6 +87,9 @@ async def _play_again(
                     await driver.play_against(player(OPPONENT, header.opponent), deals, root)
                 else:
                     await driver.play(deals)
+            if not run.result.page_fault:
+                # The failure may have been the judge's, on a game whose time had run out.
+                await driver.seat.judge_out_of_time()
     except Exception as error:
         return error, scripts[AGENT].played
     return None, scripts[AGENT].played

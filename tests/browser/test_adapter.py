@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness.base.errors import FogboxError, InputError, PageError
+from harness.base.errors import FogboxError, GameError, InputError
 from harness.core.actions import Click, Press, Wait
 from harness.core.scene import Status
 
@@ -115,7 +115,7 @@ async def test_a_fault_in_play_is_no_result(play):
         "<script>let state = {}; onclick = () => state = null</script>",
         adapter="({truth() {}, status: () => ({done: state.over})})",
     )
-    with pytest.raises(PageError, match=r"status\(\) threw TypeError"):
+    with pytest.raises(GameError, match=r"status\(\) threw TypeError"):
         await game.do(Click(x=1, y=1))
 
 

@@ -101,7 +101,8 @@ function createRunner() {
     try {
       return await adapter[name]?.(...args);
     } catch (error) {
-      throw new Fault(`${name}() threw ${describe(error)}`);
+      const [, line] = /fogbox-adapter:(\d+)/.exec(error?.stack) ?? [];
+      throw new Fault(`${line ? `line ${line}: ` : ""}${name}() threw ${describe(error)}`);
     }
   }
 
@@ -223,10 +224,19 @@ function createRunner() {
       if (!ending) latch(await query("status"));
       world.endingWasRead = Boolean(ending);
       const { unstepped, blocked } = world.notes;
+      // The status may be a result, which stands whatever the other two do.
+      const faults = [];
+      const read = async (name) => toJson(name, await query(name));
+      const note = (error) => {
+        if (!(error instanceof Fault)) throw error;
+        faults.push(error.message);
+        return "null";
+      };
       return {
         status: toJson("status", ending ?? (await query("status"))),
-        shown: toJson("shown", await query("shown")),
-        events: toJson("events", await query("events")),
+        shown: await read("shown").catch(note),
+        events: await read("events").catch(note),
+        faults,
         unstepped: [...unstepped],
         blocked: [...blocked],
       };
