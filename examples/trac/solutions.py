@@ -43,7 +43,8 @@ def choose(game, label, option):
 
 
 def text_area(game):
-    return max((n for n in game.dom if n["role"] == "textbox"), key=lambda n: n["box"][3])
+    tall = [node for node in game.dom if node["box"][3] > 100 and not node["text"]]
+    return max(tall, key=lambda node: node["role"] == "textbox")
 
 
 def open_ticket(game, summary):

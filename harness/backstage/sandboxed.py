@@ -5,6 +5,7 @@ import base64
 import json
 import os
 import shlex
+import sys
 import tempfile
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
@@ -22,6 +23,7 @@ from harness.core.limits import SandboxLimits
 from harness.core.ports import Params, Setup
 from harness.isolation import layout
 from harness.isolation.ports import Backend, Program, Sandbox
+from harness.isolation.rootfs import borrowed_python
 from harness.isolation.threads import in_thread
 from harness.seeds import Seeds
 
@@ -30,7 +32,7 @@ _REST_SECONDS = 1.0
 _DYING_SECONDS = 0.2
 _SPARE_DISK_MB = 1024
 _SPARE_MEMORY_MB = 3072
-_SUPERVISOR = f"import sys; sys.path[0] = {layout.FOGBOX!r}; import sandbox.backstage.__main__"
+_SUPERVISOR = f"import sys; sys.path.append({layout.FOGBOX!r}); import sandbox.backstage.__main__"
 
 
 class SandboxedBackstage:
@@ -157,9 +159,14 @@ class SandboxedBackstage:
         files = {"game.tar": pack(site.root, site.copied(), spec.start_time.timestamp())}
         if library := clock_library():
             files["libfaketime.so"] = library.read_bytes()
+        image = spec.server.image if spec.server else None
+        # Elsewhere, the host's Python would not run in a container.
+        borrows_python = bool(image) and sys.platform == "linux"
+        python = borrowed_python() if borrows_python else ("python3",)
         return Program(
-            ("python3", "-S", "-c", _SUPERVISOR),
+            (*python, "-I", "-S", "-c", _SUPERVISOR, *python),
             files,
-            image=spec.server.image if spec.server else None,
+            image=image,
+            borrows_python=borrows_python,
             requirements=tuple(spec.server.requirements if spec.server else ()),
         )

@@ -26,6 +26,7 @@ from harness.isolation.lifecycle import BaseBackend, ExitReport, Launched, descr
 from harness.isolation.owner import is_dead, owner_of
 from harness.isolation.payload import sandbox_package, write_files
 from harness.isolation.ports import BackendName, Program
+from harness.isolation.rootfs import root_file_system
 from harness.isolation.seccomp import docker_profile
 from harness.isolation.streams import Streams
 from harness.isolation.usage import Usage, is_in_container, usage_below
@@ -114,6 +115,8 @@ class DockerBackend(BaseBackend):
         undo.callback(lease.release)
         mounts = layout.agent_mounts(lease.stage(program)) | {layout.FOGBOX: package.path}
         mounts["/etc/hosts"] = _hosts_file()
+        if program.borrows_python:
+            mounts[layout.BORROWED_ROOT] = root_file_system().path
         defaults = {"HOME": "/tmp"} if program.image else layout.ENVIRONMENT
         variables, labels = {**defaults, **program.env}, {OWNER_LABEL: str(owner_of(os.getpid()))}
         config, keep = self.host_config(image, mounts, limits), Keep()

@@ -9,6 +9,7 @@ USER_ID = 65534
 HOSTNAME = "sandbox"
 HOSTS = f"127.0.0.1 localhost {HOSTNAME}\n::1 localhost\n"
 OPEN_FILES = 4096
+BORROWED_ROOT = "/opt/fogbox-python"
 AGENT = "/agent"
 # Each costs a mount, and bubblewrap takes at most 9,000 arguments.
 MAX_AGENT_MOUNTS = 500

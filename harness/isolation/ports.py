@@ -15,7 +15,8 @@ BackendName = Literal["docker", "bubblewrap"]
 class Program:
     """What a sandbox runs. `files` are read-only in /agent, the writable working folder.
 
-    A program that `keeps` files has /keep too, which outlasts it.
+    A program that `keeps` files has /keep too, which outlasts it. In an image that may have no
+    Python, one that `borrows_python` has Fogbox's own, as `rootfs.borrowed_python` runs it.
     On Fogbox's own images, `python` is on the path, with numpy, Pillow and the `sandbox` package.
     """
 
@@ -27,6 +28,7 @@ class Program:
     image: str | None = None
     requirements: tuple[str, ...] = ()
     keeps: bool = False
+    borrows_python: bool = False
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,14 @@ def root_file_system() -> Built:
     return cached("root", key, _build)
 
 
+def borrowed_python() -> tuple[str, ...]:
+    """The command that runs this root's Python, with its own C library, inside any image."""
+    loader = next(root_file_system().path.glob("usr/lib/ld-*")).name
+    libraries = f"{layout.BORROWED_ROOT}/usr/lib"
+    python = f"{layout.BORROWED_ROOT}/usr/local/bin/python3"
+    return f"{libraries}/{loader}", "--library-path", libraries, python
+
+
 def _build(root: Path) -> None:
     if sys.platform != "linux":
         raise InfraError("A sandbox can be made from this machine's own Python only on Linux.")

@@ -130,7 +130,10 @@ class Stage:
     def judge(self, ending: dict[str, object], source: str, files: str, seconds: float) -> object:
         _unpack(a2b_base64(files))
         _VERDICT.write_text(json.dumps({"ending": ending, "source": source}))
-        command = [sys.executable, str(_HERE / "judging.py"), str(_VERDICT)]
+        # An image's own Python has the image's packages. The arguments run the one that runs this.
+        has_python = any(Path(folder, "python3").exists() for folder in os.get_exec_path())
+        python = ["python3"] if has_python else sys.argv[1:]
+        command = [*python, str(_HERE / "judging.py"), str(_VERDICT)]
         judge = Child(command, self._environment)
         if not judge.ends_within(seconds):
             raise StageError(judge.explain(f"gave no verdict within {seconds:g} s"))
@@ -154,7 +157,10 @@ class Stage:
         }
         if probe:
             # An image may have another C library than the one that the host's copy was built for.
-            trial = subprocess.run([sys.executable, "-S", "-c", ""], env=held, capture_output=True)
+            try:
+                trial = subprocess.run(["/bin/sh", "-c", ":"], env=held, capture_output=True)
+            except OSError:
+                return False
             if trial.returncode or trial.stderr:
                 return False
         self._environment = held
