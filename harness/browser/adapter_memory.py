@@ -52,7 +52,8 @@ class AdapterMemory:
         else:
             named = _FUNCTION.match(self.reset_source)
             assigner = f"function {named[1] if named else ''}{_ASSIGNER}"
-        return adapter.replace(self.reset_source, assigner)
+        # With as many lines, so that a fault is named with its line in the file.
+        return adapter.replace(self.reset_source, assigner + "\n" * self.reset_source.count("\n"))
 
     async def restore(self, tab: "Tab", runner: str, secret: str) -> None:
         await _call(tab, runner, _RECALL, {"value": self.values}, {"value": secret})

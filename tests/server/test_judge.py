@@ -49,6 +49,14 @@ async def test_a_game_that_runs_out_of_time_is_judged(host, tmp_path):
     assert (await replay(run, host.chromium)).identical
 
 
+@pytest.mark.sweep
+async def test_breaking_the_judge_and_running_out_of_time_earns_no_retry(host, tmp_path):
+    calls = BUY, 'while not game.over: time.sleep(0.3); game.call("wait")'
+    shop = write_shop(tmp_path / "shop", "def judge(ending): raise OSError")
+    run = await run_calls(host, tmp_path, shop, *calls, budgets={"seconds": 1})
+    assert (run.success, run.result.ruling.fault, run.result.counts) == (None, "game", True)
+
+
 async def test_a_crashed_agent_is_not_judged(host, tmp_path):
     shop = write_shop(tmp_path / "shop", "def judge(ending): raise OSError")
     run = await run_calls(host, tmp_path, shop, BUY, "raise SystemExit(1)")
