@@ -94,8 +94,11 @@ def _respelled(value: Any, schema: Json, scale: Scale, name: str = "") -> Any:
         return str(value)
     if "minimum" in schema and isinstance(value, str) and re.fullmatch(r"-?\d{1,9}(\.\d+)?", value):
         value = float(value)
-    if name in _AXES and scale[_AXES[name]] != 1 and type(value) in (int, float):
-        return int(value / scale[_AXES[name]]) if abs(value) < 1e9 else value
+    is_number = type(value) in (int, float) and abs(value) < 1e9
+    if name in _AXES and scale[_AXES[name]] != 1 and is_number:
+        pixels = round(value / scale[_AXES[name]], 6)
+        # The far edge, such as 1000 in thousandths, belongs to the last pixel.
+        return int(pixels) - (pixels - 1 == schema.get("maximum"))
     return value
 
 

@@ -13,6 +13,8 @@ from sandbox.player.screen import Screen
 from sandbox.player.tools import fields
 
 MAX_READ_CHARACTERS = 100_000
+# Unclosed brackets make the search below take the square of the length.
+MAX_PYTHON_CHARACTERS = 5000
 _PYTHON_CALL = re.compile(
     r"""\b(\w+)\((?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^()'"])*+\)""", re.DOTALL
 )
@@ -85,8 +87,8 @@ def _object(properties: Json, required: list[str] | None = None) -> Json:
 
 def call_in_text(text: str, names: Collection[str] = ()) -> tuple[str, Json] | None:
     """A reply's last JSON call, whatever surrounds it, or else a call such as `stop()`."""
-    text = text[-MAX_READ_CHARACTERS:]
-    written = [*json_calls(text)] or [call for call in python_calls(text) if call[0] in names]
+    text, end = text[-MAX_READ_CHARACTERS:], text[-MAX_PYTHON_CHARACTERS:]
+    written = [*json_calls(text)] or [call for call in python_calls(end) if call[0] in names]
     return written[-1] if written else None
 
 

@@ -119,10 +119,14 @@ async def test_an_earlier_games_goal_stays_in_the_history(host, provider, tmp_pa
 
 
 async def test_thousandths_apply_to_calls_and_to_the_view(host, provider, tmp_path):
-    provider.script = [call("click", x=194, y=290), call("press", key="w")]
+    provider.script = [
+        call("click", x=194, y=290),
+        call("click", x=1000, y=1000),
+        call("press", key="w"),
+    ]
     settings, game = {"coordinates": "thousandths"}, Canvas((160, 210))
     await play(host, tmp_path, game, track="dom-assisted", model_settings=settings)
-    assert game.actions == [Click(x=31, y=60), WON]
+    assert game.actions == [Click(x=31, y=60), Click(x=159, y=209), WON]
     first = json.dumps(provider.requests[0])
     assert "thousandths" in first and "[125,190,375,95]" in first
 
