@@ -13,10 +13,11 @@ from harness.diagnostics.doctor import diagnose, is_ready
 from harness.isolation.backends import BACKENDS, open_backend
 from harness.isolation.ports import Program
 
-# Latin, the metrics of Arial and Times, emoji and CJK: without them a game may be unreadable.
+# Latin, the metrics of Arial and Times, icons, emoji and CJK: without them a game may be unreadable.
 FONTS = {
     "fonts-dejavu-core": "DejaVuSans.ttf",
     "fonts-liberation": "LiberationSans-Regular.ttf",
+    "fonts-material-design-icons-iconfont": "MaterialIcons-Regular.ttf",
     "fonts-noto-color-emoji": "NotoColorEmoji.ttf",
     "fonts-wqy-microhei": "wqy-microhei.ttc",
 }

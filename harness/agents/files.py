@@ -15,6 +15,7 @@ MAX_ENTRIES = 100_000
 
 _MARKERS = {
     "game.yaml": "a game's folder",
+    "real-tasks.json": "a game's folder",
     "run.json": "a results folder",
     "suite.json": "a results folder",
     "audit.json": "a results folder",

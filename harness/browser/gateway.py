@@ -70,6 +70,8 @@ class Gateway:
         if fills_window(request) and not is_viewable(kind):
             return self._refusal(request, 403)
         headers = {"Content-Type": kind, "Cache-Control": "max-age=86400"}
+        if self.site.script_policy:
+            headers["Content-Security-Policy"] = self.site.script_policy
         if file.stat().st_size > _SMALL_FILE or kind.startswith(("audio/", "video/")):
             return web.FileResponse(file, headers=headers)
         return web.Response(body=file.read_bytes(), headers=headers)

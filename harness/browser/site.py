@@ -63,6 +63,8 @@ class Site:
         self.root = root.resolve()
         # The names of folders that are no part of the game, and so neither served nor hashed.
         self.ignored: set[str] = set()
+        # A content security policy for its pages.
+        self.script_policy: str | None = None
         files = [self.root / SPEC_FILE, *private]
         self._identities = {_identity(path) for path in files if path.exists()}
         self._folders = [path.resolve() for path in files if path.is_dir()]

@@ -12,6 +12,7 @@ import structlog
 
 from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
+from harness.games.infinity import is_app
 from harness.games.protocol import Game
 from harness.games.tasks import match_tasks, with_task
 
@@ -70,20 +71,29 @@ def _split(source: str | Path, base: Path) -> tuple[str | Path, str | None]:
 
 
 def _find_whole(source: str | Path, base: Path) -> Game:
-    from harness.browser.folder import load_folder
-
     name = str(source).strip()
     prefix, _, member = name.partition("/")
     path = base / Path(source).expanduser()
     if isinstance(source, str):
         if name.lower() in _stock_folders():
-            return load_folder(STOCK / name.lower(), source=name.lower())
+            return load_game(STOCK / name.lower(), source=name.lower())
         if member and not _is_game_folder(path) and (family := _family(prefix)):
             return family.load(member)
     if not path.exists():
         hint = did_you_mean(name, game_names()) or ". `fogbox games` lists the games"
         raise InputError(f"No game or folder {str(path)!r}{hint}")
-    return load_folder(path)
+    return load_game(path)
+
+
+def load_game(folder: Path, source: str | None = None) -> Game:
+    """The game in a folder of either layout. `source` is its name, or where it was copied from."""
+    if is_app(folder):
+        from harness.games.infinity.folder import load_app
+
+        return load_app(folder, source)
+    from harness.browser.folder import load_folder
+
+    return load_folder(folder, source)
 
 
 def match_games(pattern: str, base: Path) -> list[str | Path]:
@@ -92,9 +102,9 @@ def match_games(pattern: str, base: Path) -> list[str | Path]:
     if not glob.has_magic(pattern) or _is_game_folder(base / path):
         return [pattern]
     names = [name for name in game_names() if fnmatchcase(name.lower(), pattern.lower())]
-    specs = sorted(glob.glob(f"{path}/game.yaml", root_dir=base))  # noqa: PTH207
-    if names or specs:
-        return [*names, *((base / spec).parent for spec in specs)]
+    matches = (base / each for each in sorted(glob.glob(f"{path}/", root_dir=base)))  # noqa: PTH207
+    if found := [*names, *filter(_is_game_folder, matches)]:
+        return list(found)
     if family := _family(pattern.partition("/")[0]):
         family.names()  # It may have a better reason to give.
     raise InputError(f"{pattern} matches no game; `fogbox games` lists the games")
@@ -127,7 +137,7 @@ def _family(prefix: str) -> Family | None:
 
 
 def _is_game_folder(path: Path) -> bool:
-    return path.is_file() or (path / "game.yaml").exists()
+    return path.is_file() or (path / "game.yaml").exists() or is_app(path)
 
 
 def _stock_prefixes() -> list[str]:

@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.base.errors import InputError
-from harness.browser.folder import load_folder
-from harness.games.catalog import find_game
+from harness.games.catalog import find_game, load_game
 from harness.games.protocol import Game
 from harness.isolation.cache import digest_of
 from harness.isolation.payload import package_files
@@ -53,7 +52,7 @@ class PackedSuite:
         for number, (source, build_hash) in enumerate(self.builds.items()):
             if scratch and source in self.archives:
                 extract(self.archives[source], scratch / f"game-{number}")
-                games[source] = load_folder(scratch / f"game-{number}", source=source)
+                games[source] = load_game(scratch / f"game-{number}", source=source)
             else:
                 games[source] = find_game(source)
             if games[source].info.build_hash != build_hash:
