@@ -13,7 +13,7 @@ from harness.diagnostics.doctor import diagnose, is_ready
 from harness.isolation.backends import BACKENDS, open_backend
 from harness.isolation.ports import Program
 
-# Latin, the metrics of Arial and Times, icons, emoji and CJK: without them a game may be unreadable.
+# Latin, the metrics of Arial and Times, icons, emoji and CJK, or a game may be unreadable.
 FONTS = {
     "fonts-dejavu-core": "DejaVuSans.ttf",
     "fonts-liberation": "LiberationSans-Regular.ttf",

@@ -241,6 +241,7 @@ class _Audit:
             verdict=verdict,
             reason=reason,
             game=scenario.game.info.name,
+            task=scenario.game.info.task,
             build_hash=scenario.game.info.build_hash,
             params=dict(scenario.params),
             track=scenario.manifest.name,

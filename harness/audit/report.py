@@ -46,6 +46,7 @@ class AuditReport(Stored):
     verdict: Verdict
     reason: str
     game: str
+    task: str | None = None
     build_hash: str
     params: dict[str, JsonValue]
     track: str

@@ -42,6 +42,8 @@ def not_proven(report: AuditReport, is_planted: bool) -> list[str]:
 
 def render(report: AuditReport) -> str:
     lines = [f"{report.verdict}: {report.game} on {report.track}", report.reason]
+    if report.task:
+        lines.append(f"It was played on the task {report.task}, which stands for all its tasks.")
     for number, leak in enumerate(report.leaks, start=1):
         lines += ["", *_leak(number, leak)]
     controls = {True: "held", False: "FAILED", None: "not reached"}

@@ -12,6 +12,7 @@ from harness.manifest.vocabulary import FILE_TOOLS
 
 _ACTS = {
     "press": "press keys",
+    "back": "go back",
     "play": "play text moves",
     "exec": "run Python in a workbench",
     "model": "ask its model",

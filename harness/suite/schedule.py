@@ -173,7 +173,7 @@ class Schedule:
                 break
         self._streaks[number] += FAILURES_IN_A_ROW if outcome.hopeless else 1
         header = self._suite.cells[number].header
-        name = f"{header.agent.name} on {header.game.name} ({header.track})"
+        name = f"{header.agent.name} on {header.game.label} ({header.track})"
         summary.failures[name] = outcome.cause or "no cause is known"
 
     async def _settle(self, pool: Pool, number: int, index: int) -> JobOutcome | None:

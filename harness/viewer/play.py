@@ -112,7 +112,7 @@ def _seat_page(scenario: Scenario) -> web.Response:
     manifest = scenario.manifest
     return page(
         "play.html",
-        game=scenario.game.info.name,
+        game="#".join(filter(None, [scenario.game.info.name, scenario.game.info.task])),
         games=scenario.games,
         track=manifest.name,
         budgets=manifest.budgets,

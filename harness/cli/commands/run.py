@@ -104,6 +104,7 @@ def _describe(record: "Run") -> str:
     lines = {
         "result": f"{outcome}{score}, {result.steps} steps in {result.seconds:.1f} s",
         "status": result.status + ending,
+        "answer": result.games[-1].answer if result.games else None,
         "cause": result.cause,
         "fault": result.ruling and f"{result.ruling.fault}. {result.ruling.evidence}",
         "stderr": _log_tail(record) if result.status == "agent_error" else None,
