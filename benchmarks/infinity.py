@@ -71,8 +71,8 @@ async def noop(host, scratch, apps):
 
 
 async def replays(host, scratch, apps):
-    """`random` makes 60 calls on dom-assisted, and the record is replayed."""
-    track = track_with(scratch, "dom-assisted", 60)
+    """`random` makes 30 calls on dom-assisted, and the record is replayed."""
+    track = track_with(scratch, "dom-assisted", 30)
     for app in apps:
         run = await play(host, scratch, plan(app, "task_e1", "random", track))
         again = await replay(run, host.chromium)
