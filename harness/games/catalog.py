@@ -103,8 +103,9 @@ def match_games(pattern: str, base: Path) -> list[str | Path]:
         return [pattern]
     names = [name for name in game_names() if fnmatchcase(name.lower(), pattern.lower())]
     matches = (base / each for each in sorted(glob.glob(f"{path}/", root_dir=base)))  # noqa: PTH207
-    if found := [*names, *filter(_is_game_folder, matches)]:
-        return list(found)
+    folders = [each for each in matches if _is_game_folder(each)]
+    if names or folders:
+        return [*names, *folders]
     if family := _family(pattern.partition("/")[0]):
         family.names()  # It may have a better reason to give.
     raise InputError(f"{pattern} matches no game; `fogbox games` lists the games")
