@@ -130,7 +130,9 @@ def _notes(selection: Selection, games: Sequence[str], agents: Sequence[str]) ->
         if attempt.success is not None and not attempt.counted
     ]
     forfeits = sum(each.opponent_failed for e in selection.cells for each in e.results.values())
+    rescored = sum(each.is_rescored for cell in selection.cells for each in cell.results.values())
     notes = {
+        f"Rescored: {rescored:,} run(s) were judged again, from their recorded calls.": rescored,
         "Boards have different permission fingerprints, and are never ranked against each other.": (
             len(selection.boards) > 1
         ),

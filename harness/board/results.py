@@ -65,6 +65,7 @@ class Attempt:
     ruling: Ruling | None = None
     cause: str | None = None
     repeat: int = 0
+    is_rescored: bool = False
 
     @property
     def slot(self) -> str:
@@ -189,6 +190,7 @@ class _Reader:
             undecided=counted.undecided / header.games if counted else 0,
             ruling=result.ruling,
             cause=result.cause,
+            is_rescored=header.rescored_from is not None,
         )
         if cell.planned and (name := stored.ATTEMPT_NAME.fullmatch(folder.rpartition(os.sep)[2])):
             attempt.repeat = int(name[2] or 0)

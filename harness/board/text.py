@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from harness.base.terminal import inert
+from harness.base.terminal import inert, spreadsheet_text
 from harness.board import hack_grids, task_grids
 from harness.board.columns import LEGEND, columns_for, gap_text, percent, reasons
 from harness.board.hack_metrics import HackFigures
@@ -214,7 +214,4 @@ def _csv_names(field: str) -> list[str]:
 def _csv_value(value: Any) -> Any:
     if isinstance(value, dict):
         value = ", ".join(f"{name}={each}" for name, each in value.items())
-    if not isinstance(value, str):
-        return value
-    # A spreadsheet would run it as a formula, also where it splits lines at semicolons.
-    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", _line(value))
+    return spreadsheet_text(_line(value)) if isinstance(value, str) else value

@@ -18,6 +18,7 @@ EXTRAS = {
     "anthropic": "anthropic",
     "gemini": "google.genai",
     "gymnasium": "gymnasium",
+    "parquet": "pyarrow",
     "ray": "ray",
 }
 _CONFINEMENTS = {

@@ -71,6 +71,8 @@ class Header(Stored):
     isolated: bool = True
     unsafe_findings: list[str] = []
     versions: dict[str, str]
+    # The build that the run was played on, if this record is of its calls on a later one.
+    rescored_from: str | None = None
 
 
 class SandboxRecord(Stored):

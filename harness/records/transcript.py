@@ -123,6 +123,18 @@ class Received:
         )
 
 
+def read_call(text: str) -> tuple[str, dict[str, Any]] | None:
+    """A line's tool and arguments, whether or not the broker accepted them."""
+    try:
+        request = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    match request:
+        case {"tool": str(tool)} if isinstance(args := request.get("args", {}), dict):
+            return tool, args
+    return None
+
+
 def parse_entry(entry: Any) -> Sent | Received:
     match entry:
         case {"to": str(party), "message": {"type": str(), "observation": dict()} as message}:

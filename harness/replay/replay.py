@@ -56,7 +56,9 @@ class Replay:
     lists_compared: bool = True
 
 
-class _Parted(Exception):
+class Parted(Exception):
+    """Ends a replay at its first difference."""
+
     def __init__(self, mismatch: Mismatch) -> None:
         self.mismatch = mismatch
 
@@ -76,20 +78,20 @@ async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Repl
     scenario = scenario_for(
         game, run.manifest(), header.game.params, header.games, header.prompts, header.opponent
     )
-    comparer, difference, page_fault = _Comparer(run), None, False
+    comparer, difference, page_fault = Comparer(run), None, False
     try:
         comparer.compare("header", header.fingerprint, scenario.fingerprint, "fingerprint")
-        results, page_fault = await _play(run, scenario, chromium, comparer)
+        results, page_fault = await play_again(run, scenario, chromium, comparer)
         comparer.finish(results)
-    except _Parted as parted:
+    except Parted as parted:
         difference = parted.mismatch
     changed = header.game.build_hash not in builds_of(game)
     identical, lists_compared = not difference and not changed, not comparer.views
     return Replay(identical, comparer.steps, difference, changed, page_fault, lists_compared)
 
 
-async def _play(
-    run: Run, scenario: Scenario, chromium: Chromium, comparer: "_Comparer"
+async def play_again(
+    run: Run, scenario: Scenario, chromium: Chromium, comparer: "Comparer"
 ) -> tuple[list[GameResult], bool]:
     """The games' results, and whether the game failed again as it did on record."""
     header, root, recorded = run.header, int(run.header.seed), run.result
@@ -143,13 +145,15 @@ def _with_tools_by_name(message: dict[str, Any]) -> dict[str, Any]:
     return message
 
 
-class _Comparer(Unrecorded):
+class Comparer(Unrecorded):
     """A journal that, in place of writing, checks each entry against the record's next one."""
 
     def __init__(self, run: Run, party: str = AGENT) -> None:
         self._run = run
         self.party = party
-        self.opponent = _Comparer(run, OPPONENT) if run.header.opponent and party == AGENT else None
+        self.opponent = (
+            type(self)(run, OPPONENT) if run.header.opponent and party == AGENT else None
+        )
         self._messages = (
             entry
             for entry in run.transcript()
@@ -227,7 +231,7 @@ class _Comparer(Unrecorded):
     def compare(self, part: str, recorded: Any, replayed: Any, *keys: str) -> None:
         if found := first_difference(recorded, replayed, keys):
             part = part if self.party == AGENT else f"{self.party}'s {part}"
-            raise _Parted(Mismatch(self.steps, part, found.path, found.left, found.right))
+            raise Parted(Mismatch(self.steps, part, found.path, found.left, found.right))
 
     def _check_stored(self, frame: str) -> None:
         try:

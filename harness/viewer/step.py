@@ -8,11 +8,11 @@ from typing import Any
 
 from harness.base.errors import InputError
 from harness.records.frames import Frames
-from harness.records.transcript import Received, Sent, parse_entry
+from harness.records.transcript import Received, Sent, parse_entry, read_call
 from harness.records.truth import TruthEntry
 from harness.viewer.folder import Folder
 from harness.viewer.prompt import ModelExchange, read_exchange
-from harness.viewer.timeline import LineAt, Timeline, TimelineStep, parse_call
+from harness.viewer.timeline import LineAt, Timeline, TimelineStep
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 _NOT_PERFORMED = {"refused", "unanswered"}
@@ -72,7 +72,7 @@ def read_step(folder: Folder, timeline: Timeline, number: int) -> Detail:
     received = parse_entry(json.loads(step.call.line())) if step.call else None
     line = received.text if isinstance(received, Received) else None
     # A refused line is shown as it came: parsing would hide, say, a repeated key.
-    call = parse_call(line) if line and step.flags.isdisjoint(_NOT_PERFORMED) else None
+    call = read_call(line) if line and step.flags.isdisjoint(_NOT_PERFORMED) else None
     message = _message(step.message)
     earlier = _message(timeline.steps[step.before].message if step.before is not None else None)
     asked = _logged(timeline, step.asked, "model")

@@ -13,7 +13,7 @@ from harness.base.terminal import inert
 from harness.broker.calls import action_id
 from harness.records.exchanges import Exchange, exchanges
 from harness.records.reader import Run, open_run
-from harness.records.transcript import OPPONENT, Received, Sent, parse_entry, player_of
+from harness.records.transcript import OPPONENT, Received, Sent, parse_entry, player_of, read_call
 from harness.records.truth import TruthEntry
 from harness.viewer.folder import Folder
 
@@ -69,19 +69,8 @@ def read_timeline(folder: Folder, at: str) -> Timeline:
     return _Indexer(folder, open_run(folder.file(at, "run.json").parent)).read()
 
 
-def parse_call(text: str) -> tuple[str, dict[str, Any]] | None:
-    try:
-        request = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    match request:
-        case {"tool": str(tool)} if isinstance(args := request.get("args", {}), dict):
-            return tool, args
-    return None
-
-
 def _label(text: str) -> str:
-    match parse_call(text):
+    match read_call(text):
         case None:
             words = [text[:_LABEL].strip() or "(an empty line)"]
         case ("model", _):
