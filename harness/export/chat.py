@@ -45,7 +45,8 @@ def _example(asked: Asked) -> dict[str, Any]:
 def _message(turn: Turn) -> dict[str, Any]:
     parts = [
         {"type": "image"} if isinstance(part, Image) else {"type": "text", "text": part}
-        for part in turn.parts
+        # Templates look at a message's first part, so there is always one.
+        for part in turn.parts or [""]
     ]
     message: dict[str, Any] = {"role": turn.role, "content": parts}
     if turn.calls:

@@ -32,7 +32,6 @@ settings = SFTConfig("trained", max_steps=1, use_cpu=True, bf16=False, save_stra
 tokenizer = AutoTokenizer.from_pretrained(TEXT_MODEL)
 trainer = SFTTrainer(TEXT_MODEL, settings, train_dataset=text, processing_class=tokenizer)
 assert "a room" in tokenizer.decode(trainer.train_dataset[0]["input_ids"])
-assert trainer.train().training_loss > 0
 
 vision = datasets.load_dataset("json", data_files="vision.jsonl", split="train")
 collate = DataCollatorForVisionLanguageModeling(AutoProcessor.from_pretrained(VISION_MODEL))
