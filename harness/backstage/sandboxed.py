@@ -41,7 +41,6 @@ class SandboxedBackstage:
     _tunnel: Tunnel
 
     def __init__(self, backend: Callable[[], Awaitable[Backend]], game: BackstageContent) -> None:
-        self.socket = ""
         self.holds_clock = False
         self._game = game
         server = game.spec.server
@@ -49,6 +48,9 @@ class SandboxedBackstage:
         self._port = (self._server and self._server.own_port) or 0
         self._start_time = game.spec.start_time
         self._undo = AsyncExitStack()
+        # No other user of the machine can enter this folder.
+        folder = self._undo.enter_context(tempfile.TemporaryDirectory(prefix="fogbox-"))
+        self.socket = f"{folder}/server"
         self._launching = asyncio.create_task(self._launch(backend))
 
     async def start(
@@ -147,9 +149,6 @@ class SandboxedBackstage:
         self._tunnel = Tunnel(sandbox)
         self._undo.callback(self._tunnel.close)
         if self._server:
-            # No other user of the machine can enter this folder.
-            folder = self._undo.enter_context(tempfile.TemporaryDirectory(prefix="fogbox-"))
-            self.socket = f"{folder}/server"
             listener = await asyncio.start_unix_server(self._tunnel.carry, self.socket)
             self._undo.callback(listener.close)
         return sandbox

@@ -62,13 +62,13 @@ class Controller:
             self._status = Status()
             task = self._setup.task or GameTask("")
             params = {**self._game.spec.default_params, **params, **task.params}
-            await self._server.start(seeds, params, self._setup, self._tab.watchdog.fail)
+            self._server.start(seeds, params, self._setup, self._tab.watchdog.fail)
             self._tab.gateway.proxy = self._server.proxy
-            self._unstepped |= dict.fromkeys(self._server.unstepped)
             self._page = GamePage(self._tab, self._game, seeds, self._setup, self._server)
             self._glances = Glances(self._page)
             self._gestures = Gestures(self._page, self._locate)
             goal = await self._page.start(params)
+            self._unstepped |= dict.fromkeys(self._server.unstepped)
             if not isinstance(goal, str | None):
                 raise self._page.fault(f"goal() must give text, not {goal!r:.80}")
             if not (goal := task.goal or goal or self._game.spec.goal):

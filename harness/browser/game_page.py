@@ -81,7 +81,15 @@ class GamePage:
         """Load the game and reset it. Gives what the adapter's `goal()` does."""
         seconds = self._game.spec.load_timeout
         self.tab.watchdog.spin_seconds = max(SPIN_SECONDS, seconds / 3)
+        url = f"{ORIGIN}/{self._game.spec.entry.removeprefix('./').lstrip('/')}"
+        proxy = self._server.proxy
+        if not self._stepped or (proxy and proxy.takes(urlsplit(url).path)):
+            await self._server.started()
         try:
+            async with asyncio.timeout(seconds):
+                await self._ask_for(url)
+            # A page from the folder loads meanwhile. Its time stands still, and its requests wait.
+            await self._server.started()
             async with asyncio.timeout(seconds):
                 goal = await self._load(params)
         except TimeoutError:
@@ -142,12 +150,13 @@ class GamePage:
         kind = GameError if self.tab.traffic.is_playing else InputError
         return kind(f"{self._game.spec.name}'s adapter: {cause[:1000]}")
 
-    async def _load(self, params: Params) -> str:
-        url = f"{ORIGIN}/{self._game.spec.entry.removeprefix('./').lstrip('/')}"
+    async def _ask_for(self, url: str) -> None:
         await self._install(tick=0)
         reply = await self.tab.send("Page.navigate", {"url": url})
         if "errorText" in reply:
             raise PageError(f"{self._game.spec.entry} did not load: {reply['errorText']}")
+
+    async def _load(self, params: Params) -> str:
         await self._arrive()
         while True:
             try:

@@ -31,6 +31,7 @@ class GameServer:
         self._tick = 0
         self._ending: dict[str, JsonValue] = {}
         self._undo = contextlib.AsyncExitStack()
+        self._starting: asyncio.Task[None] | None = None
         self._backstage = None
         if game.judge or (self._spec and self._spec.command):
             if open_backstage is None:
@@ -38,30 +39,44 @@ class GameServer:
             self._backstage = open_backstage(game)
             self._undo.push_async_callback(self._backstage.close)
 
-    async def start(
+    def start(
         self, seeds: Seeds, params: Params, setup: Setup, on_fault: Callable[[InfraError], None]
     ) -> None:
+        """Begin to start it. The `proxy` is there at once, and holds requests until `started`."""
         self._ending = {"params": dict(params), "seed": seeds.seed, "secret": seeds.secret}
-        spec, backstage = self._spec, self._backstage
-        if backstage:
-            await backstage.start(seeds, params, setup, on_fault)
-            self._follows_ticks = setup.time_mode == "stepped" and backstage.holds_clock
-        if not spec:
+        if self._spec or self._backstage:
+            self._starting = asyncio.create_task(self._start(seeds, params, setup, on_fault))
+        if not (spec := self._spec):
             return
         # A connection for each request: many small servers attend to only one at a time.
-        if backstage and spec.command:
-            connector = UnixConnector(backstage.socket, force_close=True, limit=0)
-            self.proxy = ServerProxy(connector, spec, backstage.check, on_fault)
+        if self._backstage and spec.command:
+            connector = UnixConnector(self._backstage.socket, force_close=True, limit=0)
+            self.proxy = ServerProxy(connector, spec, self._backstage.check, on_fault)
         else:
-            if not await _answers(spec.own_port):
-                raise InfraError(f"The game's server is not running on 127.0.0.1:{spec.port}")
-            await self._undo.enter_async_context(sole_use(spec.own_port))
             outside = TCPConnector(force_close=True, limit=0)
             self.proxy = ServerProxy(outside, spec, self._check_outside, on_fault)
         self._undo.push_async_callback(self.proxy.close)
         self.proxy.set_clock = self.set_clock
-        has_clock = spec.command and self._follows_ticks
-        self.unstepped = ["server"] if has_clock else ["server", "server clock"]
+
+    async def started(self) -> None:
+        if self._starting:
+            await asyncio.shield(self._starting)
+
+    async def _start(
+        self, seeds: Seeds, params: Params, setup: Setup, on_fault: Callable[[InfraError], None]
+    ) -> None:
+        spec, backstage = self._spec, self._backstage
+        if backstage:
+            await backstage.start(seeds, params, setup, on_fault)
+            self._follows_ticks = setup.time_mode == "stepped" and backstage.holds_clock
+        if spec and not spec.command:
+            if not await _answers(spec.own_port):
+                raise InfraError(f"The game's server is not running on 127.0.0.1:{spec.port}")
+            await self._undo.enter_async_context(sole_use(spec.own_port))
+        if spec and self.proxy:
+            has_clock = spec.command and self._follows_ticks
+            self.unstepped = ["server"] if has_clock else ["server", "server clock"]
+            self.proxy.has_started.set()
 
     async def set_clock(self, tick: int) -> None:
         if self._backstage and self._follows_ticks and tick > self._tick:
@@ -92,6 +107,9 @@ class GameServer:
         )
 
     async def close(self) -> None:
+        if self._starting:
+            self._starting.cancel()
+            await asyncio.gather(self._starting, return_exceptions=True)
         await self._undo.aclose()
 
     async def _check_outside(self) -> None:

@@ -51,6 +51,7 @@ class ServerProxy:
         on_fault: Callable[[InfraError], None],
     ) -> None:
         self.private = PrivatePaths(spec.private)
+        self.has_started = asyncio.Event()
         self.passed = MessageCounts()
         self.set_clock: Callable[[int], Awaitable[None]] | None = None
         self._port = spec.own_port
@@ -82,6 +83,7 @@ class ServerProxy:
         await self._client.close()
 
     async def forward(self, request: web.BaseRequest, screen: Screen) -> web.StreamResponse:
+        await self.has_started.wait()
         if self._is_shut:
             return web.Response(status=204)
         url = URL.build(

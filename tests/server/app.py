@@ -35,6 +35,8 @@ class App(BaseHTTPRequestHandler):
             tomorrow = self.date_time_string(time.time() + 86_400)
             home = f"http://localhost:{os.environ['PORT']}/"
             self.reply(302, "", {"Set-Cookie": f"user=kim; Expires={tomorrow}", "Location": home})
+        elif self.path == "/poll":
+            self.reply(200, str(news.get()), HTML)
         elif self.path == "/time":
             self.reply(200, f"{time.time() % 3600:.1f}", HTML)
         elif self.path == "/slow":

@@ -78,6 +78,21 @@ async def test_writes_arrive_in_the_order_in_which_they_were_made(app):
     assert await (await app(body)).do(row(0)) == ["slow", "second"]
 
 
+@pytest.mark.sweep
+async def test_a_long_poll_holds_up_the_game_only_once(app):
+    game = await app("""<a onclick="fetch('/', {method: 'POST'})"></a><script>
+      (async () => { for (;;) log.push(await (await fetch("/poll")).text()) })()</script>""")
+    await game.do(row(0), Wait(), row(0), Wait())
+    assert await game.do(Wait(ticks=600)) == ["1", "2"]
+    assert "slow request" in game.facts.unstepped
+
+
+async def test_a_page_from_the_folder_may_ask_before_its_server_listens(play):
+    server = {"command": ["sh", "-c", "sleep 0.5; exec python app.py"], "paths": ["/plain"]}
+    body = "<script>fetch('/plain').then(async (reply) => log.push(await reply.text()))</script>"
+    assert await (await play(body, server=server, files={"app.py": APP})).truth() == ["just text"]
+
+
 async def test_the_servers_clock_follows_the_ticks(app):
     game = await app("""<script>
       setInterval(async () => log.push(await (await fetch("/time")).text()), 1500)</script>""")

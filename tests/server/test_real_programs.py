@@ -29,11 +29,11 @@ require("http").createServer((request, reply) => {
 """
 
 
-def test_every_trac_task_is_won_by_its_solution_and_not_by_doing_nothing():
-    for task in load_folder(TRAC).info.tasks:
-        options = "--backend", "bubblewrap", "--steps", "3"
-        report = fogbox_json("games", "check", f"{TRAC}#{task}", *options)
-        assert [check["result"] for check in report["checks"][-2:]] == ["pass", "pass"], task
+@pytest.mark.parametrize("task", load_folder(TRAC).info.tasks)
+def test_a_trac_task_is_won_by_its_solution_and_not_by_doing_nothing(task):
+    options = "--backend", "bubblewrap", "--steps", "3"
+    report = fogbox_json("games", "check", f"{TRAC}#{task}", *options)
+    assert [check["result"] for check in report["checks"][-2:]] == ["pass", "pass"]
 
 
 async def test_trac_replays(host, tmp_path):
@@ -47,11 +47,14 @@ async def test_trac_replays(host, tmp_path):
 async def test_a_node_server_runs_in_an_image_that_has_no_python(tmp_path):
     async with required("docker") as backend, Host("docker") as host:
         base, tag = backend.images.for_program(Program(()))["Id"], f"fogbox-test-node:{os.getpid()}"
-        recipe = f"FROM {base}\nUSER 0\nRUN rm -r /usr/local/*/python*\nCOPY node /usr/bin/\n"
+        recipe = f"FROM {base}\nUSER 0\nRUN rm -r /usr/local/*/python*\nCOPY . /usr/bin/\n"
+        recipe += "ENV LD_LIBRARY_PATH=/usr/bin\n"
         (tmp_path / "Dockerfile").write_text(recipe)
         with tarfile.open(fileobj=(context := io.BytesIO()), mode="w") as archive:
             archive.add(tmp_path / "Dockerfile", "Dockerfile")
             archive.add(Path(playwright.__file__).with_name("driver") / "node", "node")
+            for library in Path("/usr/lib").glob("*/libatomic.so.1"):
+                archive.add(library.resolve(), library.name)
         context.seek(0)
         list(backend.api.build(fileobj=context, custom_context=True, tag=tag, rm=True))
         try:

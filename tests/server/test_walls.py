@@ -3,6 +3,8 @@ import json
 import socket
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
 
 from harness.base.errors import GameError, InputError
 from harness.browser.folder import load_folder
@@ -81,6 +83,18 @@ async def test_servers_on_one_port_do_not_meet(play):
         *(play(server=FILES | {"port": 8123}, files={"name": name}) for name in "ab")
     )
     assert [await game.js("(await fetch('name')).text()") for game in games] == ["a", "b"]
+
+
+async def test_a_server_of_the_users_own_is_reached_and_missed(play):
+    async def greet(_):
+        return web.Response(text="hello")
+
+    async with RawTestServer(greet, host="127.0.0.1") as own:
+        game = await play(server={"port": own.port, "paths": ["/api/"]})
+        assert await game.js("(await fetch('/api/')).text()") == "hello"
+    assert game.facts.unstepped == ("server", "server clock")
+    with pytest.raises(GameError, match="stopped listening"):
+        await game.js("(await fetch('/api/')).status")
 
 
 async def test_a_server_that_dies_unasked_is_noticed(play):
