@@ -37,6 +37,11 @@ def records(scratch):
     for command in ("transcript", "replay", "export"):
         small, large = (command_seconds(command, r.folder, repeats=1, cwd=scratch) for r in runs)
         yield Row(f"`{command}`, 100 and 1,000 steps", f"{small:.2f} s, {large:.2f} s")
+    small, large = (
+        command_seconds("rescore", run.folder, "--out", scratch / run.header.run_id, repeats=1)
+        for run in runs
+    )
+    yield Row("`rescore`, 100 and 1,000 steps", f"{small:.2f} s, {large:.2f} s")
     patch = {"type": "STATE_DELTA", "delta": [{"op": "replace", "path": "/a/7", "value": 1}]}
     ends = [
         {"type": f"RUN_{end}", "threadId": "t", "runId": "r"} for end in ("STARTED", "FINISHED")
@@ -73,8 +78,13 @@ def boards(scratch):
             result |= {"success": won, "score": float(won)}
         (folder / str(number)).mkdir(parents=True)
         (folder / str(number) / "run.json").write_text(json.dumps(file, indent=1))
-        (folder / str(number) / "manifest.json").hardlink_to(run.folder / "manifest.json")
+        for name in ("manifest.json", "transcript.jsonl", "truth.jsonl"):
+            (folder / str(number) / name).hardlink_to(run.folder / name)
     yield _row(f"`board`, {MANY_RUNS:,} runs", command_seconds("board", folder))
+    for kind, name in (("runs", "runs.parquet"), ("steps", "steps.csv"), ("inspect", "logs")):
+        command = "export", folder, "--as", kind, "--out", scratch / name
+        seconds = command_seconds(*command, repeats=1)
+        yield _row(f"`export --as {kind}`, {MANY_RUNS:,} runs", seconds)
     began = time.perf_counter()
     with subprocess.Popen([FOGBOX, "view", folder, "--json"], stdout=subprocess.PIPE) as viewer:
         try:

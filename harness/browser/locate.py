@@ -10,12 +10,11 @@ from harness.base.errors import InputError
 SETTING = "FOGBOX_CHROMIUM"
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
-_PLAYWRIGHT_BUILDS = (
+_PLAYWRIGHT_SHELLS = (
     "chromium_headless_shell-*/*/chrome-headless-shell",
     "chromium_headless_shell-*/*/headless_shell",
-    "chromium-*/*/chrome",
-    "chromium-*/*/*.app/Contents/MacOS/*",
 )
+_PLAYWRIGHT_BROWSERS = ("chromium-*/*/chrome", "chromium-*/*/*.app/Contents/MacOS/*")
 
 
 def find_chromium() -> Path | None:
@@ -24,13 +23,12 @@ def find_chromium() -> Path | None:
         if found := shutil.which(str(Path(chosen).expanduser())):
             return Path(found).absolute()
         raise InputError(f"{SETTING} is {chosen!r}, which is not an executable file")
-    for name in (*_SHELLS, *_BROWSERS):
-        if found := shutil.which(name):
+    for names, patterns in ((_SHELLS, _PLAYWRIGHT_SHELLS), (_BROWSERS, _PLAYWRIGHT_BROWSERS)):
+        for found in filter(None, map(shutil.which, names)):
             return Path(found).absolute()
-    folder = _playwright_folder()
-    for pattern in _PLAYWRIGHT_BUILDS:
-        if builds := [path for path in folder.glob(pattern) if os.access(path, os.X_OK)]:
-            return max(builds, key=lambda path: (len(str(path)), path))
+        for pattern in patterns:
+            if builds := [p for p in _playwright_folder().glob(pattern) if os.access(p, os.X_OK)]:
+                return max(builds, key=lambda path: (len(str(path)), path))
     return None
 
 

@@ -24,6 +24,7 @@ from harness.isolation.keep import Entry, Keep, entries_in_folder
 from harness.isolation.lease import Lease, release_orphans
 from harness.isolation.lifecycle import BaseBackend, ExitReport, Launched, describe
 from harness.isolation.payload import sandbox_package
+from harness.isolation.pidfd import open_pidfd, send_signal
 from harness.isolation.ports import BackendName, Program
 from harness.isolation.rootfs import root_file_system
 from harness.isolation.seccomp import build_filter
@@ -205,7 +206,7 @@ class _Process:
                 pipe.write(data)
         try:
             pid = json.loads(self._info.readall())["child-pid"]
-            self._init = os.pidfd_open(pid)
+            self._init = open_pidfd(pid)
             # Set only now, so that they count the sandbox's processes alone, and by the sandbox's
             # own user, since root in a container often may not set another's.
             command = ["prlimit", f"--pid={pid}", *rlimits]
@@ -238,7 +239,7 @@ class _Process:
         if self._init is not None:
             # The kernel ends a PID namespace's processes before it lets their init exit.
             with suppress(ProcessLookupError):
-                signal.pidfd_send_signal(self._init, signal.SIGKILL)
+                send_signal(self._init, signal.SIGKILL)
             exited = select.poll()
             exited.register(self._init, select.POLLIN)
             exited.poll(10_000)

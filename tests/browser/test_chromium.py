@@ -141,3 +141,14 @@ def test_the_setting_wins_and_the_shell_comes_first(tmp_path, monkeypatch):
     monkeypatch.setenv("FOGBOX_CHROMIUM", "missing")
     with pytest.raises(InputError, match="FOGBOX_CHROMIUM"):
         find_chromium()
+
+
+def test_playwrights_shell_comes_before_a_full_browser(tmp_path, monkeypatch):
+    shell = tmp_path / "chromium_headless_shell-1200/linux/headless_shell"
+    shell.parent.mkdir(parents=True)
+    for program in (shell, tmp_path / "chromium"):
+        program.touch(0o755)
+    monkeypatch.delenv("FOGBOX_CHROMIUM", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    assert find_chromium() == shell
