@@ -3,12 +3,13 @@ import json
 import pytest
 
 from harness.audit.audit import audit_scenario
+from harness.gym import FogboxEnv
 from harness.replay.replay import replay
 from harness.runner.plan import prepare_scenario
 from harness.seeds import Seeds
-from tests.manifest.edit import declared
+from tests.manifest.edit import declared, write_manifest
 from tests.runner.inline_agents import messages
-from tests.server.shop import BUY, CRASH, run_calls, write_shop
+from tests.server.shop import BUY, CRASH, JUDGE, run_calls, write_shop
 
 END = {"success": declared("game_over", False)}
 
@@ -105,3 +106,11 @@ async def test_a_judged_game_can_be_audited(host, tmp_path):
     )
     report = await audit_scenario(scenario, host.chromium, tmp_path / "audit", seed=1, quick=True)
     assert report.verdict == "clean"
+
+
+def test_gymnasium_pays_the_judges_score(tmp_path):
+    shop = write_shop(tmp_path / "shop", tools=["wait"], judge=JUDGE.replace("bought / 4", "0.5"))
+    track = write_manifest(tmp_path, budgets={"steps": 1})
+    with FogboxEnv(shop, track, backend="bubblewrap", out=tmp_path / "runs") as env:
+        env.reset(seed=1)
+        assert env.step(env.action_space.sample())[1] == 0.5
