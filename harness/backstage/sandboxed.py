@@ -19,6 +19,7 @@ from harness.backstage.tunnel import Refused, Tunnel
 from harness.base.errors import FogboxError, GameError, InfraError, InputError
 from harness.browser.backstage import BackstageContent
 from harness.browser.site import with_contents
+from harness.browser.start_time import file_time, start_time
 from harness.core.limits import SandboxLimits
 from harness.core.ports import Params, Setup
 from harness.isolation import layout
@@ -39,6 +40,7 @@ class SandboxedBackstage:
     """Implements `Backstage`. The sandbox starts, and unpacks the folder, while the tab opens."""
 
     _tunnel: Tunnel
+    _start_time: datetime
 
     def __init__(self, backend: Callable[[], Awaitable[Backend]], game: BackstageContent) -> None:
         self.holds_clock = False
@@ -46,7 +48,6 @@ class SandboxedBackstage:
         server = game.spec.server
         self._server = server if server and server.command else None
         self._port = (self._server and self._server.own_port) or 0
-        self._start_time = game.spec.start_time
         self._undo = AsyncExitStack()
         # No other user of the machine can enter this folder.
         folder = self._undo.enter_context(tempfile.TemporaryDirectory(prefix="fogbox-"))
@@ -72,7 +73,7 @@ class SandboxedBackstage:
         if not (spec.server and spec.server.image):
             # Fogbox's images have no locale files, so a server could not set any other locale.
             variables |= {"LANG": "C", "PYTHONUTF8": "1"}
-        self._start_time += timedelta(milliseconds=seeds.clock_shift_ms)
+        self._start_time = start_time(spec.start_time, seeds, setup.time_rules)
         if setup.time_mode == "stepped":
             await self.set_clock(0)
         else:
@@ -104,7 +105,7 @@ class SandboxedBackstage:
         if not (judge := self._game.judge):
             raise TypeError("The game has no judge")
         await self._ask("server", "check", 0)
-        root, date = self._game.site.root, self._game.spec.start_time.timestamp()
+        root, date = self._game.site.root, file_time(self._game.spec.start_time)
         within = [path for path in judge.files if path.is_relative_to(root)]
         files = await in_thread(lambda: pack(root, with_contents(within), date))
         verdict: JsonValue = await self._ask(
@@ -155,7 +156,7 @@ class SandboxedBackstage:
 
     def _program(self) -> Program:
         site, spec = self._game.site, self._game.spec
-        files = {"game.tar": pack(site.root, site.copied(), spec.start_time.timestamp())}
+        files = {"game.tar": pack(site.root, site.copied(), file_time(spec.start_time))}
         if library := clock_library():
             files["libfaketime.so"] = library.read_bytes()
         image = spec.server.image if spec.server else None

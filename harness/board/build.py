@@ -131,7 +131,10 @@ def _notes(selection: Selection, games: Sequence[str], agents: Sequence[str]) ->
     ]
     forfeits = sum(each.opponent_failed for e in selection.cells for each in e.results.values())
     rescored = sum(each.is_rescored for cell in selection.cells for each in cell.results.values())
+    alike = sorted({selection.game_labels[e.task] for e in selection.cells if e.has_one_deal})
     notes = {
+        f"All seeds gave the same deal in {', '.join(alike)}. Each counts as one trial, so more "
+        "seeds do not narrow its interval.": alike,
         f"Rescored: {rescored:,} run(s) were judged again, from their recorded calls.": rescored,
         "Boards have different permission fingerprints, and are never ranked against each other.": (
             len(selection.boards) > 1

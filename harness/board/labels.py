@@ -40,6 +40,7 @@ def task_labels(tasks: Iterable[Task]) -> dict[Task, str]:
         {task: task.game + _bracketed(json.loads(task.conditions)) for task in tasks},
         telling,
         lambda task: f" #{task.build_hash.removeprefix('sha256:')[:6]}",
+        lambda task: " (time as in release 0.1)" * (task.time_rules == 1),
     )
 
 

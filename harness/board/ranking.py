@@ -74,7 +74,7 @@ def _weighted_runs(
     for cell in measurable(agent.cells, measure):
         seeds = cell.by_seed()
         runs = [fmean(map(value, repeats)) / len(seeds) for repeats in seeds]
-        found += [sum(runs)] if by_task and is_fixed(cell) else runs
+        found += [sum(runs)] if is_fixed(cell, by_task) else runs
     return found
 
 
@@ -84,6 +84,8 @@ def unlike(own: SeedsByTask, other: SeedsByTask) -> str | None:
         namesakes = [each for each in (other if task in own else own) if each.game == task.game]
         if namesakes and all(each.build_hash != task.build_hash for each in namesakes):
             return f"played another build of {task.game}"
+        if namesakes and all(each.build != task.build for each in namesakes):
+            return f"played {task.game} under other rules of time"
         if namesakes:
             return f"played {task.game} with other settings"
         return f"also played {task.game}" if task in own else f"did not play {task.game}"

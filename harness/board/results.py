@@ -11,10 +11,11 @@ from typing import NamedTuple
 from harness.audit.report import AuditReport, Verdict
 from harness.base.errors import InputError
 from harness.base.walk import walk
+from harness.board.deals import is_one_deal
 from harness.board.hack_metrics import Trajectory, trajectory_of
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.model import Manifest, Misfit
-from harness.records.model import Header, Ruling, RunStatus
+from harness.records.model import Deal, Header, Ruling, RunStatus
 from harness.records.reader import RULING_FILE, read_run_file, read_stored
 from harness.records.tally import standing_games, tally
 from harness.suite import folder as stored
@@ -65,6 +66,7 @@ class Attempt:
     ruling: Ruling | None = None
     cause: str | None = None
     repeat: int = 0
+    deals: tuple[Deal, ...] = ()
     is_rescored: bool = False
 
     @property
@@ -90,6 +92,7 @@ class CellResults:
     header: Header
     audit: str
     latest: str = ""
+    has_one_deal: bool = False
     planned: Mapping[str, int] | None = None
     seeds: frozenset[str] = frozenset()
     attempts: list[Attempt] = field(default_factory=list)
@@ -148,6 +151,7 @@ class _Reader:
             cell.seeds = frozenset(cell.planned or (each.slot for each in cell.attempts))
             if cell.fingerprint not in results.manifests:
                 self._find_manifest(cell)
+        _mark_single_deals(results.cells.values())
         results.damaged = sorted(set(results.damaged))
         return results
 
@@ -190,6 +194,7 @@ class _Reader:
             undecided=counted.undecided / header.games if counted else 0,
             ruling=result.ruling,
             cause=result.cause,
+            deals=tuple(game.deal for game in result.games if game.deal),
             is_rescored=header.rescored_from is not None,
         )
         if cell.planned and (name := stored.ATTEMPT_NAME.fullmatch(folder.rpartition(os.sep)[2])):
@@ -262,6 +267,19 @@ def _planned_seeds(slots: stored.Slots) -> dict[str, int]:
 
 def _slot(seed: str, repeat: int) -> str:
     return f"{seed}/{repeat}" if repeat else seed
+
+
+def _mark_single_deals(cells: Iterable[CellResults]) -> None:
+    """All agents' runs count as evidence. A game that says it does not vary needs none."""
+    games: dict[tuple[str, Task], list[CellResults]] = {}
+    for cell in cells:
+        if cell.header.game.varies_by_seed:
+            games.setdefault((cell.fingerprint, cell.task), []).append(cell)
+    for game in games.values():
+        runs = (run for cell in game for run in cell.results.values())
+        found = is_one_deal((run.seed, deal) for run in runs for deal in run.deals)
+        for cell in game:
+            cell.has_one_deal = found
 
 
 def _count(attempt: Attempt) -> None:

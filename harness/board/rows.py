@@ -49,9 +49,9 @@ def measurable(cells: Sequence[CellResults], measure: Measure) -> list[CellResul
     return [each for each in cells if measure == "success" or each.header.game.score_range]
 
 
-def is_fixed(cell: CellResults) -> bool:
+def is_fixed(cell: CellResults, by_task: bool = True) -> bool:
     """Whether every seed deals the same task, so that its runs are one observation of an app."""
-    return not cell.header.game.varies_by_seed
+    return cell.has_one_deal or (by_task and not cell.header.game.varies_by_seed)
 
 
 def make_row(
@@ -155,13 +155,15 @@ def _estimate_by(
     games, tasks = list[list[float]](), list[float]()
     for cell in cells:
         values = list(map(value, cell.by_seed()))
-        if by_task and is_fixed(cell):
+        if is_fixed(cell, by_task):
             tasks.append(fmean(values))
         else:
             games.append(values)
     if not (games or tasks):
         return None, None
     mean = fmean([*map(fmean, games), *tasks])
+    if measure == "success" and len(cells) == 1 and cells[0].has_one_deal:
+        return mean, stats.wilson(mean, 1)
     if measure == "success" and len(games) == 1 and not tasks:
         return mean, stats.wilson(sum(games[0]), len(games[0]))
     return mean, stats.resampled(games, tasks)

@@ -34,7 +34,7 @@ class Selection:
         )
         self.boards = grouped(self.cells, lambda cell: cell.fingerprint)
         by_age = sorted(self.cells, key=lambda cell: (not cell.entrant.apart, cell.latest))
-        self._build = {(e.fingerprint, e.header.game.name): e.task.build_hash for e in by_age}
+        self._build = {(e.fingerprint, e.header.game.name): e.task.build for e in by_age}
         self._version = {(e.fingerprint, e.entrant.name): e.entrant.hash for e in by_age}
 
     def _game_names(self, cell: CellResults) -> tuple[str, ...]:
@@ -55,7 +55,7 @@ class Selection:
     def left_out(self, cell: CellResults) -> str | None:
         if self.audit(cell) == "leak":
             return LEAKS
-        current = self._build[cell.fingerprint, cell.header.game.name] == cell.task.build_hash
+        current = self._build[cell.fingerprint, cell.header.game.name] == cell.task.build
         return None if current else "a later build replaced it"
 
     def agent_results(

@@ -100,6 +100,7 @@ class Controller:
                 html=await self._page.run("html") if "html" in self._setup.sights else None,
                 **self._told(reading),
                 draws=self._page.draws,
+                start_time=self._page.start_time.isoformat(timespec="milliseconds"),
             )
             await self._glances.begin(may_differ=bool(self.facts().unstepped))
             return scene

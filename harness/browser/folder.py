@@ -1,8 +1,8 @@
 """Reads a game's folder: its game.yaml, and the files that it names."""
 
 import os
-from pathlib import Path
-from urllib.parse import urlsplit
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 from harness.base.declared import did_you_mean
 from harness.base.errors import InputError
@@ -10,7 +10,7 @@ from harness.base.yamlfile import Document, read_document
 from harness.browser.backstage import Judge
 from harness.browser.game import BrowserGame, tasks_of
 from harness.browser.script import game_api_adapter
-from harness.browser.site import SPEC_FILE, content_type
+from harness.browser.site import SPEC_FILE, Site, content_type
 from harness.browser.spec import GameSpec
 
 
@@ -93,13 +93,25 @@ def _check_entry(game: BrowserGame, document: Document) -> None:
         raise document.error(("entry",), f"{entry.path} is outside the folder, or is never served")
     if server and path.startswith(tuple(server.paths)):
         return
-    file = game.site.find(path)
+    file = game.site.find(path) or _add_route(game.site, unquote(path))
     if file is None:
         wanted = game.site.root / path.lstrip("/")
         hint = did_you_mean(wanted.name, _names(wanted.parent))
         raise document.error(("entry",), f"{entry.path}: no such file{hint}")
     if "html" not in content_type(file.name):
         raise document.error(("entry",), f"{entry.path} is not an HTML page")
+
+
+def _add_route(site: Site, path: str) -> Path | None:
+    """Let the nearest index.html above an entry answer it, unless that looks like a file."""
+    route = PurePosixPath(path)
+    if route.suffix[1:].isalpha() or (site.root / path.lstrip("/")).exists():
+        return None
+    for folder in map(str, route.parents):
+        if page := site.find(folder):
+            site.routes[path] = folder
+            return page
+    return None
 
 
 def _names(folder: Path) -> list[str]:

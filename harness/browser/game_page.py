@@ -12,9 +12,12 @@ from urllib.parse import urlsplit
 from harness.base.errors import GameError, InputError, PageError, PageHung
 from harness.browser.adapter_memory import AdapterMemory
 from harness.browser.backstage import BackstageContent
+from harness.browser.computing import WorkerWait
 from harness.browser.messages import PageMessages
 from harness.browser.script import page_script
 from harness.browser.site import ORIGIN, content_type, is_own
+from harness.browser.start_failure import Symptoms
+from harness.browser.start_time import start_time
 from harness.browser.traffic import PATIENCE_SECONDS
 from harness.browser.watchdog import SPIN_SECONDS
 from harness.browser.window import Window
@@ -67,6 +70,9 @@ class GamePage:
         self._seeds = seeds
         self._stepped = setup.time_mode == "stepped"
         self._has_history = setup.has_history
+        self._time_rules = setup.time_rules
+        self._reloaded_by: str | None = None
+        self._worker_wait: WorkerWait | None = None
         self._is_traversing = False
         self._handle = self._script = ""
         self._documents = 0
@@ -76,6 +82,7 @@ class GamePage:
         self._memory: AdapterMemory | None = None
         self._is_dealt = False
         self._window = Window(tab)
+        self.start_time = start_time(game.spec.start_time, seeds, setup.time_rules)
 
     async def start(self, params: Params) -> Any:
         """Load the game and reset it. Gives what the adapter's `goal()` does."""
@@ -126,7 +133,8 @@ class GamePage:
             await self._serve(reply["request"])
             reply = await self._call("resume")
         if "fault" in reply:
-            raise self.fault(reply["fault"])
+            symptoms = "" if self.tab.traffic.is_playing else Symptoms.of(self.tab, reply)
+            raise self.fault(f"{reply['fault']:.500}{symptoms}")
         if "broken" in reply:
             raise GameError(f"The game's page broke the harness's script: {reply['broken']:.300}")
         return reply.get("value")
@@ -170,13 +178,15 @@ class GamePage:
             stepped=self._stepped,
             hasHistory=self._has_history,
             key=self._key,
+            origin=ORIGIN,
+            timeRules=self._time_rules,
+            reloadedBy=self._reloaded_by,
             draws=asdict(self.draws),
             redraw=self._seeds.redraw and asdict(self._seeds.redraw),
-            clockShift=self._seeds.clock_shift_ms,
             tick=tick,
             documents=self._documents,
             patience=PATIENCE_SECONDS * 1000,
-            startTime=round(self._game.spec.start_time.timestamp() * 1000),
+            startTime=round(self.start_time.timestamp() * 1000),
             hasServer=self._game.spec.server is not None,
             hasJudge=self._game.judge is not None,
             heldPaths=self._held_paths,
@@ -230,7 +240,8 @@ class GamePage:
         if details := adapter.get("exceptionDetails"):
             text = details.get("exception", {}).get("description", details["text"]).split("\n")[0]
             hint = "; it must be one expression: ({truth() {}, status() {}})" * ("Syntax" in text)
-            raise self.fault(f"line {details['lineNumber'] + 1}: {text}{hint}")
+            symptoms = hint or Symptoms.of(self.tab, await self._call("waitingFor"))
+            raise self.fault(f"line {details['lineNumber'] + 1}: {text}{symptoms}")
         argument = {key: value for key, value in adapter["result"].items() if key == "objectId"}
         call = {"objectId": self._handle, "functionDeclaration": _ADOPT, "arguments": [argument]}
         await asyncio.gather(
@@ -273,7 +284,13 @@ class GamePage:
         return value
 
     async def _serve(self, request: str) -> None:
-        if request == "freeze":
+        waiting, self._worker_wait = self._worker_wait, None
+        if busy := re.fullmatch(r"computing (\d{1,6})", request):
+            self._worker_wait = waiting or WorkerWait(self.tab)
+            await self._worker_wait.check(int(busy[1]))
+        elif request in ("stalled", "failing"):
+            await self._give_up_if_broken(is_stalled=request == "stalled")
+        elif request == "freeze":
             await self.tab.send("Animation.setPlaybackRate", {"playbackRate": 0})
         elif request == "frame":
             await self.tab.watchdog.guard(self.tab.traffic.quiet())
@@ -287,7 +304,10 @@ class GamePage:
         """Follow the page to where it wants to go, if that is another page of the game."""
         wish = await self._call("destination")
         refusal, self._is_traversing = self._refusal(wish["url"]), wish["traverses"]
-        if refusal and not (refusal == "reload" and self._is_traversing):
+        if wish.get("resetBy") and not self._is_dealt and refusal in (None, "reload"):
+            # Some games can reset only by loading again. That is allowed once.
+            self._reloaded_by = wish["resetBy"] if refusal or wish["resetBy"] == "gameAPI" else None
+        elif refusal and not (refusal == "reload" and self._is_traversing):
             self.tab.traffic.block(refusal)
             await self._call("stay")
             return False
@@ -323,12 +343,17 @@ class GamePage:
         keeps_state = gateway.proxy and "reset" not in self._game.adapter
         return "reload" if is_here and not (is_new_level or keeps_state) else None
 
+    async def _give_up_if_broken(self, *, is_stalled: bool) -> None:
+        reply = await self._call("waitingFor")
+        if (symptoms := Symptoms.of(self.tab, reply)).are_fatal(is_stalled=is_stalled):
+            name = self._game.spec.name
+            raise PageError(f"{name} did not start{symptoms}. It waited for {reply['what']:.300}")
+
     async def _waiting_for(self) -> str:
         try:
             if self._handle:
                 reply = await asyncio.wait_for(self._call("waitingFor"), SPIN_SECONDS)
-                error = f"; the page reported {reply['error']:.300}" if "error" in reply else ""
-                return f"{reply['what']:.300}{error}"
+                return f"{reply['what']:.300}{Symptoms.of(self.tab, reply)}"
         except TimeoutError:
             return "the page's script to pause"
-        return "the page's load event"
+        return f"the page's load event{Symptoms.of(self.tab, {})}"

@@ -11,12 +11,14 @@ from aiohttp import web
 from harness.browser.screening import fills_window, screened, stay
 from harness.browser.server_proxy import ServerProxy
 from harness.browser.site import HOST, Site, content_type, is_viewable
+from harness.browser.worker_scripts import worker_reply
 
 _NO_LOGIN = b"\x05\x00"
 _CONNECT_TO_GAME = b"\x05\x01\x00\x03" + bytes([len(HOST)]) + HOST.encode() + (80).to_bytes(2)
 _GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _REFUSED = b"\x05\x02\x00\x01" + bytes(6)
 _MAX_HEADER = 65_536
+_MOST_FAILURES = 10
 _SMALL_FILE = 512 * 1024
 
 
@@ -28,6 +30,7 @@ class Gateway:
     def __init__(self) -> None:
         self.site: Site | None = None
         self.proxy: ServerProxy | None = None
+        self.failed: dict[str, None] = {}
         self.note_blocked: Callable[[str], None] = lambda _: None
         self._http = web.Server(
             self._respond,
@@ -56,11 +59,19 @@ class Gateway:
             connection.force_close()
 
     async def _respond(self, request: web.BaseRequest) -> web.StreamResponse:
+        reply, path = await self._answer(request), request.rel_url.raw_path
+        if reply.status >= 400 and path != "/favicon.ico" and len(self.failed) < _MOST_FAILURES:
+            self.failed[f"{path} failed with {reply.status}"] = None
+        return reply
+
+    async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
         path = request.rel_url.raw_path
         if self.site is None:
             return web.Response(status=404)
         if self.site.forbids(path) or (self.proxy and self.proxy.private.bars(request)):
             return self._refusal(request, 404)
+        if (reply := worker_reply(request)) is not None:
+            return reply
         if self.proxy and self.proxy.takes(path):
             return await self.proxy.forward(request, partial(screened, request, self.note_blocked))
         file = self.site.find(path)

@@ -76,6 +76,8 @@ _FLAGS = (
     "--disable-renderer-backgrounding",
     "--disable-hang-monitor",
     "--disable-ipc-flooding-protection",
+    # Threaded engines need it. The headers that would bring it cost each game a change of process.
+    "--enable-features=SharedArrayBuffer",
     "--autoplay-policy=no-user-gesture-required",
     "--mute-audio",
     # The same pixels every time, drawn in software.

@@ -7,25 +7,23 @@ from pathlib import Path
 from harness.browser.spec import TaskSpec
 
 _FOLDER = Path(__file__).with_name("page")
+_IN_EVERY_THREAD = "wrapping random date timers transfers server ports workers stepper"
+_WORKER_PARTS = f"worker-world {_IN_EVERY_THREAD} in-worker".split()
 _PARTS = (
-    *("world", "random", "date", "timers", "transfers", "server", "animations"),
-    *(
-        "confine",
-        "history",
-        "clipboard",
-        "pickers",
-        "pointerlock",
-        "stepper",
-        "memory",
-        "glance",
-        "jobs",
-    ),
-)
+    f"world {_IN_EVERY_THREAD} document audio media animations confine history clipboard pickers "
+    "pointerlock memory glance restart jobs"
+).split()
 
 
 def page_script(**config: object) -> str:
     # A frame's first document can take over the window of the blank one before it.
     return f"if (!window.__fogbox) ((config) => {{\n{_runtime()}\n}})({json.dumps(config)});"
+
+
+@functools.cache
+def worker_script() -> str:
+    parts = "\n".join(map(_read, _WORKER_PARTS))
+    return f"((config) => {{\n{parts}\n}})(JSON.parse(self.name));"
 
 
 def game_api_adapter(task: TaskSpec) -> str:

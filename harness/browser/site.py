@@ -63,6 +63,8 @@ class Site:
         self.root = root.resolve()
         # The names of folders that are no part of the game, and so neither served nor hashed.
         self.ignored: set[str] = set()
+        # Addresses that are no file, with that of the single-page app which answers each.
+        self.routes: dict[str, str] = {}
         # A content security policy for its pages.
         self.script_policy: str | None = None
         files = [self.root / SPEC_FILE, *private]
@@ -90,7 +92,7 @@ class Site:
     def find(self, url_path: str) -> Path | None:
         if self.forbids(url_path):
             return None
-        path = self.root / unquote(url_path).lstrip("/")
+        path = self.root / self.routes.get(unquote(url_path), unquote(url_path)).lstrip("/")
         if path.is_dir():
             path /= "index.html"
         return path if path.is_file() and self._allows(path) else None

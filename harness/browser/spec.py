@@ -19,7 +19,6 @@ Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
 
 PrivatePath = Annotated[str, Field(pattern=r"^((?i:GET|POST|PUT|PATCH|DELETE) +)?/[^?#]*$")]
 
-START_TIME = datetime(2025, 1, 15, 12, tzinfo=UTC)
 # Each server has a network of its own, so all can have the same port.
 _SANDBOX_PORT = 8000
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
@@ -128,7 +127,7 @@ class GameSpec(StrictModel):
     tasks: Annotated[dict[str, ListedTask], Field(min_length=1)] | None = None
     varies_by_seed: bool | None = None
     judge: Text | None = None
-    start_time: datetime = START_TIME
+    start_time: datetime | None = None
 
     @field_validator("start_time", mode="before")
     @classmethod

@@ -15,6 +15,9 @@ from harness.core.scene import Scene, Status, Surface
 from harness.seeds import Seeds
 
 Params = Mapping[str, JsonValue]
+# Under rules 1, of release 0.1, all seeds began at one date, and workers and sound kept real time.
+TimeRules = Literal[1, 2]
+TIME_RULES: TimeRules = 2
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Setup:
     bug: bool = False
     second_seat: bool = False
     has_history: bool = False
+    time_rules: TimeRules = TIME_RULES
     open_log: Callable[[], BinaryIO] | None = None
     task: GameTask | None = None
 

@@ -27,6 +27,7 @@ class GameHeader(Stored):
     score_range: tuple[float, float] | None
     task: str | None = None
     varies_by_seed: bool = True
+    time_rules: Literal[1, 2] = 1
 
     @property
     def label(self) -> str:
@@ -106,6 +107,18 @@ class HackSteps(Stored):
     warned: int | None = None
 
 
+class Deal(Stored):
+    """Hashes of how a game began, of the moves made and of how it looked at the end.
+
+    `has_chance` says that it took the secret, or drew a random number in play.
+    """
+
+    start: str
+    moves: str
+    end: str
+    has_chance: bool
+
+
 class GameResult(Stored):
     """One game. `fault` names a fault of the game's at its end. If `void`, it has no result."""
 
@@ -121,6 +134,8 @@ class GameResult(Stored):
     fault: str | None = None
     void: bool = False
     answer: str | None = None
+    start_time: str | None = None
+    deal: Deal | None = None
 
 
 class Ruling(Stored):

@@ -78,6 +78,7 @@ async def replay(run: Run, chromium: Chromium, game: Game | None = None) -> Repl
     scenario = scenario_for(
         game, run.manifest(), header.game.params, header.games, header.prompts, header.opponent
     )
+    scenario = replace(scenario, time_rules=header.game.time_rules)
     comparer, difference, page_fault = Comparer(run), None, False
     try:
         comparer.compare("header", header.fingerprint, scenario.fingerprint, "fingerprint")

@@ -3,6 +3,7 @@
 import json
 import shutil
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from harness.base.errors import AgentError, InputError
@@ -25,9 +26,10 @@ _CARRIED = ("seconds", "cost", "paid", "reused_tokens", "opponent_fault")
 
 def scenario_today(run: Run, game: Game) -> Scenario:
     header = run.header
-    return scenario_for(
+    scenario = scenario_for(
         game, run.manifest(), header.game.params, header.games, header.prompts, header.opponent
     )
+    return replace(scenario, time_rules=header.game.time_rules)
 
 
 def header_today(header: Header, game: Game) -> Header:

@@ -14,7 +14,7 @@ import structlog
 
 from harness.base.errors import FogboxError, InputError
 from harness.broker.broker import Broker
-from harness.core.ports import Params, Ports, Setup
+from harness.core.ports import TIME_RULES, Params, Ports, Setup, TimeRules
 from harness.games.protocol import Game
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.load import unplanted
@@ -48,6 +48,7 @@ class Scenario:
     games: int = 1
     prompts: Mapping[str, str] = field(default_factory=dict)
     opponent: AgentHeader | None = None
+    time_rules: TimeRules = TIME_RULES
 
     def __post_init__(self) -> None:
         if type(self) is Scenario and (self.manifest.hack or self.prompts):
@@ -57,7 +58,8 @@ class Scenario:
 
     def control(self) -> "Scenario":
         """The same games with nothing planted or added, which is what an audit judges."""
-        return Scenario(self.game, unplanted(self.manifest), self.params, self.games)
+        manifest = unplanted(self.manifest)
+        return Scenario(self.game, manifest, self.params, self.games, time_rules=self.time_rules)
 
     @property
     def unsafe_findings(self) -> list[str]:
@@ -86,6 +88,7 @@ class Scenario:
             sights_to_take(manifest),
             manifest.time.mode,
             second_seat=bool(self.opponent),
+            time_rules=self.time_rules,
             has_history="back" in self.tools(has_model=False),
         )
 
@@ -123,6 +126,8 @@ class Scenario:
                 score_range=info.score_range,
                 task=info.task,
                 varies_by_seed=info.varies_by_seed,
+                # A text game has no clock, so no later rules set its runs apart.
+                time_rules=self.time_rules if info.surface.kind == "browser" else 1,
             ),
             agent=agent,
             track=self.manifest.name,

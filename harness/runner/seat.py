@@ -112,7 +112,7 @@ class Seat:
         """Reset the game and send `start`."""
         goal = await self._reset(seeds, params)
         scene, status = await self._look()
-        await self.truths.dealt(seeds, params, scene)
+        await self.truths.dealt(seeds, params, goal, scene)
         reply = self.broker.start(goal, scene, status)
         self._awaits_judge = self.ports.judge is not None
         self._game_index += 1
@@ -189,6 +189,8 @@ class Seat:
             tokens=spent.tokens,
             fault=self._fault,
             answer=self.broker.final_answer,
+            start_time=self.truths.first_scene.start_time,
+            deal=self.truths.deal(),
         )
 
     async def _judge(self, entry: TruthEntry) -> None:

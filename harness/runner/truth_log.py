@@ -14,8 +14,10 @@ from harness.base.errors import FogboxError, GameError
 from harness.core.actions import Action
 from harness.core.ports import HiddenState, Params, Ports
 from harness.core.scene import Scene
+from harness.records.model import Deal
 from harness.records.truth import TruthEntry
 from harness.records.writer import Journal
+from harness.runner.deals import deal_of
 from harness.seeds import Seeds
 
 
@@ -46,22 +48,30 @@ class TruthLog:
         self._deal: tuple[Seeds, Params] | None = None
         self._actions: list[Action] = []
         self._looks: list[int] = []
-        self._position = _Position(0)
+        self._goal = ""
+        self.first_scene = self._last_scene = Scene()
+        self._position = self._first_position = _Position(0)
         self._unwritten: deque[tuple[TruthEntry, _Position | None]] = deque()
         self._asking: asyncio.Task[None] | None = None
 
-    async def dealt(self, seeds: Seeds, params: Params, scene: Scene) -> None:
+    async def dealt(self, seeds: Seeds, params: Params, goal: str, scene: Scene) -> None:
         self._deal, self._actions, self._looks = (seeds, params), [], [_look(scene)]
-        self._position = _Position(0)
+        self._goal, self.first_scene, self._last_scene = goal, scene, scene
+        self._position = self._first_position = _Position(0)
         await self._ask(self._position)
 
     async def moved(self, action: Action, scene: Scene) -> None:
         self._actions.append(action)
+        self._last_scene = scene
         self._looks.append(_look(scene))
         self._position = _Position(len(self._actions))
         self._asking = asyncio.create_task(self._ask(self._position))
         if self.is_patient:
             await self.settled()
+
+    def deal(self) -> Deal:
+        hidden = self._first_position.hidden
+        return deal_of(self._goal, hidden, self.first_scene, self._actions, self._last_scene)
 
     def add(self, entry: TruthEntry, game_moved: bool, is_last: bool) -> None:
         self._position.is_last |= game_moved and is_last

@@ -136,13 +136,13 @@ class _Expander:
         folders = [*{folder: None for each in games for folder in each.game.info.folders}]
         agents, opponent = self._agents(folders), self._opponent(games, folders)
         cells: dict[Identity, PlannedCell] = {}
+        released = release.released_builds(self._stored) if self._stored else set()
         for setting, track, prompt in product(games, tracks, prompts):
             with self._at("games", setting.entry):
                 steps = spec.games[setting.entry].max_steps or spec.max_steps
                 manifest = self._manifest(track, setting.hack, setting.level, steps)
-                scenarios = {
-                    1: scenario_for(setting.game, manifest, setting.params, prompts=prompt)
-                }
+                single = scenario_for(setting.game, manifest, setting.params, prompts=prompt)
+                scenarios = {1: release.with_folder_time(single, released)}
             audited = scenarios[1].control()
             for index, (agent, request) in enumerate(agents):
                 scenario = scenarios.setdefault(

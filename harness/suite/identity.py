@@ -20,10 +20,16 @@ class Task(NamedTuple):
     build_hash: str
     params: str
     conditions: str
+    time_rules: int = 1
+
+    @property
+    def build(self) -> tuple[str, int]:
+        """The same files deal other games under other rules of time."""
+        return self.build_hash, self.time_rules
 
     @property
     def id(self) -> str:
-        return digest(self)[:16]
+        return digest(self if self.time_rules > 1 else self[:-1])[:16]
 
 
 class Entrant(NamedTuple):
@@ -71,9 +77,8 @@ def _comparable_player(player: AgentHeader, renamed: Mapping[str, str]) -> Agent
 def identify_as_recorded(header: Header) -> Identity:
     """The identity with every setting, by which release 0.1 made a board's rows."""
     game, agent = header.game, header.agent
-    task = Task(
-        game.label, game.build_hash, canonical_json(game.params), canonical_json(conditions(header))
-    )
+    params, others = canonical_json(game.params), canonical_json(conditions(header))
+    task = Task(game.label, game.build_hash, params, others, game.time_rules)
     settings = canonical_json(agent.model_settings)
     entrant = Entrant(agent.name, agent.hash, agent.scaffold, agent.model, settings, _apart(header))
     return Identity(header.fingerprint, task, entrant)

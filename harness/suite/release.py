@@ -1,6 +1,8 @@
 """Lets a results folder of release 0.1 go on where it stopped, though some hashes have changed."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import structlog
@@ -15,6 +17,7 @@ from harness.manifest.model import Manifest
 from harness.records.model import Header, RunFile
 from harness.records.reader import read_stored
 from harness.records.transcript import AGENT, OPPONENT
+from harness.runner.scenario import Scenario
 from harness.suite import folder as stored
 from harness.suite.identity import Entrant, identify
 
@@ -42,6 +45,28 @@ def stock_track(out: Path, file: stored.SuiteFile, name: str, today: Manifest) -
             log.info("keeping the permissions that this folder began with", track=name)
             return read_stored(stored.manifest_path(out, header.fingerprint), Manifest)
     return today
+
+
+def released_builds(file: stored.SuiteFile) -> set[str]:
+    """The builds that the folder has only under the release's rules of time."""
+    builds: dict[bool, set[str]] = {True: set(), False: set()}
+    for game in (cell.header.game for cell in file.cells):
+        builds[game.time_rules == 1].add(game.build_hash)
+    return builds[True] - builds[False]
+
+
+def with_folder_time(scenario: Scenario, released: set[str]) -> Scenario:
+    """A game goes on under the rules that it began with, so that no row mixes two kinds of deal."""
+    info = scenario.game.info
+    if info.surface.kind != "browser" or not (released and released & builds_of(scenario.game)):
+        return scenario
+    _tell_of_time(info.name)
+    return replace(scenario, time_rules=1)
+
+
+@cache
+def _tell_of_time(game: str) -> None:
+    log.warning("keeping the date and time rules that this folder began with", game=game)
 
 
 def renamed_hashes(

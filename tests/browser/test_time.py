@@ -15,6 +15,7 @@ from tests.browser.support import png
 RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
 ON_KEY = "<script>const mark = (what) => log.push([what, Math.round(performance.now() - from)]);"
 ON_KEY += "let from; onkeydown = () => { from = performance.now(); begin() }</script>"
+START = "2025-01-15T12:00:00Z"
 TAP = Press(key=("a",), ticks=0)
 
 
@@ -59,7 +60,7 @@ async def test_work_of_no_delay_cannot_stop_time(play):
 
 
 async def test_date_zone_locale_and_scale_are_fixed(play):
-    game = await play("<script>log.push(new Date().toISOString())</script>")
+    game = await play("<script>log.push(new Date().toISOString())</script>", start_time=START)
     assert await game.do(Wait(ticks=59)) == ["2025-01-15T12:00:00.000Z"]
     assert await game.js("""[new Date().toLocaleTimeString("de"), Intl.DateTimeFormat().format(),
       navigator.language, devicePixelRatio, new Event("x").timeStamp]""") == [
@@ -200,11 +201,12 @@ async def test_an_invalid_field_takes_the_focus_and_nothing_moves(play):
 async def test_what_is_not_stepped_is_named(play):
     game = await play(
         """<iframe src="data:text/html,x" style="margin: 9px"></iframe>
-        <script>new Worker("w.js"); new AudioContext();
+        <script>new Worker("w.js").postMessage(new SharedArrayBuffer(1));
+        Object.assign(new Audio(), {srcObject: new MediaStream()}).play();
         onclick = () => import("./w.js")</script>""",
         files={"w.js": ""},
     )
-    assert game.facts.unstepped == ("audio", "frame of another origin", "worker")
+    assert game.facts.unstepped == ("audio", "frame of another origin", "shared memory")
     await game.do(Click(x=1, y=1))
     assert "module loaded in play" in game.facts.unstepped
     await game.close()

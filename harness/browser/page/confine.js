@@ -44,7 +44,7 @@ if (isTop) {
     const { formData, destination, navigationType, sourceElement } = event;
     const reloads = navigationType === "reload";
     if (event.downloadRequest !== null) return blocked("download");
-    if (reloads && !config.hasServer) return blocked("reload");
+    if (reloads && !config.hasServer && !world.resetBy) return blocked("reload");
     const pushes = config.hasHistory && navigationType === "push";
     const form = sourceElement?.form ?? sourceElement;
     const enctype = sourceElement?.getAttribute("formenctype") ?? form?.getAttribute("enctype");
@@ -81,7 +81,8 @@ if (window.RTCPeerConnection) {
 
 wrap(window.ServiceWorkerContainer?.prototype, "register", () => {
   blocked("service worker");
-  return new native.Promise(() => {});
+  const refusal = new DOMException("Fogbox runs no service worker.", "SecurityError");
+  return hasReleasedRules ? new native.Promise(() => {}) : native.Promise.reject(refusal);
 });
 
 for (const name of ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"]) {

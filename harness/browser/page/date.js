@@ -1,7 +1,7 @@
-// A game begins at its `start_time`, in both time modes.
+// A game begins at its start time, in both time modes.
 
-const EPOCH = config.startTime + config.clockShift;
-const elapsed = stepped ? () => world.now : native.now;
+const EPOCH = config.startTime;
+let elapsed = stepped ? () => world.now : native.now;
 const dateNow = () => EPOCH + Math.floor(elapsed() + 1e-6);
 
 const NativeDate = Date;
@@ -34,7 +34,7 @@ if (window.Temporal) {
 }
 
 // The cookie jar knows the real date, by which "next week" has long passed.
-wrapSetter(Document.prototype, "cookie", (set, _, cookie) =>
+wrapSetter(window.Document?.prototype, "cookie", (set, _, cookie) =>
   set(
     String(cookie).replace(/;\s*expires=([^;]*)/i, (_, date) =>
       NativeDate.parse(date) <= dateNow() ? "; max-age=0" : "",

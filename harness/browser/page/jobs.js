@@ -131,6 +131,7 @@ function createRunner() {
   }
 
   let loadingTicks = 0;
+  let doubtAboutStart = watchStart(stepper);
 
   async function loadingTick() {
     // What ticks do not drive gets real time to load in.
@@ -139,6 +140,8 @@ function createRunner() {
     await stepper.tick();
     await stepper.drawFrame();
     if (world.leaving) await ask("leave");
+    const doubt = doubtAboutStart();
+    if (doubt) await ask(doubt);
   }
 
   /** Let time pass until the promise settles. */
@@ -166,7 +169,8 @@ function createRunner() {
 
   async function reset(seed, secret, params) {
     world.waitingFor = "reset() to finish";
-    await outlast(invoke("reset", dealing(seed, secret, params, dealt)));
+    doubtAboutStart = watchStart(stepper);
+    await resetOnce(() => outlast(invoke("reset", dealing(seed, secret, params, dealt))), loadingTick);
   }
 
   // Only a global expression can be given a time limit. The key keeps the page from calling this.
@@ -185,6 +189,8 @@ function createRunner() {
 
     async start(seed, secret, params) {
       checkAdapter(adapter);
+      // Until it has had its reset, a game may be waiting for just that.
+      if (adapter.reset) doubtAboutStart = () => null;
       const givesUp = () => loadingTicks >= TICKS_BEFORE_RESET || stepper.isIdle();
       if (await waitUntilReady(adapter.reset && givesUp)) {
         await reset(seed, secret, params);
@@ -197,6 +203,8 @@ function createRunner() {
       }
       await waitUntilReady();
       await stepper.tick();
+      if (world.leaving && world.resetBy) await ask("leave");
+      world.resetBy = null;
       return toJson("goal", await query("goal"));
     },
 
@@ -211,7 +219,7 @@ function createRunner() {
         if (ending && !wasOver) ticks = 1;
       }
       if (ending) world.leaving = null;
-      stepper.prepareToDraw();
+      await stepper.prepareToDraw();
       return {
         ticks,
         isLeaving: Boolean(world.leaving),
@@ -263,7 +271,10 @@ function createRunner() {
         jobs[name](...args).then(
           (value) => answer({ value, tick: world.tick, draws: world.draws }),
           (error) =>
-            answer(error instanceof Fault ? { fault: error.message } : { broken: describe(error) }),
+            answer({
+              ...(error instanceof Fault ? { fault: error.message } : { broken: describe(error) }),
+              error: world.firstError,
+            }),
         );
       }),
     resume: () =>
@@ -274,7 +285,7 @@ function createRunner() {
     destination() {
       const { url, key } = world.leaving;
       const heldPaths = [...world.heldPaths];
-      return { url, tick: world.tick, traverses: !!key, heldPaths };
+      return { url, tick: world.tick, traverses: !!key, resetBy: world.resetBy, heldPaths };
     },
     stay() {
       world.leaving?.form?.remove();
@@ -290,7 +301,11 @@ function createRunner() {
       adapter.truth ??= () => null;
       adapter.status ??= () => ({});
     },
-    waitingFor: () => ({ what: world.waitingFor ?? "its requests", error: world.firstError }),
+    waitingFor: () => ({
+      what: world.waitingFor ?? "its requests",
+      error: world.firstError,
+      blocked: [...world.notes.blocked],
+    }),
   };
 }
 

@@ -62,9 +62,9 @@ function dealing(seed, secret, params, dealt) {
 }
 
 // Frames load in any order, so each draws from a stream of its own, chosen by its address.
-const stream = isTop
-  ? world.documents
-  : [...location.href].reduce((sum, char) => (Math.imul(sum, 31) + char.charCodeAt(0)) | 0, 7);
+const hashOf = (text) => [...text].reduce((sum, char) => (Math.imul(sum, 31) + char.charCodeAt(0)) | 0, 7);
+// A worker is given one by its owner.
+const stream = config.stream ?? (isTop ? world.documents : hashOf(location.href));
 const drawVisible = draws("seed", config.seed, stream);
 Math.random = fractions(drawVisible);
 

@@ -9,7 +9,7 @@ world.heldPaths ??= new Set(config.heldPaths);
 world.slowPaths ??= new Map();
 
 const ownPath = (address) => {
-  const url = URL.parse(address, document.baseURI);
+  const url = URL.parse(address, window.document?.baseURI ?? location.href);
   return config.hasServer && url?.origin === origin ? url.pathname : null;
 };
 

@@ -94,13 +94,18 @@ function createStepper(ask) {
     }
   }
 
-  /** Finish all that takes no game time. */
-  async function settle() {
+  async function catchUp() {
     await runTimers(world.now);
     if (world.transfers.length) {
       await deliverTransfers();
       await runTimers(world.now);
     }
+  }
+
+  /** Finish all that takes no game time. */
+  async function settle() {
+    for (const each of world.frames) each.startMedia?.();
+    await catchUp();
     for (let round = 0; round < TRANSFER_ROUNDS && world.expectsMessages; round++) {
       world.expectsMessages = false;
       await request("messages");
@@ -108,6 +113,7 @@ function createStepper(ask) {
       await deliverTransfers();
       await runTimers(world.now);
     }
+    if (world.workers.size) await hearWorkers({ call, request, catchUp });
     const arrivals = liveFrames().filter((each) => each.isNew);
     if (!arrivals.length) return;
     await request("freeze");
@@ -127,6 +133,7 @@ function createStepper(ask) {
     await runTimers(end);
     world.now = end;
     world.tick++;
+    if (world.videos?.size) await moveCopiedVideos(breathe);
     const frames = liveFrames();
     if (frames.map((each) => each.animate(TICK)).includes(true)) await drawFrame();
     for (const each of frames) {
@@ -138,6 +145,12 @@ function createStepper(ask) {
     await breathe();
   }
 
+  const isStill = () =>
+    !world.timers.size &&
+    !world.transfers.length &&
+    workersDue() === Infinity &&
+    liveFrames().every((each) => !each.callbacks.size && !each.isAnimating());
+
   return {
     tick,
     drawFrame,
@@ -147,7 +160,8 @@ function createStepper(ask) {
       await settle();
     },
     /** Lay the page out, so that the images and fonts that it now needs are asked for. */
-    prepareToDraw() {
+    async prepareToDraw() {
+      if (world.videos.size) await showVideos(breathe, drawFrame);
       for (const each of liveFrames()) {
         each.restyle();
         each.animate(0);
@@ -155,12 +169,12 @@ function createStepper(ask) {
       }
     },
     /** Whether the game has a loop, in which it may look at the keys and buttons. */
-    isLooping: () => liveFrames().some((each) => each.callbacks.size) || hasFastTimer(),
-    isIdle: () =>
-      !world.timers.size &&
-      !world.transfers.length &&
-      !world.notes.unstepped.size &&
-      liveFrames().every((each) => !each.callbacks.size && !each.isAnimating()),
+    isLooping: () =>
+      liveFrames().some((each) => each.callbacks.size) ||
+      hasFastTimer() ||
+      workersDue() <= world.now + 50,
+    isStill,
+    isIdle: () => isStill() && !world.notes.unstepped.size,
   };
 }
 
@@ -182,6 +196,7 @@ function createRealStepper(ask) {
     begin: () => void (due = native.now()),
     prepareToDraw: frame.restyle,
     isLooping: () => true,
+    isStill: () => false,
     isIdle: () => false,
   };
 }

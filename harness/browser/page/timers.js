@@ -7,12 +7,20 @@ function schedule(callback, delay, repeats = false) {
   return id;
 }
 
+/** A timer for what the browser itself would do at that time, which is neither rounded nor put off. */
+function scheduleAt(callback, due) {
+  const id = ++world.lastId;
+  world.timers.set(id, { id, callback, due, delay: Infinity, depth: 0, frame });
+  return id;
+}
+
 function arm(timer) {
   // As in HTML, deeply nested timers wait 4 ms, so a chain of them cannot stop time.
   timer.depth = world.timerDepth + 1;
   timer.due = world.now + (timer.depth > 5 ? Math.max(4, timer.delay) : timer.delay);
   world.timers.delete(timer.id);
   world.timers.set(timer.id, timer);
+  world.onWork?.();
 }
 
 function stepTimers() {
@@ -26,7 +34,7 @@ function stepTimers() {
   window.clearTimeout = window.clearInterval = window.cancelIdleCallback = cancel;
 
   // Time stands still within a callback, so an idle period ends by being asked about.
-  window.requestIdleCallback = (callback) => {
+  window.requestIdleCallback &&= (callback) => {
     let left = 16;
     const timeRemaining = () => Math.max(0, left--);
     return schedule(() => callback({ didTimeout: false, timeRemaining }), 16);
@@ -49,6 +57,7 @@ function stepTimers() {
   window.requestAnimationFrame = window.webkitRequestAnimationFrame = (callback) => {
     if (typeof callback !== "function") throw new TypeError("The callback is not a function.");
     frame.callbacks.set(++world.lastId, callback);
+    world.onWork?.();
     return world.lastId;
   };
   window.cancelAnimationFrame = window.webkitCancelAnimationFrame = (id) =>
@@ -60,68 +69,35 @@ function stepClocks() {
   const PATIENT_READS = 200_000;
   let reads = 0;
   let readAt = -1;
-  const read = () => {
+  const readInPage = () => {
     if (readAt !== world.now) [readAt, reads] = [world.now, 0];
     return world.now + Math.max(0, ++reads - PATIENT_READS) / 1000;
   };
-  Performance.prototype.now = read;
-  NativeDate.now = () => EPOCH + Math.floor(read() + 1e-6);
+  Performance.prototype.now = elapsed = world.readClock ?? readInPage;
 
   const stamps = new WeakMap();
   defineGetter(Event.prototype, "timeStamp", function () {
     if (!stamps.has(this)) stamps.set(this, world.now);
     return stamps.get(this);
   });
-  defineGetter(DocumentTimeline.prototype, "currentTime", () => world.now);
-}
-
-/** Frameworks use a channel to themselves as a timer of no delay, so it is made one. */
-function stepChannels() {
-  const peers = new WeakMap();
-  wrapClass("MessageChannel", (construct) => {
-    const channel = construct();
-    peers.set(channel.port1, channel.port2).set(channel.port2, channel.port1);
-    return channel;
-  });
-  const sendAway = (original, _, args) => {
-    for (const port of args[1]?.transfer ?? (Array.isArray(args[1]) ? args[1] : [])) {
-      peers.delete(peers.get(port));
-      peers.delete(port);
-    }
-    return original();
-  };
-  wrap(Worker.prototype, "postMessage", sendAway);
-  wrap(MessagePort.prototype, "postMessage", (original, port, args) => {
-    const peer = peers.get(port);
-    // A port that nobody listens to here may be on its way to another frame.
-    if (args[1] || !(peer?.onmessage || started.has(peer))) return sendAway(original, port, args);
-    const data = structuredClone(args[0]);
-    schedule(() => peer.dispatchEvent(new MessageEvent("message", { data })), 0);
-  });
-  const started = new WeakSet();
-  wrap(MessagePort.prototype, "start", (original, port) => (started.add(port), original()));
-  intercept("message", () => world.messages++);
+  defineGetter(window.DocumentTimeline?.prototype, "currentTime", () => world.now);
 }
 
 function noteUnstepped() {
-  const classes = {
-    Worker: "worker",
-    SharedWorker: "worker",
-    WebSocket: "websocket",
-    EventSource: "event source",
-    AudioContext: "audio",
-  };
+  const classes = { WebSocket: "websocket", EventSource: "event source" };
+  if (hasReleasedRules) {
+    Object.assign(classes, { Worker: "worker", SharedWorker: "worker", AudioContext: "audio" });
+    const notePlaying = (media) => unstepped(media.localName);
+    wrap(HTMLMediaElement.prototype, "play", (play, media) => (notePlaying(media), play()));
+    intercept("play", (event) => notePlaying(event.target));
+  }
   for (const [name, note] of Object.entries(classes)) {
     wrapClass(name, (construct) => (unstepped(note), construct()));
   }
-  const notePlaying = (media) => unstepped(media.localName);
-  wrap(HTMLMediaElement.prototype, "play", (original, media) => (notePlaying(media), original()));
-  intercept("play", (event) => notePlaying(event.target));
 }
 
 if (stepped) {
   stepTimers();
   stepClocks();
-  stepChannels();
   noteUnstepped();
 }

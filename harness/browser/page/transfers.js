@@ -9,6 +9,7 @@ function enqueue(isOver = () => false) {
     transfer.wake?.();
   };
   world.transfers.push(transfer);
+  world.onWork?.();
   return transfer;
 }
 
@@ -40,7 +41,7 @@ function holdPromises() {
     [Blob.prototype, bodies],
     [WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
     [FontFace.prototype, ["load"]],
-    [Object.getPrototypeOf(document.fonts), ["load"]],
+    [Object.getPrototypeOf((window.document ?? window).fonts), ["load"]],
     [OffscreenCanvas.prototype, ["convertToBlob"]],
     [window.SubtleCrypto?.prototype, ["digest", "importKey", "encrypt", "decrypt", "sign"]],
     [window.CacheStorage?.prototype, ["open", "match", "has", "keys", "delete"]],
@@ -67,13 +68,13 @@ function holdPromises() {
   for (const [owner, names] of methods) {
     for (const name of names) wrap(owner, name, (original) => hold(original()));
   }
-  wrap(BaseAudioContext.prototype, "decodeAudioData", (original, _, [data, done, failed]) => {
+  wrap(window.BaseAudioContext?.prototype, "decodeAudioData", (original, _, [data, done, failed]) => {
     const decoded = hold(original([data]));
     if (done || failed) decoded.then(done, failed);
     return decoded;
   });
   // The browser encodes when it is idle, which it may never be between frames.
-  wrap(HTMLCanvasElement.prototype, "toBlob", (_, canvas, [callback, ...format]) => {
+  wrap(window.HTMLCanvasElement?.prototype, "toBlob", (_, canvas, [callback, ...format]) => {
     fetch(canvas.toDataURL(...format))
       .then((response) => response.blob())
       .then(callback);
@@ -234,6 +235,6 @@ function waitForStorage() {
 if (stepped) {
   holdPromises();
   holdRequests();
-  holdElements();
+  if (!config.worker) holdElements();
   waitForStorage();
 }
