@@ -6,7 +6,7 @@ import json
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
@@ -38,11 +38,15 @@ _MODEL_REPLY = '{"choices": [{"message": {"content": "Go on."}}]}'
 
 @dataclass(frozen=True)
 class Script:
-    """The calls that twins make. `max_steps` lowers the budget, so that it is cheap to use up."""
+    """The calls that twins make. `max_steps` lowers the budget, so that it is cheap to use up.
+
+    `pauses` has the seconds of real time that pass before a call, by its number from 1.
+    """
 
     name: str
     steps: tuple[Step, ...]
     max_steps: int | None = None
+    pauses: Mapping[int, float] = field(default_factory=dict, hash=False)
 
     def cut(self, length: int) -> "Script":
         return replace(self, steps=self.steps[:length])
@@ -170,6 +174,7 @@ class _Tracer(Unrecorded):
         steps = takewhile(lambda _: not self.trace.was_cut, script.steps)
         self.script = ScriptedPlayer(steps, self._on_write)
         self._player = player
+        self._pauses = dict(script.pauses)
         self._is_enough = is_enough
         self._scene = Scene()
         self._hidden = _UNKNOWN
@@ -179,6 +184,8 @@ class _Tracer(Unrecorded):
         self._awaiting_truth: deque[int] = deque()
 
     async def act(self, action: Action) -> str | None:
+        if pause := self._pauses.pop(self.script.played, None):
+            await asyncio.sleep(pause)
         return await self._player.act(action)
 
     async def observe(self) -> Scene:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness.authoring.check import GameReport, check_game
+from harness.authoring.check import GameReport, Tell, check_game
 from harness.authoring.solutions import check_solution, load_solution, solution_of
 from harness.base.blocking import run_to_end
 from harness.base.errors import InputError
@@ -22,6 +22,7 @@ def check(
     steps: int,
     solution: str | None = None,
     backend: str | None = None,
+    tell: Tell = lambda _: None,
 ) -> GameReport:
     """Check a game once, and its judge on each task that is named or that has a solution."""
     games, manifest = GameFinder(Path()).match(game), load_manifest(track)
@@ -37,9 +38,10 @@ def check(
     async def play() -> GameReport:
         async with Host(backend) as host:
             first = judged[0][0] if judged else scenarios[0]
-            report = await check_game(first, host.chromium, seed, steps)
+            report = await check_game(first, host.chromium, seed, steps, tell)
             checks = list(report.checks)
             for scenario, agent in judged if checks[0].result == "pass" else ():
+                tell(f"trying the judge of {scenario.game.info.task or scenario.game.info.name}")
                 await host.backend()  # A sandbox that cannot start is no finding about the game.
                 checks += [each async for each in check_solution(scenario, agent, host, seed)]
             return GameReport(checks, report.notes)

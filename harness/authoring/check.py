@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ from typing import Literal
 from harness.audit.calls import Caller
 from harness.audit.compare import compare, locate
 from harness.audit.trace import Moment, Script, Stage, Trace
+from harness.authoring.variety import idle_script, movement_notes, seed_notes
 from harness.base.difference import first_difference
 from harness.base.errors import FogboxError
 from harness.browser.chromium import Chromium
@@ -18,7 +19,11 @@ from harness.manifest.offer import offer_tools
 from harness.runner.scenario import Scenario
 from harness.seeds import Seeds, derive
 
+Tell = Callable[[str], None]
+
 TWINS = 4
+OTHER_SEEDS = 4
+THINKING_SECONDS = 2.0
 REPEATS = "repeats by seed"
 SECRECY = "keeps truth out of messages"
 
@@ -41,31 +46,66 @@ class GameReport:
 
 
 async def check_game(
-    scenario: Scenario, chromium: Chromium, root: int, steps: int = 30
+    scenario: Scenario, chromium: Chromium, root: int, steps: int = 30, tell: Tell = lambda _: None
 ) -> GameReport:
-    seeds = Seeds.from_root(root)
-    if scenario.game.info.surface.kind == "browser":
+    """`tell` hears of each stage as it begins."""
+    seeds, info = Seeds.from_root(root), scenario.game.info
+    in_browser = info.surface.kind == "browser"
+    tell("loading the game")
+    if in_browser:
         # Outside the `try`: a browser that will not start is no finding about the game.
         await chromium.start()
     try:
         with TemporaryDirectory() as scratch:
             stage = Stage(scenario, chromium, Path(scratch))
             script = await random_script(stage, seeds, steps)
+            tell(f"playing {steps} random calls")
             first = await stage.play(script, seeds)
-            # These play side by side, so the repeat runs at another pace and under load.
+            # These play side by side, so the repeat runs under load.
+            tell(f"playing them again, slowly, and with {TWINS} other secrets")
             twins = [replace(seeds, secret=derive(root, f"twin/{n}")) for n in range(TWINS)]
-            again, *others = await stage.play_all(script, [seeds, *twins])
+            plays = [(script, each) for each in (seeds, *twins)]
+            thinking = _thinking(script, first) if in_browser else script
+            slow, again, *others = await stage.play_each([(thinking, seeds), *plays])
+            tell("playing other seeds, and only waiting")
+            varied = await _play_other_seeds(stage, script, first, root)
+            can_wait = in_browser and "wait" in scenario.tools(has_model=False)
+            idle = await stage.play(idle_script(first), seeds) if can_wait else None
     except FogboxError as error:
         return GameReport([GameCheck("loads", "fail", str(error))])
     loads = GameCheck("loads", "pass", f"it answered {len(first.moments) - 1} random calls")
     repeats = compare_repeat(first, again)
+    if repeats.result == "pass" and (paused := compare_repeat(first, slow)).result == "fail":
+        detail = f"it depends on how long the agent thinks: after a pause, {paused.detail}"
+        repeats = replace(paused, detail=detail)
     secrecy = (
         compare_twins(first, others)
         if repeats.result == "pass"
         else GameCheck(SECRECY, "untested", "twins can be compared only in a game that repeats")
     )
-    notes = [*_play_notes(scenario, first), *_page_notes([first, again, *others])]
+    notes = [
+        *seed_notes(first, varied),
+        *movement_notes(first, idle),
+        *_play_notes(scenario, first),
+        *_page_notes([first, slow, again, *others]),
+    ]
     return GameReport([loads, repeats, secrecy], list(dict.fromkeys(notes)))
+
+
+def _thinking(script: Script, played: Trace) -> Script:
+    """The script of an agent that stops to think before its first call and before its last."""
+    last = played.moments[-1].step
+    return replace(script, pauses={1: THINKING_SECONDS / 2, last: THINKING_SECONDS})
+
+
+async def _play_other_seeds(stage: Stage, script: Script, first: Trace, root: int) -> list[Trace]:
+    """Up to the first that differs. A game with few deals may give the same one twice."""
+    played: list[Trace] = []
+    for number in range(1, OTHER_SEEDS + 1) if stage.scenario.game.info.varies_by_seed else ():
+        played.append(await stage.play(script, Seeds.from_root(root, number)))
+        if not any(seed_notes(first, played)):
+            break
+    return played
 
 
 async def random_script(stage: Stage, seeds: Seeds, steps: int) -> Script:
@@ -110,10 +150,6 @@ def compare_twins(first: Trace, twins: Sequence[Trace]) -> GameCheck:
 
 def _play_notes(scenario: Scenario, played: Trace) -> Iterator[str]:
     moments = played.moments
-    if moments[0].status.done:
-        yield "The game is over before the first call."
-    elif len({(each.scene.screenshot, each.scene.text) for each in moments}) == 1:
-        yield "No call changed the screen. Does reset() get the game past its menu?"
     if not json.loads(moments[0].data)["goal"]:
         yield "The goal is empty, so an agent is not told what to do."
     if all(each.hidden.truth is None for each in moments):

@@ -3,6 +3,7 @@
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
 
 import pytest
 
@@ -12,6 +13,7 @@ from harness.authoring.scaffold import new_game
 from harness.base.errors import InfraError, InputError
 from harness.games.catalog import find_game
 from harness.runner.plan import prepare_scenario
+from tests.browser.support import write_game
 from tests.games.table import STOCK, table_for
 from tests.support import fogbox_json
 
@@ -38,8 +40,9 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new, 1))
 
 
-async def check(folder, chromium):
-    return await check_game(prepare_scenario(folder, "pure-vision"), chromium, 0, steps=4)
+async def check(folder, chromium, thinking=0):
+    with patch("harness.authoring.check.THINKING_SECONDS", thinking):
+        return await check_game(prepare_scenario(folder, "pure-vision"), chromium, 0, steps=4)
 
 
 def test_the_list_has_every_family():
@@ -88,12 +91,34 @@ async def test_a_game_that_ignores_the_secret_is_untested_not_passed(vault, chro
 
 
 async def test_a_game_that_does_not_repeat_fails(vault, chromium):
-    (vault / "dice.js").write_text("postMessage(Math.random())")
-    roll = "new Promise((done) => (new Worker('dice.js').onmessage = ({ data }) => done(data)))"
-    edit(vault / "adapter.js", "({ coin, opened })", roll)
+    edit(vault / "adapter.js", "({ coin, opened })", "URL.createObjectURL(new Blob())")
     repeats = (await check(vault, chromium)).checks[1]
     assert repeats.result == "fail"
     assert "$.truth differs at step 0" in repeats.detail
+
+
+@pytest.mark.sweep
+async def test_a_game_that_depends_on_thinking_time_fails(tmp_path, chromium):
+    # A frame of another origin has real time. It answers only after a pause between two calls.
+    inner = "onmessage = (e) => { if (Date.now() - at > 4500) e.source.postMessage(1, '*'); at = Date.now() }"  # noqa: E501
+    body = f"""<iframe id=f src="data:text/html,<script>let at; {inner}</script>"></iframe><script>
+      onmessage = () => log[0] = 1; setInterval(() => frames[0].postMessage(0, "*"), 10)</script>"""
+    write_game(tmp_path, body, tools=["wait"])
+    assert "how long the agent thinks" in (await check(tmp_path, chromium, 5)).checks[1].detail
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("<script>setInterval(() => log.push(1), 50)</script>", [True, True]),
+        ("<script>onkeydown = () => log.push(Date.now())</script>", [False, False]),
+    ],
+)
+async def test_idle_seeds_and_idle_calls_are_noted(tmp_path, chromium, body, found):
+    notes = " ".join(
+        (await check(write_game(tmp_path, body, tools=["press", "wait"]), chromium)).notes
+    )
+    assert ["The seed changes nothing" in notes, "never moved the game" in notes] == found
 
 
 async def test_an_outside_asset_is_blocked_until_it_is_vendored(vault, cdn, chromium):

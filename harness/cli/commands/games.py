@@ -98,7 +98,10 @@ def check(
     """Check that a game loads, repeats by seed, keeps its truth hidden and judges rightly."""
     from harness.authoring.api import check as check_all
 
-    report = check_all(game, track, options.parse_params(param), seed, steps, solution, backend)
+    params = options.parse_params(param)
+    report = check_all(
+        game, track, params, seed, steps, solution, backend, lambda stage: note(f"{stage}...")
+    )
     if json:
         checks = [vars(each) for each in report.checks]
         print_json({"passed": report.passed, "checks": checks, "notes": report.notes})
