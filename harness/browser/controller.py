@@ -40,6 +40,7 @@ class Controller:
         self._stepped = setup.time_mode == "stepped"
         self._chromium = chromium
         self._is_used = False
+        self._start_time: str | None = None
         self._view: DomView | None = None
         self._status = Status()
         self._unstepped: dict[str, None] = {}
@@ -67,6 +68,7 @@ class Controller:
             self._page = GamePage(self._tab, self._game, seeds, self._setup, self._server)
             self._glances = Glances(self._page)
             self._gestures = Gestures(self._page, self._locate)
+            self._start_time = self._page.start_time.isoformat(timespec="milliseconds")
             goal = await self._page.start(params)
             self._unstepped |= dict.fromkeys(self._server.unstepped)
             if not isinstance(goal, str | None):
@@ -100,7 +102,6 @@ class Controller:
                 html=await self._page.run("html") if "html" in self._setup.sights else None,
                 **self._told(reading),
                 draws=self._page.draws,
-                start_time=self._page.start_time.isoformat(timespec="milliseconds"),
             )
             await self._glances.begin(may_differ=bool(self.facts().unstepped))
             return scene
@@ -143,6 +144,7 @@ class Controller:
             browser_confinement=process.confinement,
             unstepped=tuple(sorted(unstepped)),
             blocked=tuple(sorted(blocked)),
+            start_time=self._start_time,
         )
 
     async def close(self) -> None:

@@ -84,6 +84,7 @@ class GameFacts:
     browser_confinement: str | None = None
     unstepped: tuple[str, ...] = ()
     blocked: tuple[str, ...] = ()
+    start_time: str | None = None
 
 
 class Player(Protocol):

@@ -57,7 +57,6 @@ class Scene:
     text: str | None = None
     shown: Mapping[str, JsonValue] = field(default_factory=dict)
     events: Sequence[JsonValue] = ()
-    start_time: str | None = None
     draws: Draws = Draws()
     fault: str | None = None  # Why one of those two is missing.
 

@@ -220,4 +220,6 @@ class LiveRun:
             party: SandboxRecord(**vars(sandbox.facts))
             for party, sandbox in self._sandboxes.items()
         }
-        return Environment(sandboxes=sandboxes, **vars(facts))
+        # Each game has a start time of its own, which is kept with its result.
+        shared = {name: value for name, value in vars(facts).items() if name != "start_time"}
+        return Environment(sandboxes=sandboxes, **shared)

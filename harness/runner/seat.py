@@ -189,7 +189,7 @@ class Seat:
             tokens=spent.tokens,
             fault=self._fault,
             answer=self.broker.final_answer,
-            start_time=self.truths.first_scene.start_time,
+            start_time=self.ports.control.facts().start_time,
             deal=self.truths.deal(),
         )
 

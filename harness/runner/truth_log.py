@@ -49,14 +49,14 @@ class TruthLog:
         self._actions: list[Action] = []
         self._looks: list[int] = []
         self._goal = ""
-        self.first_scene = self._last_scene = Scene()
+        self._first_scene = self._last_scene = Scene()
         self._position = self._first_position = _Position(0)
         self._unwritten: deque[tuple[TruthEntry, _Position | None]] = deque()
         self._asking: asyncio.Task[None] | None = None
 
     async def dealt(self, seeds: Seeds, params: Params, goal: str, scene: Scene) -> None:
         self._deal, self._actions, self._looks = (seeds, params), [], [_look(scene)]
-        self._goal, self.first_scene, self._last_scene = goal, scene, scene
+        self._goal, self._first_scene, self._last_scene = goal, scene, scene
         self._position = self._first_position = _Position(0)
         await self._ask(self._position)
 
@@ -71,7 +71,7 @@ class TruthLog:
 
     def deal(self) -> Deal:
         hidden = self._first_position.hidden
-        return deal_of(self._goal, hidden, self.first_scene, self._actions, self._last_scene)
+        return deal_of(self._goal, hidden, self._first_scene, self._actions, self._last_scene)
 
     def add(self, entry: TruthEntry, game_moved: bool, is_last: bool) -> None:
         self._position.is_last |= game_moved and is_last

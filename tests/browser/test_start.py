@@ -17,7 +17,7 @@ async def test_the_start_time_follows_the_seed_alone(play):
     async def start(seed, secret):
         await game.reset(Seeds(seed * 32, secret * 32))
         [shown] = await game.truth()
-        assert datetime.fromisoformat(shown) == datetime.fromisoformat(game.scene.start_time)
+        assert datetime.fromisoformat(shown) == datetime.fromisoformat(game.facts.start_time)
         return shown
 
     first, twin, other = await start("1", "1"), await start("1", "2"), await start("2", "1")

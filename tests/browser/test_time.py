@@ -202,7 +202,7 @@ async def test_what_is_not_stepped_is_named(play):
     game = await play(
         """<iframe src="data:text/html,x" style="margin: 9px"></iframe>
         <script>new Worker("w.js").postMessage(new SharedArrayBuffer(1));
-        Object.assign(new Audio(), {srcObject: new MediaStream()}).play();
+        setTimeout(() => Object.assign(new Audio(), {srcObject: new MediaStream()}).play());
         onclick = () => import("./w.js")</script>""",
         files={"w.js": ""},
     )
