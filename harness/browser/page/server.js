@@ -2,7 +2,7 @@
 // requests that the server holds open, and waits for the messages that its own doings bring about.
 
 const HELD_AFTER = 10_000;
-const SLOW = 1000;
+const SLOW = 2000;
 const TICK_HEADER = "X-Fogbox-Tick";
 
 world.heldPaths ??= new Set(config.heldPaths);
@@ -39,13 +39,17 @@ function asRequest(transfer, method, address, send) {
     write.then(() => world.lastWrite === write && (world.lastWrite = null));
   }
   transfer.onEnd = answered;
-  if (isGet && world.slowPaths.get(path) === world.tick) world.heldPaths.add(path);
+  // One slow answer may be a busy machine's. Two that are each followed at once by more are a poll.
+  const slow = world.slowPaths.get(path);
+  const streak = slow?.tick === world.tick ? slow.streak : 0;
+  if (isGet && streak >= 2) world.heldPaths.add(path);
   if (isGet) transfer.patience = world.heldPaths.has(path) ? 0 : HELD_AFTER;
   if (isGet && world.heldPaths.has(path)) world.hasStreams = true;
   transfer.onLate = () => (isGet ? world.heldPaths.add(path) : answered());
   transfer.onDelivery = () => {
     answered();
-    if (isGet && native.now() - began > SLOW) world.slowPaths.set(path, world.tick);
+    const isSlow = isGet && native.now() - began > SLOW;
+    if (isSlow) world.slowPaths.set(path, { tick: world.tick, streak: streak + 1 });
     if (world.hasStreams) world.expectsMessages = true;
   };
   return earlier ? earlier.then(send) : send();
