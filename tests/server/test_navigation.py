@@ -94,8 +94,11 @@ async def test_a_page_from_the_folder_may_ask_before_its_server_listens(play):
 
 
 async def test_the_servers_clock_follows_the_ticks(app):
-    game = await app("""<script>
-      setInterval(async () => log.push(await (await fetch("/time")).text()), 1500)</script>""")
+    game = await app(
+        """<script>
+      setInterval(async () => log.push(await (await fetch("/time")).text()), 1500)</script>""",
+        start_time="2026-03-01",
+    )
     assert await game.do(Wait(ticks=200)) == ["1.5", "3.0"]
     assert game.facts.unstepped == ("server",)
 
