@@ -84,8 +84,12 @@ async def test_an_entry_may_be_a_route_of_a_single_page_app(play):
     [
         ("<script src=../engine.js></script><script>Engine.start()</script>", "/engine.js.*404"),
         ("<script>(async () => missing())()</script>", "missing is not defined"),
-        ("<script>navigator.serviceWorker.register('sw.js')</script>", "service worker"),
-        ("<script>new Worker('w.js')</script>", "/w.js.*404"),
+        pytest.param(
+            "<script>navigator.serviceWorker.register('sw.js')</script>",
+            "service worker",
+            marks=pytest.mark.sweep,
+        ),
+        pytest.param("<script>new Worker('w.js')</script>", "/w.js.*404", marks=pytest.mark.sweep),
         pytest.param(
             "<script>setInterval(() => {}, 9); fetch('a.json').then((r) => r.json())</script>",
             "/a.json.*404.*JSON",

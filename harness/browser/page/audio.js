@@ -23,7 +23,11 @@ function clearAlarm(clock, alarm) {
 
 function stepAudioContexts() {
   const { resume, suspend } = AudioContext.prototype;
+  let hasSounds = false;
   wrapClass("AudioContext", (construct, [options]) => {
+    // Left until now, as touching the browser's classes would slow every page's start.
+    if (!hasSounds) stepSounds();
+    hasSounds = true;
     // The default rate is that of the machine's sound card.
     const context = construct([{ ...options, sampleRate: options?.sampleRate ?? 44_100 }]);
     const clock = { state: "running", spent: 0, since: world.now, alarms: new Set() };
@@ -151,7 +155,4 @@ function stepSounds() {
   });
 }
 
-if (stepped && !hasReleasedRules) {
-  stepAudioContexts();
-  stepSounds();
-}
+if (stepped && !hasReleasedRules) stepAudioContexts();

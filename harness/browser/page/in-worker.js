@@ -36,8 +36,8 @@ world.owner.send = (envelope) => {
   postToOwner({ ...envelope, isDirect: turn?.isDirect }, envelope.transfer ?? []);
 };
 
-// The owner has no host to ask, so it is only told that a worker further down has not hung.
-const stepper = createStepper(async (request) => request === "breathe" && world.workers.size && tellBusy());
+// A worker has no host to ask. A break between two tasks only shows its owner that it has not hung.
+const stepper = createStepper(async (request) => request === "breathe" && tellBusy());
 
 function nextDue() {
   let due = Math.min(workersDue(), frame.callbacks.size ? (world.tick + 1) * TICK : Infinity);

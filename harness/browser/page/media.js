@@ -51,6 +51,9 @@ function playbackOf(media) {
   const playback = { media, position: 0, since: null, rate: 1, isPaused: true, attempt: 0 };
   playbacks.set(media, playback);
   for (const type of PLAYBACK_EVENTS.split(" ")) media.addEventListener(type, takeOver, true);
+  // Each seek that is made for drawing would have the browser say again that it can play.
+  const mute = (event) => event.isTrusted && playback.hasSought && event.stopImmediatePropagation();
+  for (const type of ["canplay", "canplaythrough"]) media.addEventListener(type, mute, true);
   return playback;
 }
 
@@ -102,7 +105,7 @@ function rewind(media) {
   const playback = playbacks.get(media) ?? (media.autoplay && playbackOf(media));
   if (!playback) return;
   playback.attempt++;
-  Object.assign(playback, { isPaused: true, hasAutoplayed: false });
+  Object.assign(playback, { isPaused: true, hasAutoplayed: false, hasSought: false });
   cue(playback, 0, false);
   schedule(() => autoplay(media), 0);
 }
@@ -115,6 +118,7 @@ function autoplay(media) {
 }
 
 async function seek(media, time, breathe) {
+  playbacks.get(media).hasSought = true;
   nativeTime.set.call(media, time);
   const deadline = native.now() + config.patience;
   while (nativeSeeking.get.call(media) && !media.error && native.now() < deadline) {
