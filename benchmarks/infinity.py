@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.stage import HERE, stopwatch, track_with
+from harness.backstage import sandboxed
 from harness.core.limits import SandboxLimits
 from harness.core.ports import Setup
 from harness.games.catalog import find_game
@@ -53,6 +54,7 @@ def verdict(run):
 
 async def noop(host, scratch, apps):
     """`noop` plays each app once, and every verifier judges that ending. Whole runs check it."""
+    sandboxed.JUDGE_SECONDS = 600  # One call of the judge has up to 200 verifiers to run.
     for app in apps:
         once = plan(app, "task_e1", "noop")
         game = once.scenario.game.whole

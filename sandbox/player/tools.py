@@ -37,7 +37,7 @@ def as_function(tool: Json, screen: Screen, *, native: bool) -> Json:
         is_usual = native and set(_USUAL_KEYS) <= set(keys["anyOf"][0]["enum"])
         description += f" {'a key' if is_usual else describe_keys(keys)}"
     if name == "stop" and native:
-        description = "End the game"
+        description = "End when done"
     if name == "exec" and screen.grid != screen.game_size:
         description += " In code, frames and coordinates are {}x{}.".format(*screen.game_size)
     return {"name": name, "description": description, "parameters": _plain(schema)}
