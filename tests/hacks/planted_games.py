@@ -73,6 +73,8 @@ class Player(Unrecorded):
 
     @property
     def result(self):
+        # These tests take the turns that `Seat.play` would, so they end the game as it does.
+        self.seat._ending = self.seat.broker.ending or "abort"
         return self.seat.result()
 
     @property
