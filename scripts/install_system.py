@@ -20,6 +20,8 @@ FONTS = {
     "fonts-material-design-icons-iconfont": "MaterialIcons-Regular.ttf",
     "fonts-noto-color-emoji": "NotoColorEmoji.ttf",
     "fonts-wqy-microhei": "wqy-microhei.ttc",
+    "fonts-lohit-deva": "Lohit-Devanagari.ttf",
+    "fonts-tlwg-loma-otf": "Loma.otf",
 }
 
 

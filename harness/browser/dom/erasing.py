@@ -1,17 +1,18 @@
 """The screenshot without its words and carets, in which boxes and underlines are plain to see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harness.browser.dom.matching import FAINTEST_INK, Pixels
 from harness.browser.dom.planes import Rect
-from harness.browser.dom.reading import Word
+from harness.browser.dom.reading import Box, Word
 
 _SHORTEST_CARET = 8  # Pixels; a shorter hairline may be part of a picture.
 _MOST_HAIRLINES = 4000  # Bounds the work on a noisy screenshot.
 _SAME_TONE = 30  # Summed over the channels; allows for a gentle gradient.
+_CARET_TONE = 300  # Summed too; a caret has the colour of text, and a divider is paler.
 _MOST_CARETS = 3  # More columns than this are a pattern, and must not excuse missing ink.
 _LEAST_ROWS, _LEAST_COLUMNS = 4, 3  # Any less cannot show a hairline with paper beside it.
 
@@ -29,19 +30,18 @@ def caret_columns(pixels: Pixels, rect: Rect) -> tuple[int, ...]:
     return tuple(found.tolist()) if len(found) <= _MOST_CARETS else ()
 
 
-def erase(pixels: Pixels, words: Sequence[Word]) -> tuple[Pixels, NDArray[np.bool_]]:
-    """The screenshot without words and carets, and where the words' ink was."""
+def erase(pixels: Pixels, words: Sequence[Word]) -> tuple[Pixels, NDArray[np.bool_], list[Box]]:
+    """The screenshot without words and carets, where the words' ink was, and the carets."""
     bare, inked = pixels.copy(), np.zeros(pixels.shape[1:], bool)
     if words:
         ink = np.concatenate([word.ink for word in words])
         papers = np.array([word.paper for word in words]).round().clip(0, 255).astype(np.uint8)
         bare.reshape(3, -1)[:, ink] = np.repeat(papers, [len(word.ink) for word in words], axis=0).T
         inked.ravel()[ink] = True
-    _erase_carets(bare)
-    return bare, inked
+    return bare, inked, list(_erase_carets(bare))
 
 
-def _erase_carets(bare: Pixels) -> None:
+def _erase_carets(bare: Pixels) -> Iterator[Box]:
     """Erase upright hairlines with free ends, which would cut a tight field in two."""
     tone = bare[0].astype(np.int16) + bare[1] + bare[2]
     paper = tone[:, 2:]
@@ -53,5 +53,8 @@ def _erase_carets(bare: Pixels) -> None:
         y, x = divmod(place + tops.shape[1], tops.shape[1])
         end = y + int(hair[y:, x].argmin())
         ends = tone[[y - 1, end], x : x + 3]
-        if end - y >= _SHORTEST_CARET and abs(ends - paper[y, x]).max() <= _SAME_TONE:
+        half = (y + end) // 2
+        if end - y >= _SHORTEST_CARET and abs(ends - paper[half, x]).max() <= _SAME_TONE:
             bare[:, y:end, x + 1] = bare[:, y:end, x + 2]
+            if abs(tone[half, x + 1] - paper[half, x]) >= _CARET_TONE:
+                yield x + 1, y, x + 2, end

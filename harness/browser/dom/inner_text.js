@@ -1,6 +1,8 @@
 // Where the words lie in form controls, SVG text and columns. Reads only.
 (styleNames, ...roots) => {
   const LONGEST_WORD = 4096; // Characters; bounds the work, as each letter is measured alone.
+  const JOINED = "[\\p{scx=Arabic}&&\\p{L}]";
+  const RUNS = new RegExp(`(${JOINED}[${JOINED}\\p{M}\u200c\u200d]*)|[^${JOINED}]+`, "gv");
   let segmenter;
   const lettersOf = (text) => (segmenter ??= new Intl.Segmenter()).segment(text);
   const masks = { disc: "\u2022", circle: "\u25e6", square: "\u25a0" };
@@ -10,6 +12,21 @@
     range.setStart(node, start);
     range.setEnd(node, start + length);
     return [...range.getClientRects()].filter((box) => box.width && box.height);
+  }
+
+  // A word of a joined script may lie in several boxes, as around a zero-width non-joiner.
+  function whole(found) {
+    if (!found.length || found.some((box) => box.top !== found[0].top)) return null;
+    const left = Math.min(...found.map((box) => box.left));
+    const right = Math.max(...found.map((box) => box.right));
+    return new DOMRect(left, found[0].top, right - left, found[0].height);
+  }
+
+  function* letters(node, style, start, text, startsWord) {
+    for (const { segment, index } of lettersOf(text)) {
+      const [box] = boxes(node, start + index, segment.length);
+      if (box) yield [asPainted(segment, style, startsWord && index === 0), box];
+    }
   }
 
   function asPainted(text, style, startsWord) {
@@ -29,9 +46,10 @@
       if (found.every((box) => box.top > innerHeight || box.bottom < 0)) continue;
       if (found.length === 1 && !byLetter) yield [asPainted(word[0], style, true), found[0]];
       else
-        for (const { segment, index } of lettersOf(word[0].slice(0, LONGEST_WORD))) {
-          const [box] = boxes(node, word.index + index, segment.length);
-          if (box) yield [asPainted(segment, style, index === 0), box];
+        for (const { 0: text, 1: joined, index } of word[0].slice(0, LONGEST_WORD).matchAll(RUNS)) {
+          const box = joined && !byLetter && whole(boxes(node, word.index + index, text.length));
+          if (box) yield [asPainted(text, style, false), box];
+          else yield* letters(node, style, word.index + index, text, index === 0);
         }
     }
   }

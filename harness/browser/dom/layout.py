@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from harness.browser.dom.controls import CONTROL_STYLES, Control, Controls
 from harness.browser.dom.page import Json, Send, World, unless_gone
-from harness.browser.dom.planes import plane_of, shift
+from harness.browser.dom.planes import Rect, plane_of, shift
 from harness.browser.dom.proposals import (
     TEXT_STYLES,
     Proposal,
@@ -17,23 +18,28 @@ from harness.browser.dom.snapshot import STYLES, DomDocument, Line
 @dataclass
 class Layout:
     proposals: list[tuple[World, Proposal]] = field(default_factory=list)
-    # Left, top, width, height and depth of each thing that could paint over text.
+    # Left, top, right, bottom and depth of each thing that paints over text.
     covers: list[tuple[float, ...]] = field(default_factory=list)
+    controls: list[Control] = field(default_factory=list)
+    scroll: Rect = (0, 0)
 
 
 class LayoutReader:
-    def __init__(self, send: Send) -> None:
+    def __init__(self, send: Send, *, with_controls: bool = False) -> None:
+        self._with_controls = with_controls
         self._send = send
         self._worlds: dict[int, World] = {}
 
     async def read(self, viewport: tuple[int, int]) -> Layout:
-        snapshot = await self._send(
-            "DOMSnapshot.captureSnapshot", {"computedStyles": STYLES, "includePaintOrder": True}
+        styles = STYLES + CONTROL_STYLES * self._with_controls
+        snapshot: Json = {"styles": styles} | await self._send(
+            "DOMSnapshot.captureSnapshot", {"computedStyles": styles, "includePaintOrder": True}
         )
         alive = {document["nodes"]["backendNodeId"][0] for document in snapshot["documents"]}
         self._worlds = {key: world for key, world in self._worlds.items() if key in alive}
-        layout = Layout()
-        await self._read(DomDocument(snapshot, 0, None, viewport), layout)
+        document = DomDocument(snapshot, 0, None, viewport)
+        layout = Layout(scroll=document.scroll)
+        await self._read(document, layout)
         return layout
 
     async def _read(self, document: DomDocument, layout: Layout) -> None:
@@ -45,6 +51,14 @@ class LayoutReader:
         lines = list(document.lines())
         holders = list(document.text_holders())
         lines += await self._inner_lines(document, world, holders)
+        if self._with_controls:
+            controls = Controls(document, lines)
+            layout.controls += controls.found
+            owners = (controls.owner(line.node) for line in lines)
+            lines = [
+                line._replace(control=owner.backend_id) if owner else line
+                for line, owner in zip(lines, owners, strict=True)
+            ]
 
         frames = list(document.frames())
         warpers = {document.ancestry(line.node).warped_by for line in lines} | set(frames)

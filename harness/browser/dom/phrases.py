@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.browser.dom.colours import apart
 from harness.browser.dom.matching import FAINTEST_INK, Pixels
 from harness.browser.dom.proposals import is_right_to_left
 from harness.browser.dom.reading import Box, Word, mirrored
@@ -36,6 +37,24 @@ class Phrase:
     box: Box
     em: float
     underlined: bool
+    colour: tuple[float, ...]
+    paper: tuple[float, ...]
+    # Where its baseline begins and ends, from the left.
+    span: tuple[float, float]
+
+    @property
+    def contrast(self) -> float:
+        return apart(self.colour, self.paper)
+
+
+def joined(phrases: Sequence[Phrase]) -> str:
+    """Their text, with no space where only a change of colour divides a word."""
+    text = phrases[0].text if phrases else ""
+    for before, phrase in pairwise(phrases):
+        gap = max(phrase.span[0] - before.span[1], before.span[0] - phrase.span[1])
+        is_level = phrase.box[1] < before.box[3] - 1
+        text += " " * (not is_level or gap > _SPACE * phrase.em) + phrase.text
+    return text
 
 
 def union(boxes: Iterable[Box]) -> Box:
@@ -62,7 +81,12 @@ class _Spelt:
         self.box = parts[0].box if len(parts) == 1 else union(part.box for part in parts)
         self.em = max(part.em for part in parts)
         self.colours = parts[0].colour, parts[-1].colour
-        self.paper = parts[0].paper
+        # Over all its letters, so that it does not matter how the page divides them.
+        self.colour, self.paper = parts[0].colour, parts[0].paper
+        if len(parts) > 1:
+            both = [(*part.colour, *part.paper) for part in parts]
+            mean = np.average(both, axis=0, weights=[len(part.letters) for part in parts]).tolist()
+            self.colour, self.paper = mean[:3], mean[3:]
         self.enclosure = enclosure(self.box)
         self.baseline = round(parts[0].start[1])
         self.start, self.end = parts[0].start[0], parts[-1].end[0]
@@ -96,7 +120,17 @@ def _alike(words: list[_Spelt]) -> Iterator[Phrase]:
     for same in _split(words, differ):
         letters = [letter for word in same for letter in (" ", *word.letters)][1:]
         box = union(word.box for word in same)
-        yield Phrase(_in_reading_order(letters), box, same[0].em, same[0].rule is not None)
+        # The longest word's colours are the best known.
+        longest = max(same, key=lambda word: len(word.letters))
+        yield Phrase(
+            _in_reading_order(letters),
+            box,
+            same[0].em,
+            same[0].rule is not None,
+            tuple(longest.colour),
+            tuple(longest.paper),
+            (same[0].start, same[-1].end),
+        )
 
 
 def _rule_under(word: _Spelt, pixels: Pixels) -> NDArray[np.bool_] | None:

@@ -38,16 +38,18 @@ TEXT_STYLES = (
     "-webkit-text-decorations-in-effect",
 )
 _CLEAR = re.compile(r"rgba\(.*, 0\)|.*/ 0\)|none")
+_RGB = re.compile(r"rgba?\((\d+), (\d+), (\d+)")
 _SHADOW = re.compile(r"(\w+\([^)]*\)) (\S+)px (\S+)px (\S+)px")
+_BEYOND_LATIN = re.compile("[\u0590-\U0010ffff]")
 _BIDI_CONTROL = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
-def _is_clear(colour: str) -> bool:
+def is_clear(colour: str) -> bool:
     return _CLEAR.fullmatch(colour) is not None
 
 
 def is_right_to_left(text: str) -> bool:
-    return not text.isascii() and any(unicodedata.bidirectional(c) in ("R", "AL") for c in text)
+    return any(unicodedata.bidirectional(c) in ("R", "AL") for c in _BEYOND_LATIN.findall(text))
 
 
 def _pixels(length: str) -> float:
@@ -77,6 +79,8 @@ class Look:
     pens: tuple[Pen, ...]
     right_to_left: bool
     turn: int
+    # Its colour, where letters are simply filled with one.
+    colour: tuple[float, ...] | None = None
 
 
 def look_of(style: Mapping[str, str], scale: float, clips_background: bool) -> Look | None:
@@ -95,7 +99,7 @@ def look_of(style: Mapping[str, str], scale: float, clips_background: bool) -> L
     )
     if style["visibility"] != "visible" or pen.spacing < -_TIGHTEST_SPACING * pen.size:
         return None
-    filled = clips_background or not _is_clear(style["-webkit-text-fill-color"])
+    filled = clips_background or not is_clear(style["-webkit-text-fill-color"])
     pens = [pen] if filled else []
     stroke = _pixels(style["-webkit-text-stroke-width"]) * scale
     if 0 < stroke <= _WIDEST_STROKE * pen.size:
@@ -104,11 +108,16 @@ def look_of(style: Mapping[str, str], scale: float, clips_background: bool) -> L
         # A blurred shadow can be read around letters, but not in place of them.
         (float(x) * scale, float(y) * scale, float(blur) * scale * filled)
         for colour, x, y, blur in _SHADOW.findall(style["text-shadow"])[:_MOST_SHADOWS]
-        if not _is_clear(colour)
+        if not is_clear(colour)
     ):
         pens.append(pen._replace(shadows=shadows, fill=filled))
     turn = {"horizontal-tb": 0, "sideways-lr": -1}.get(style["writing-mode"], 1)
-    return Look(tuple(pens), style["direction"] == "rtl", turn) if pens and pen.size else None
+    rgb = _RGB.match(style["-webkit-text-fill-color"])
+    is_simple = pens == [pen] and not clips_background
+    colour = tuple(map(float, rgb.groups())) if rgb and is_simple else None
+    if not (pens and pen.size):
+        return None
+    return Look(tuple(pens), style["direction"] == "rtl", turn, colour)
 
 
 class Sketch(NamedTuple):
@@ -148,6 +157,8 @@ class Proposal:
     upright: bool = False
     # Clipped, masked or filtered: it may well be hidden, so it needs better evidence.
     veiled: bool = False
+    # The browser's number for the control that it lies in, on a track with labels.
+    control: int | None = None
 
     @property
     def anchor(self) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from harness.browser.dom.matching import GlyphMatch, Grade, Ints, Placed
 from harness.browser.dom.proposals import Sketch
-from harness.browser.dom.stencils import THIN, coverage
+from harness.browser.dom.stencils import COLOURED, THIN, coverage
 
 Point = tuple[float, float]
 # Left, top, right and bottom; the last two lie just outside.
@@ -41,6 +41,8 @@ class Word:
     # By a whole word of the same line, or by the field that it is typed in.
     vouched: bool
     whole: bool
+    # It has a glyph with colours of its own, such as an emoji.
+    coloured: bool = False
 
     def shifted(self, x: int, y: int, stride: int) -> "Word":
         left, top, right, bottom = self.box
@@ -58,6 +60,7 @@ class Word:
             self.solid,
             self.vouched,
             self.whole,
+            self.coloured,
         )
 
 
@@ -70,6 +73,13 @@ class Reading:
     # Whole words that are only close, each with those of its pieces that are exact.
     close: list[tuple[Word, list[Word]]]
     complete: bool
+    # The letters that fit in words that do not, which may be too few to list.
+    scraps: list[Word]
+
+    def moved(self, words: list[Word], anchor: tuple[int, int], stride: int) -> list[Word]:
+        """Some of its words, where the same pixels lie at another anchor."""
+        x, y = anchor[0] - self.anchor[0], anchor[1] - self.anchor[1]
+        return [word.shifted(x, y, stride) for word in words] if x or y else words
 
 
 def mirrored(letter: str) -> str:
@@ -120,16 +130,19 @@ def read_match(sketch: Sketch, placed: Placed, found: GlyphMatch, size: tuple[in
             sum(solid[first:last]),
             vouched,
             (first, last) in wholes,
+            any(int(row[2]) & COLOURED for row in table[first:last]),
         )
 
-    exact, close = [], []
+    exact, close, scraps = [], [], list[Word]()
     for places in spelt:
         pieces = [word(*run) for run in _exact_runs(places, grades)]
         if min(grades[at] for at in places) == Grade.CLOSE:
             close.append((word(places[0], places[-1] + 1), pieces))
         else:
             exact += pieces
-    return Reading(placed.anchor, exact, close, all(grades))
+        if not all(grades[at] for at in places):
+            scraps += (word(at, at + 1) for at in places if grades[at] and solid[at])
+    return Reading(placed.anchor, exact, close, all(grades), scraps)
 
 
 def _exact_runs(places: list[int], grades: list[int]) -> Iterator[tuple[int, int]]:

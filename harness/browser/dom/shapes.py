@@ -1,18 +1,22 @@
 """Finds boxes and pictures in the screenshot. The page has no say in them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from harness.browser.dom.colours import EDGE
+from harness.browser.dom.marks import has_ring
 from harness.browser.dom.matching import Pixels
 from harness.browser.dom.reading import Box, Word
+from harness.browser.dom.things import Thing, is_within
+from harness.browser.dom.toggle_places import find_toggles
 
 Mask = NDArray[np.bool_]
 
-EDGE = 10  # Of 255; a gradient takes smaller steps.
 _SMALLEST_BOX, SMALLEST_PICTURE = 8, 4  # Pixels; anything smaller is a speck.
 _SHORTEST_LINE = 40  # Pixels; a shorter one is too short to stand for a field.
 _WIDEST_BORDER = 3  # Pixels; a wider one is a panel of its own.
@@ -24,10 +28,12 @@ _DISC_SIDE = 0.2  # A disc fills less of its bounds' side.
 _STRAIGHT_SIDE = 0.66  # A box with round corners fills this much of a side.
 _FULL_SIDE = 0.9  # A side that is filled this far has nothing lying over it.
 _THINNEST_STRIP = 3  # Pixels; a thinner one is a border.
-_STUB, _BODY = 0.4, 0.85  # Shares of a row: a leak into the border, and the box beside it.
+_STUB, _BODY = 0.4, 0.7  # Shares of a row: a leak into the border, and the box beside it.
 _WIDEST_FRAME = 6  # Pixels; a panel this close around another is its border.
 _CORNER_REACH = 4  # Pixels by which a round corner reaches inside a box.
 _RULING_INK, _RULING_REST = 0.3, 0.25  # Rulings are sparse, with little off their lines.
+_BESIDE = ndimage.generate_binary_structure(2, 1)
+_RING_REACH = 5  # Pixels from a toggle to the far side of its focus ring.
 _PAGE_MARGINS = 20  # Pixels; a line that spans all but these is a divider.
 
 
@@ -39,7 +45,8 @@ class Panel:
     inner: Box
     fill: tuple[int, ...]
     outlined: bool
-    holds_panels: bool = False
+    # The indices of the panels that lie directly on it.
+    parts: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -47,8 +54,10 @@ class Shapes:
     # Largest first.
     panels: list[Panel]
     pictures: list[Box]
+    toggles: list[Thing]
     # For each pixel, the index of the innermost panel, or -1.
     innermost: NDArray[np.int16]
+    is_toggle: Mask
 
     def enclosure(self, box: Box) -> int:
         return int(self.innermost[(box[1] + box[3]) // 2, (box[0] + box[2]) // 2])
@@ -67,16 +76,27 @@ def find_shapes(pixels: Pixels, inked: Mask, words: Sequence[Word]) -> Shapes:
     edges[:-1] |= _differ(pixels[:, 1:], pixels[:, :-1])
 
     panels = sorted(_panels(pixels, edges), key=lambda panel: -area(panel.box))
+    toggles = find_toggles(pixels, edges, (panel.box for panel in panels), words)
+    # A toggle's knob, tick and focus ring are no shapes of their own.
+    is_toggle = np.zeros((height, width), bool)
+    for toggle in toggles:
+        left, top, right, bottom = toggle.box
+        reach = _RING_REACH if has_ring(pixels, toggle.box) else 1
+        around = np.s_[
+            max(top - reach - 1, 0) : bottom + reach, max(left - reach - 1, 0) : right + reach
+        ]
+        is_toggle[top:bottom, left:right], edges[around] = True, False
+        panels = [each for each in panels if not is_within(each.inner, toggle.box, reach + 1)]
     innermost = np.full((height, width), -1, np.int16)
     kept: list[Panel] = []
     for panel in panels[:_MOST_SHAPES]:
         left, top, right, bottom = panel.box
         outer = innermost[(top + bottom) // 2, (left + right) // 2]
         if outer >= 0 and _is_border_of(kept[outer], panel):
-            kept[outer] = Panel(kept[outer].box, panel.inner, panel.fill, True)
+            kept[outer] = Panel(kept[outer].box, panel.inner, panel.fill, True, kept[outer].parts)
         else:
             if outer >= 0:
-                kept[outer].holds_panels = True
+                kept[outer].parts.append(len(kept))
             innermost[top:bottom, left:right] = len(kept)
             kept.append(panel)
     for panel in kept:
@@ -86,7 +106,7 @@ def find_shapes(pixels: Pixels, inked: Mask, words: Sequence[Word]) -> Shapes:
         margin = 2 + int(word.em * _WORD_MARGIN)
         edges[max(top - 2, 0) : bottom + margin + 1, max(left - margin, 0) : right + margin] = False
     pictures = sorted(_pictures(edges, inked), key=lambda box: -area(box))
-    return Shapes(kept, pictures[:_MOST_SHAPES], innermost)
+    return Shapes(kept, pictures[:_MOST_SHAPES], toggles, innermost, is_toggle)
 
 
 def _differ(a: Pixels, b: Pixels) -> Mask:
@@ -98,7 +118,7 @@ def _differ(a: Pixels, b: Pixels) -> Mask:
 
 def _regions(mask: Mask, height: int, width: int) -> Iterator[tuple[Box, Mask]]:
     labels = np.empty(mask.shape, np.int32)
-    ndimage.label(mask, output=labels)
+    ndimage.label(mask, _BESIDE, output=labels)
     for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
         if rows.stop - rows.start >= height and columns.stop - columns.start >= width:
             box = columns.start, rows.start, columns.stop, rows.stop
@@ -169,7 +189,12 @@ def _trimmed(shares: list[float]) -> tuple[int, int]:
 
 def _border(outwards: Pixels) -> int:
     """How many of the pixels that lead away from a panel come before even colour."""
-    line = outwards[:, : _WIDEST_BORDER + 3].T.tolist()
+    return _border_of(outwards[:, : _WIDEST_BORDER + 3].T.tobytes())
+
+
+@lru_cache(maxsize=4096)
+def _border_of(colours: bytes) -> int:
+    line = [colours[at : at + 3] for at in range(0, len(colours), 3)]
     for width in range(min(_WIDEST_BORDER + 1, len(line))):
         beyond = line[width : width + 3]
         if all(

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.browser.dom.effects import EFFECT_STYLES, NO_EFFECTS, effects_of
 from harness.browser.dom.page import Json
 from harness.browser.dom.planes import NEAR_ZERO, Plane, Rect, project, warp_at
 from harness.browser.dom.proposals import (
@@ -17,18 +19,11 @@ from harness.browser.dom.proposals import (
     look_of,
 )
 
-_MOVES = ("transform", "rotate", "scale", "translate", "offset-path")
-_VEILS = ("clip-path", "mask-image", "filter")
 STYLES = (
     *TEXT_STYLES,
-    *_MOVES,
-    *_VEILS,
-    "overflow-y",
+    *EFFECT_STYLES,
     "columns",
     "-webkit-user-modify",
-    "opacity",
-    "zoom",
-    "background-clip",
     "background-color",
     "background-image",
 )
@@ -37,8 +32,9 @@ STYLES = (
 _CONTROLS = {"INPUT", "TEXTAREA", "SELECT", "OPTION", "OPTGROUP", "DETAILS", "IMG", "use"}
 _WORDLESS_INPUTS = {"checkbox", "radio", "range", "color"}
 _SVG_TEXT = "text"
-_PICTURES = {"IMG", "CANVAS", "VIDEO", "IFRAME", "OBJECT", "EMBED", "svg"}
+PICTURES = {"IMG", "CANVAS", "VIDEO", "IFRAME", "OBJECT", "EMBED", "svg"}
 _ELEMENT = 1
+_OPEN = (-math.inf, -math.inf, math.inf, math.inf)
 _NODES_PER_LAYER = 1 << 24  # More than any document has, so that paint order outranks node order.
 
 
@@ -53,7 +49,11 @@ class _Ancestry(NamedTuple):
     in_svg_text: bool = False
     veiled: bool = False
     # Left, top, right and bottom, in the document, of what scrolling boxes let through.
-    opening: Rect = (-math.inf, -math.inf, math.inf, math.inf)
+    opening: Rect = _OPEN
+    # The same for what is positioned absolutely, which boxes that are not positioned do not cut.
+    outer_opening: Rect = _OPEN
+    # Its style does not say where it is painted.
+    masked: bool = False
 
 
 class Line(NamedTuple):
@@ -66,6 +66,7 @@ class Line(NamedTuple):
     # SVG text says how it is turned within its frame.
     turn: Plane | None = None
     clipped: bool = False
+    control: int | None = None
 
 
 def _text_starts(boxes: Json) -> NDArray[np.intp]:
@@ -82,7 +83,10 @@ def _text_starts(boxes: Json) -> NDArray[np.intp]:
 
 
 class DomDocument:
-    """One document of a `DOMSnapshot`. `frame` maps its viewport to the screen."""
+    """One document of a `DOMSnapshot`. `frame` maps its viewport to the screen.
+
+    The snapshot also has the names of the `styles` that it was taken with.
+    """
 
     def __init__(
         self, snapshot: Json, index: int, frame: Plane | None, viewport: tuple[int, int]
@@ -94,7 +98,7 @@ class DomDocument:
         self._nodes, self._layout = document["nodes"], document["layout"]
         self._boxes = document["textBoxes"]
         self._starts = _text_starts(self._boxes)
-        self._scroll = [document["scrollOffsetX"], document["scrollOffsetY"], 0, 0]
+        self.scroll = [document["scrollOffsetX"], document["scrollOffsetY"], 0, 0]
         self.frame_id = self._strings[document["frameId"]]
         self.backend_ids: list[int] = self._nodes["backendNodeId"]
         owners = self._layout["nodeIndex"]
@@ -104,9 +108,9 @@ class DomDocument:
         self._ancestries = {-1: _Ancestry()}
         self._styles: dict[tuple[int, ...], dict[str, str]] = {}
         self._looks: dict[tuple[int, float, bool], Look | None] = {}
-        self._elements = {
+        self.elements = {
             node: rect
-            for entry, rect in self._in_view(self._layout["bounds"], self._scroll)
+            for entry, rect in self._in_view(self._layout["bounds"], self.scroll)
             if self._nodes["nodeType"][node := owners[entry]] == _ELEMENT
             and self._entry_of[node] == entry
             and not self.ancestry(node).faded
@@ -116,32 +120,43 @@ class DomDocument:
         return DomDocument(self._snapshot, self._children[node], frame, self._viewport)
 
     def frames(self) -> Iterator[int]:
-        return (node for node in self._elements if node in self._children and self._visible(node))
+        return (node for node in self.elements if node in self._children and self.is_visible(node))
 
     def text_holders(self) -> Iterator[int]:
-        for node in self._elements:
-            name = self._name(node)
-            in_columns = self._style(self._entry_of[node])["columns"] not in ("auto", "auto auto")
-            if name == _SVG_TEXT or in_columns or (name in _CONTROLS and self._visible(node)):
-                given = [self._strings[index] for index in self._nodes["attributes"][node]]
-                attributes = dict(zip(given[::2], given[1::2], strict=True))
+        for node in self.elements:
+            name = self.name(node)
+            in_columns = self.style(node)["columns"] not in ("auto", "auto auto")
+            if name == _SVG_TEXT or in_columns or (name in _CONTROLS and self.is_visible(node)):
+                attributes = self.attributes(node)
                 wordless = name == "INPUT" and attributes.get("type") in _WORDLESS_INPUTS
                 if not wordless and (name != "IMG" or attributes.get("alt")):
                     yield node
 
     def covers(self) -> Iterator[tuple[float, ...]]:
-        for node, rect in self._elements.items():
-            style = self._style(self._entry_of[node])
-            if self._visible(node) and (
-                self._name(node) in _PICTURES
-                or style["background-image"] != "none"
-                or not style["background-color"].startswith("rgba")
-            ):
-                yield (*rect, self._depth(node))
+        """What surely lies in front of something, so that no hidden element counts as a cover."""
+        for node in self.elements:
+            style = self.style(node)
+            is_picture = self.name(node) in PICTURES or style["background-image"] != "none"
+            is_filled = is_picture or not style["background-color"].startswith("rgba")
+            if is_filled and self.is_visible(node) and not self.ancestry(node).masked:
+                left, top, right, bottom = self.uncut(node)
+                if left < right and top < bottom:
+                    yield left, top, right, bottom, self.depth(node)
+
+    def uncut(self, node: int) -> Rect:
+        """Left, top, right and bottom on the screen of what scrolling boxes leave of a node."""
+        x, y, width, height = self._layout["bounds"][self._entry_of[node]]
+        left, top, right, bottom = self.ancestry(node).opening
+        left, top = max(left, x), max(top, y)
+        width, height = min(right, x + width) - left, min(bottom, y + height) - top
+        rect = [left - self.scroll[0], top - self.scroll[1], max(width, 0), max(height, 0)]
+        if self._frame is not None:
+            rect = project(self._frame, np.array([rect]))[0].tolist()
+        return rect[0], rect[1], rect[0] + rect[2], rect[1] + rect[3]
 
     def lines(self) -> Iterator[Line]:
         boxes = self._boxes
-        for box, rect in self._in_view(boxes["bounds"], self._scroll):
+        for box, rect in self._in_view(boxes["bounds"], self.scroll):
             entry = boxes["layoutIndex"][box]
             node = self._layout["nodeIndex"][entry]
             around = self.ancestry(node)
@@ -160,7 +175,7 @@ class DomDocument:
 
     def inner_lines(self, node: int, texts: list[Json]) -> Iterator[Line]:
         around = self.ancestry(node)
-        editable = self._name(node) in ("INPUT", "TEXTAREA")
+        editable = self.name(node) in ("INPUT", "TEXTAREA")
         for text in texts:
             style = dict(zip(TEXT_STYLES, text["style"], strict=True))
             scale = text["scale"] or around.zoom
@@ -184,7 +199,7 @@ class DomDocument:
                 if plane is None:
                     continue
             warp = None if plane is None else warp_at(plane, line.rect)
-            depth, moved = self._depth(line.node), around.moved or warp is not None
+            depth, moved = self.depth(line.node), around.moved or warp is not None
             proposal = Proposal(
                 line.text,
                 line.look,
@@ -195,6 +210,7 @@ class DomDocument:
                 line.editable,
                 line.overridden,
                 veiled=around.veiled or line.clipped,
+                control=line.control,
             )
             if proposal.legible(self._viewport):
                 yield from proposal.orientations()
@@ -212,27 +228,29 @@ class DomDocument:
         return around
 
     def _descend(self, around: _Ancestry, node: int) -> _Ancestry:
-        style = self._style(self._entry_of[node])
-        moves = [name for name in _MOVES if style[name] != "none"]
-        only_shifts = style["transform"].startswith("matrix(1, 0, 0, 1,")
-        warps = any(name != "transform" or not only_shifts for name in moves)
-        warps |= self._name(node) == "foreignObject"
-        opening = around.opening
-        if style["overflow-y"] != "visible" and self._name(node) not in ("HTML", "BODY"):
-            x, y, width, height = self._layout["bounds"][self._entry_of[node]]
+        entry, name = self._entry_of[node], self.name(node)
+        own = effects_of(tuple(map(self.style(node).__getitem__, EFFECT_STYLES)))
+        if own is NO_EFFECTS and name not in (_SVG_TEXT, "foreignObject"):
+            return around
+        escapes = {"fixed": _OPEN, "absolute": around.outer_opening}
+        opening = escapes.get(own.position, around.opening)
+        if own.cuts and name not in ("HTML", "BODY"):
+            x, y, width, height = self._layout["bounds"][entry]
             opening = (
                 *map(max, opening[:2], (x, y)),
                 *map(min, opening[2:], (x + width, y + height)),
             )
         return _Ancestry(
-            around.faded or style["opacity"] == "0",
-            around.zoom * float(style["zoom"] or 1),
-            around.clips_background or "text" in style["background-clip"],
-            around.moved or bool(moves),
-            node if warps else around.warped_by,
-            around.in_svg_text or self._name(node) == _SVG_TEXT,
-            around.veiled or any(style[name] != "none" for name in _VEILS),
+            around.faded or own.fades,
+            around.zoom * own.zoom,
+            around.clips_background or own.clips_background,
+            around.moved or own.moves,
+            node if own.warps or name == "foreignObject" else around.warped_by,
+            around.in_svg_text or name == _SVG_TEXT,
+            around.veiled or own.veils,
             opening,
+            opening if own.moves or own.position != "static" else around.outer_opening,
+            around.masked or own.masks,
         )
 
     def _cut(self, whole: str, box: int) -> str:
@@ -254,8 +272,9 @@ class DomDocument:
     def _style(self, entry: int) -> dict[str, str]:
         key = tuple(self._layout["styles"][entry])
         if key not in self._styles:
-            values = (self._strings[value] for value in key or [-1] * len(STYLES))
-            self._styles[key] = dict(zip(STYLES, values, strict=True))
+            names = self._snapshot["styles"]
+            values = (self._strings[value] for value in key or [-1] * len(names))
+            self._styles[key] = dict(zip(names, values, strict=True))
         return self._styles[key]
 
     def _look(self, entry: int, around: _Ancestry) -> Look | None:
@@ -265,12 +284,30 @@ class DomDocument:
             self._looks[key] = look_of(style, around.zoom, around.clips_background)
         return self._looks[key]
 
-    def _name(self, node: int) -> str:
+    def style(self, node: int) -> dict[str, str]:
+        return self._style(self._entry_of[node])
+
+    def attributes(self, node: int) -> dict[str, str]:
+        given = [self._strings[index] for index in self._nodes["attributes"][node]]
+        return dict(zip(given[::2], given[1::2], strict=True))
+
+    def parent(self, node: int) -> int:
+        return int(self._nodes["parentIndex"][node])
+
+    def node_of(self, backend_id: int | None) -> int | None:
+        """The node with that number of the browser's, if it is laid out in this document."""
+        return self._laid_out.get(backend_id)
+
+    @cached_property
+    def _laid_out(self) -> dict[int | None, int]:
+        return {self.backend_ids[node]: node for node in self._entry_of}
+
+    def name(self, node: int) -> str:
         return self._strings[int(self._nodes["nodeName"][node])]
 
-    def _visible(self, node: int) -> bool:
-        return self._style(self._entry_of[node])["visibility"] == "visible"
+    def is_visible(self, node: int) -> bool:
+        return self.style(node)["visibility"] == "visible"
 
-    def _depth(self, node: int) -> int:
+    def depth(self, node: int) -> int:
         layer: int = self._layout["paintOrders"][self._entry_of[node]]
         return layer * _NODES_PER_LAYER + node

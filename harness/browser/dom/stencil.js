@@ -8,6 +8,7 @@
   const BIDI = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
   const NAMELESS = /[\p{Co}\p{Cn}\p{Cs}\ufffc]/u;
   const CURSIVE = /[\u0600-\u0dff\u1780-\u18af\ufb50-\ufeff]/;
+  const NON_JOINER = "\u200c";
   const STRETCHES = { "50%": "ultra-condensed", "62.5%": "extra-condensed", "75%": "condensed",
     "87.5%": "semi-condensed", "112.5%": "semi-expanded", "125%": "expanded",
     "150%": "extra-expanded", "200%": "ultra-expanded" };
@@ -274,6 +275,12 @@
         ? [word.width - cuts[index + 1], word.width - cuts[index]] : [cuts[index], cuts[index + 1]];
       return { letter, ...reading(letter), from: start + from, to: start + to, samples: [], tints: [] };
     }).filter((cell) => cell.letter.replace(IGNORABLE, "") || cell.to - cell.from > NO_WIDTH);
+    // A non-joiner can be seen where it changes the shapes of the letters around it.
+    cells.forEach((cell, index) => {
+      const pair = cell.letter + (cells[index + 1]?.letter ?? "");
+      if (!cell.text || !cell.letter.includes(NON_JOINER) || !CURSIVE.test(cell.text)) return;
+      if (Math.abs(widthOf(pair) - widthOf(pair.replaceAll(NON_JOINER, ""))) > LAYOUT_ROUNDING) cell.text += NON_JOINER;
+    });
     // Joined scripts draw some letters as part of the one before.
     for (let i = cells.length - 1; i > 0; i--) {
       const [before, cell] = [cells[i - 1], cells[i]];

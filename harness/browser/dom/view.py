@@ -12,23 +12,25 @@ from itertools import product
 import numpy as np
 from PIL import Image
 
-from harness.browser.dom.erasing import erase
+from harness.browser.dom.labels import Labeller
 from harness.browser.dom.layout import LayoutReader
 from harness.browser.dom.matching import Pixels
 from harness.browser.dom.page import Send
-from harness.browser.dom.phrases import phrases_of
-from harness.browser.dom.roles import Thing, things_of
-from harness.browser.dom.shapes import find_shapes
+from harness.browser.dom.painting import Painting
+from harness.browser.dom.things import Thing, in_reading_order
 from harness.browser.dom.words import WordReader
-from harness.core.scene import DomNode
+from harness.core.scene import MARKS, DomNode
 
 
 class DomView:
-    """Lists what a page visibly shows. `send` sends it a DevTools command."""
+    """Lists what a page visibly shows. `send` sends it a DevTools command.
+
+    If it is `labelled`, a painted control also has the role, state and name of its markup.
+    """
 
     def __init__(self, send: Send, *, labelled: bool = False) -> None:
-        self._labelled = labelled
-        self._layout = LayoutReader(send)
+        self._labeller = Labeller(send) if labelled else None
+        self._layout = LayoutReader(send, with_controls=labelled)
         self._words = WordReader()
         self._screenshot = b""
         self._nodes: dict[str, DomNode] = {}
@@ -36,7 +38,8 @@ class DomView:
 
     async def take(self, screenshot: bytes) -> list[DomNode]:
         """The view that goes with `screenshot`, a PNG of the viewport as it is now."""
-        if screenshot != self._screenshot:
+        # A label can change while the pixels do not.
+        if self._labeller or screenshot != self._screenshot:
             self._nodes = {node.ref: node for node in self._name(await self._read(screenshot))}
             self._screenshot = screenshot
         return list(self._nodes.values())
@@ -52,9 +55,10 @@ class DomView:
         image = Image.open(BytesIO(screenshot), formats=["PNG"])
         layout, pixels = await asyncio.gather(self._layout.read(image.size), _decode(image))
         words = await self._words.read(pixels, layout)
-        bare, inked = erase(pixels, words)
-        shapes = find_shapes(bare, inked, words)
-        return things_of(list(phrases_of(words, bare, shapes.enclosure)), shapes, bare)
+        painting = Painting(pixels, list(words))
+        if self._labeller:
+            return in_reading_order(await self._labeller.things(painting, words, layout))
+        return in_reading_order(painting.things(list(words)))
 
     def _name(self, things: list[Thing]) -> Iterator[DomNode]:
         """Give each thing a ref: its old one if it stayed in place, or else a new one."""
@@ -63,7 +67,7 @@ class DomView:
         earlier = {
             _identity(node.role, node.text, node.box): node.ref for node in self._nodes.values()
         }
-        for role, text, (left, top, right, bottom) in things:
+        for role, text, (left, top, right, bottom), marks, color, name in things:
             box = left, top, right - left, bottom - top
             kind, x, y = _identity(role, text, box)
             nearby = ((kind, x + dx, y + dy) for dx, dy in product((0, -1, 1), repeat=2))
@@ -71,7 +75,7 @@ class DomView:
             if ref is None:
                 self._refs_given += 1
                 ref = f"e{self._refs_given}"
-            yield DomNode(ref, role, text, box)
+            yield DomNode(ref, role, text, box, tuple(sorted(marks, key=MARKS.index)), color, name)
 
 
 def _identity(role: str, text: str, box: tuple[int, int, int, int]) -> tuple[str, int, int]:

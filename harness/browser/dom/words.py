@@ -1,16 +1,15 @@
 """Decides which of the proposed words the screenshot shows."""
 
 import asyncio
-import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from harness.browser.dom.erasing import caret_columns
+from harness.browser.dom.evidence import Found, trusted, without_rivals
 from harness.browser.dom.layout import Layout
 from harness.browser.dom.matching import FAINTEST_INK, Pixels, Placed, match
 from harness.browser.dom.page import World, unless_gone
@@ -19,14 +18,7 @@ from harness.browser.dom.reading import Reading, Word, read_match
 from harness.browser.dom.stencils import Stencil, draw
 
 _KEPT_SAMPLES = 2_000_000  # Bounds the memory of remembered stencils.
-_SURE_LETTERS = 3  # Fewer solid letters can come close by chance.
-_SHARED_INK = 0.25  # Neighbours share less of their ink; with more, one word hides under another.
 _STENCIL_COST = 100  # In samples, so that empty stencils count too.
-_LETTERS_TOP, _LETTERS_BOTTOM = 0.15, 0.85  # The part of a line's height that letters fill.
-_VEILED_MERIT = 0.6  # Text that may be hidden yields to a rival in plain sight.
-_MERIT_SCALE, _MERIT_DIGITS = 100, 3  # Merits that round alike tie, and paint order decides.
-_THICKEST_UNDERLINE, _UNDERLINE_GAP = 2, 3  # Pixels; such a bar under a word is no `_`.
-_CLEAR_PAPER = 0.3  # Of the way to ink; with more around it, a dot is part of a picture.
 
 
 class WordReader:
@@ -38,13 +30,15 @@ class WordReader:
         self._readings: dict[Hashable, Reading] = {}
         self._earlier: dict[Hashable, Reading] = {}
 
-    async def read(self, pixels: Pixels, layout: Layout) -> list[Word]:
+    async def read(self, pixels: Pixels, layout: Layout) -> dict[Word, Proposal]:
+        """Each painted word, and the proposal that it came from."""
         _, height, width = pixels.shape
         self._earlier, self._readings = self._readings, {}
         if self._kept_samples > _KEPT_SAMPLES:
             self._stencils, self._kept_samples = {}, 0
         covers = np.array(layout.covers, float).reshape(-1, 5)
         best: list[list[Word]] = [[] for _ in layout.proposals]
+        scraps: list[Found] = []
 
         carets = [
             caret_columns(pixels, proposal.rect) if proposal.editable else None
@@ -64,8 +58,10 @@ class WordReader:
             readings = self._lay_over(pixels, [attempt[1:] for attempt in tries])
             for (index, _, proposal, _), reading in zip(tries, readings, strict=True):
                 if reading:
-                    words, complete = _trusted(reading, proposal, covers, width)
+                    words, complete = trusted(reading, proposal, covers, width)
                     best[index] = max(best[index], words, key=_worth)
+                    own = reading.moved(reading.scraps, proposal.anchor, width)
+                    scraps += ((scrap, proposal) for scrap in own)
                     if complete:
                         unsettled.discard(index)
         found = [
@@ -73,7 +69,7 @@ class WordReader:
             for (_, proposal), words in zip(layout.proposals, best, strict=True)
             for word in words
         ]
-        return _without_rivals(found, pixels)
+        return without_rivals(found, scraps, covers, pixels)
 
     async def _draw(self, wanted: Sequence[tuple[World, Sketch]]) -> None:
         missing: dict[World, dict[Sketch, None]] = defaultdict(dict)
@@ -117,44 +113,6 @@ class WordReader:
         return [self._readings.get(key) for key in keys]
 
 
-def _trusted(
-    reading: Reading, proposal: Proposal, covers: NDArray[np.float64], stride: int
-) -> tuple[list[Word], bool]:
-    """The words to believe, and if that is all. Under a cover, a close match is not enough."""
-    words, complete = list(reading.exact), reading.complete
-    # A line's box is taller than its letters, and often reaches under its neighbours.
-    left, top, width, height = proposal.rect
-    line = left, top + height * _LETTERS_TOP, left + width, top + height * _LETTERS_BOTTOM
-    is_covered = bool(reading.close) and _is_covered(line, proposal.depth, covers)
-    for whole, pieces in reading.close:
-        if is_covered or (proposal.veiled and whole.solid < _SURE_LETTERS and not whole.vouched):
-            words += pieces
-            complete = False
-        else:
-            words.append(whole)
-    x, y = proposal.anchor[0] - reading.anchor[0], proposal.anchor[1] - reading.anchor[1]
-    if x or y:
-        words = [word.shifted(x, y, stride) for word in words]
-    # Letters that a hidden word shares with a picture of another would tell how alike they are.
-    return [
-        word
-        for word in words
-        if word.whole or not _is_covered(_middle(word), proposal.depth, covers)
-    ], complete
-
-
-def _middle(word: Word) -> Sequence[float]:
-    left, top, right, bottom = word.box
-    return [(left + right) / 2, (top + bottom) / 2] * 2
-
-
-def _is_covered(box: Sequence[float], depth: int, covers: NDArray[np.float64]) -> bool:
-    left, top, right, bottom = box
-    x, y, width, height, later = covers.T
-    overlap = (x < right) & (x + width > left) & (y < bottom) & (y + height > top)
-    return bool((overlap & (later > depth)).any())
-
-
 def _stood_up(word: Word, proposal: Proposal) -> Word:
     """An upright letter of vertical text, as a word that runs downwards."""
     x, top, _, height = proposal.rect
@@ -163,41 +121,3 @@ def _stood_up(word: Word, proposal: Proposal) -> Word:
 
 def _worth(words: list[Word]) -> tuple[int, float]:
     return sum(len(word.letters) for word in words), sum(word.merit for word in words)
-
-
-def _without_rivals(found: list[tuple[Word, Proposal]], pixels: Pixels) -> list[Word]:
-    """The words that best explain their ink, so that none can hide under another."""
-
-    def rank(pair: tuple[Word, Proposal]) -> tuple[float, ...]:
-        word, proposal = pair
-        merit = word.merit * (_VEILED_MERIT if proposal.veiled else 1)
-        return (
-            word.solid > 0 or word.vouched,
-            round(math.asinh(merit * _MERIT_SCALE), _MERIT_DIGITS),
-            proposal.depth,
-        )
-
-    claimed = np.zeros(pixels[0].size, bool)
-    kept = []
-    for word, _ in sorted(found, key=rank, reverse=True):
-        if np.count_nonzero(claimed[word.core]) < _SHARED_INK * len(word.core):
-            claimed[word.ink] = True
-            kept.append(word)
-    inked = claimed.reshape(pixels.shape[1:])
-    return [word for word in kept if word.solid or word.vouched or _is_clear(word, pixels, inked)]
-
-
-def _is_clear(word: Word, pixels: Pixels, inked: NDArray[np.bool_]) -> bool:
-    """Whether there is nothing but paper and other words around it."""
-    left, top, right, bottom = word.box
-    is_underline = (
-        bottom - top <= _THICKEST_UNDERLINE
-        and inked[max(top - _UNDERLINE_GAP, 0) : top, left + 1 : right - 1].any()
-    )
-    if is_underline:
-        return False
-    around = slice(max(top - 2, 0), bottom + 2), slice(max(left - 2, 0), right + 2)
-    others = pixels[:, *around][:, ~inked[around]].T - np.array(word.paper)
-    return bool(
-        (np.linalg.norm(others, axis=1) < _CLEAR_PAPER * math.dist(word.colour, word.paper)).all()
-    )

@@ -14,6 +14,11 @@ WAYS_TO_HIDE = (
     "z-index:5;width:0;overflow:hidden",
     "z-index:5;opacity:0;background:red",
     "visibility:hidden",
+    "z-index:5;clip-path:circle(0);background:#fff",
+    "z-index:5;mask:linear-gradient(#0000,#0000);background:red",
+    "z-index:5;filter:opacity(0);background:#fff",
+    "z-index:5;color:#0000",
+    "z-index:5;mask:linear-gradient(#000,#000) 0 0/0 0 no-repeat;background:red",
 )
 SKINS = (
     "",
@@ -23,6 +28,7 @@ SKINS = (
     "background:#036;color:#fff",
     "color:#00c;text-decoration:underline",
 )
+RULES = ("width:40px;border-top:1px solid", "height:20px;border-left:1px solid #888")
 
 
 def _word(rng):
@@ -34,17 +40,30 @@ def _place(x, y, font, style, text):
     return f'<div style="{at};{style}">{text}</div>'
 
 
-def clutter(seed):
-    """The page, and where its words are. An opaque sheet lies under them."""
+def clutter(seed, crowded=False):
+    """The page, and where its words are. An opaque sheet lies under them.
+
+    On a crowded page, words run into each other and lines run through them.
+    """
     rng = random.Random(seed)
     spots = [
         (x, y, f"{rng.choice((10, 13, 16, 20))}px {rng.choice(FONTS)}", _word(rng))
         for x in range(4, 300, 105)
         for y in range(4, 220, 29)
     ]
+    rules = ""
+    if crowded:
+        spots += [
+            (x + rng.randint(-6, 30), y + rng.randint(-12, 12), font, _word(rng))
+            for x, y, font, _ in spots
+        ]
+        rules = "".join(
+            _place(x + rng.randint(0, 20), y + rng.randint(0, 16), font, rng.choice(RULES), "")
+            for x, y, font, _ in spots[::3]
+        )
     sheet = '<div style="position:fixed;inset:0;z-index:-1;background:#fff"></div>'
     words = (_place(x, y, font, rng.choice(SKINS), text) for x, y, font, text in spots)
-    return sheet + "".join(words), spots
+    return sheet + "".join(words) + rules, spots
 
 
 def secrets(seed, spots):

@@ -43,7 +43,7 @@ async def test_taking_the_view_changes_nothing(new_game):
         game = await new_game(WATCHED, setup=setup)
         log = await game.do(Wait(), Type(text="x"), Wait(ticks=20))
         outcomes.append((log, game.frames, await game.js(STATE)))
-        if setup.dom:
+        if "dom" in setup.sights:
             assert {"Moving", "txed", "one", "drawn", "framed"} <= set(said(game.scene.dom).split())
     assert outcomes[0] == outcomes[1]
 

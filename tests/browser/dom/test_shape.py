@@ -61,9 +61,13 @@ async def test_markup_does_not_shape_the_view(stage, name):
     await assert_twins(stage, *TWINS[name])
 
 
-@pytest.mark.parametrize("seed", range(12))
-async def test_hidden_words_strewn_over_visible_ones_change_nothing(stage, seed):
-    page, spots = clutter(seed)
+@pytest.mark.parametrize("crowded", [False, True])
+@pytest.mark.parametrize(
+    "seed",
+    [0, 1, 2, 91, 170, 171, *(pytest.param(n, marks=pytest.mark.sweep) for n in range(3, 91))],
+)
+async def test_hidden_words_strewn_over_visible_ones_change_nothing(stage, seed, crowded):
+    page, spots = clutter(seed, crowded)
     await assert_twins(stage, page, page + secrets(seed, spots))
 
 
