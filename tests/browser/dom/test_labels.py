@@ -109,7 +109,10 @@ async def test_a_label_that_changes_alone_is_read_again(labelled):
     assert told(labelled.scene.dom) == [("button", "", "Other")]
 
 
-@pytest.mark.parametrize(("track", "is_leak"), [("dom-labelled", True), ("dom-assisted", False)])
+@pytest.mark.parametrize(
+    ("track", "is_leak"),
+    [("dom-labelled", True), pytest.param("dom-assisted", False, marks=pytest.mark.sweep)],
+)
 async def test_the_audit_catches_a_label_that_gives_the_secret_away(host, tmp_path, track, is_leak):
     adapter = """({
       reset({secretRandom}) { card.ariaLabel = `Card ${Math.floor(secretRandom() * 1000)}` },
