@@ -1,0 +1,79 @@
+"""Simon Tatham's Portable Puzzle Collection, once `fogbox games install puzzles` has built it."""
+
+import json
+import re
+from pathlib import Path
+
+from harness.base.declared import StrictModel, did_you_mean
+from harness.base.errors import InputError
+from harness.browser.game import BrowserGame
+from harness.browser.spec import GameSpec
+from harness.games.protocol import Game
+from harness.games.puzzles.build import PRESETS_FILE
+from harness.games.puzzles.install import identity_of, installed_folder
+from harness.games.puzzles.puzzle import Puzzle, all_puzzles
+from harness.isolation.cache import digest_of
+
+HERE = Path(__file__).parent
+VIEWPORT = [640, 664]
+
+
+class Preset(StrictModel):
+    """An entry of a puzzle's own menu of sizes and difficulties."""
+
+    title: str
+    code: str
+    is_default: bool
+
+    @property
+    def name(self) -> str:
+        return "-".join(re.findall(r"[a-z0-9]+", self.title.lower()))
+
+
+def names() -> list[str]:
+    installed_folder()
+    return list(all_puzzles())
+
+
+def load(name: str) -> Game:
+    if (puzzle := all_puzzles().get(name.lower())) is None:
+        hint = did_you_mean(name.lower(), list(all_puzzles())) or ". `fogbox games` lists them"
+        raise InputError(f"No puzzle {name!r}{hint}")
+    name, folder = name.lower(), installed_folder()
+    listed = json.loads((folder / PRESETS_FILE).read_text("utf-8"))[name]
+    presets = [each for each in map(Preset.model_validate, listed) if puzzle.presets in each.name]
+    default = next((each for each in presets if each.is_default), presets[0])
+    spec = GameSpec.model_validate(
+        {
+            "name": f"puzzles/{name}",
+            "summary": f"{puzzle.title}: {puzzle.summary}",
+            "entry": f"index.html?{name}",
+            "viewport": VIEWPORT,
+            "score_range": [0, 1],
+            # The hardest presets are found by trial and error, which can take long.
+            "load_timeout": 300,
+            "params": {
+                "preset": {
+                    "default": default.name,
+                    "choices": [each.name for each in presets],
+                    "description": "The size and difficulty.",
+                }
+            },
+        }
+    )
+    adapter = _adapter(name, puzzle, presets)
+    build = digest_of([identity_of(folder), spec.model_dump_json(exclude_defaults=True), adapter])
+    return BrowserGame(folder, spec, adapter, source=spec.name, build_hash=build)
+
+
+def _adapter(name: str, puzzle: Puzzle, presets: list[Preset]) -> str:
+    settings = {
+        "goal": puzzle.goal,
+        "keys": puzzle.live_keys,
+        "keypad": puzzle.keypad,
+        "hides": puzzle.hides,
+        "presets": {each.name: {"title": each.title, "code": each.code} for each in presets},
+    }
+    parts = [("adapter.js", settings), *([("solutions.js", name)] if puzzle.scripted else [])]
+    calls = (f"({(HERE / file).read_text('utf-8')})({json.dumps(given)})" for file, given in parts)
+    return f"Object.assign({', '.join(calls)})"
