@@ -17,7 +17,7 @@ from harness.games.protocol import Game
 from harness.games.tasks import match_tasks, with_task
 
 STOCK = Path(__file__).parent / "stock"
-FAMILIES = {"miniwob": "harness.games.miniwob.catalog", "text": "harness.games.text.catalog"}
+FAMILIES = {name: f"harness.games.{name}.catalog" for name in ("miniwob", "puzzles", "text")}
 
 
 class Family(Protocol):

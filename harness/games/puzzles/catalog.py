@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from harness.base.declared import StrictModel, did_you_mean
-from harness.base.errors import InputError
+from harness.base.errors import InfraError, InputError
 from harness.browser.game import BrowserGame
 from harness.browser.spec import GameSpec
 from harness.games.protocol import Game
@@ -27,11 +27,14 @@ class Preset(StrictModel):
 
     @property
     def name(self) -> str:
-        return "-".join(re.findall(r"[a-z0-9]+", self.title.lower()))
+        return "-".join(re.findall(r"[a-z0-9]+", self.title.lower().replace(" x ", "x")))
 
 
 def names() -> list[str]:
-    installed_folder()
+    try:
+        installed_folder()
+    except InfraError as error:  # A cache that cannot be used must not hide the other games.
+        raise InputError(str(error)) from None
     return list(all_puzzles())
 
 

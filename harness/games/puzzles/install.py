@@ -36,7 +36,7 @@ def identity_of(folder: Path) -> str:
 
 
 def install(source: Path | None, tell: Callable[[str], None]) -> Path:
-    """Builds the puzzles, unless they are built already. A failure leaves the last build in place."""
+    """Builds the puzzles unless they are built already. A failure leaves the last build."""
     files = read_source(source) if source else None
     try:
         present = installed_folder()

@@ -25,7 +25,7 @@ _OTHERWISE = "Download the collection's source yourself, and name it with --sour
 
 
 def read_source(path: Path) -> Files:
-    """The files that a build needs, by name. Nothing is unpacked to a path that an archive names."""
+    """The files that a build needs, by name. No path that an archive names is written to."""
     if not path.exists():
         raise InputError(f"{path}: no such folder or archive")
     if path.suffix.lower() == ".dsc" or (path.is_dir() and not (path / _HEADER).exists()):
@@ -125,7 +125,9 @@ def _choose(source: Path, entries: Iterator[_Entry]) -> Files:
             found[path] = read().replace(b"\r\n", b"\n")
     roots = [path.parent for path in found if path.name == _HEADER]
     if not roots:
-        raise InputError(f"{source} is not the source of Simon Tatham's puzzles: it has no {_HEADER}")
+        raise InputError(
+            f"{source} is not the source of Simon Tatham's puzzles: it has no {_HEADER}"
+        )
     root = min(roots, key=lambda folder: (len(folder.parts), folder))
     return {
         path.name: data

@@ -29,6 +29,9 @@ char *getenv(const char *name) { return NULL; }
 void frontend_default_colour(frontend *fe, float *rgb) { rgb[0] = rgb[1] = rgb[2] = 0.9F; }
 char *text_fallback(drawing *dr, const char *const *texts, int n) { return dupstr(texts[0]); }
 
+/* Only Net asks, for its shuffling key, which never reaches it. */
+void get_random_seed(void **seed, int *size) { *seed = dupstr(""), *size = 0; }
+
 /* Each frame is painted whole, so nothing needs saving from under a dragged piece. */
 blitter *blitter_new(drawing *dr, int w, int h) { return (blitter *)&handle; }
 void blitter_free(drawing *dr, blitter *bl) {}
