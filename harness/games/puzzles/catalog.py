@@ -1,18 +1,18 @@
 """Simon Tatham's Portable Puzzle Collection, once `fogbox games install puzzles` has built it."""
 
+import hashlib
 import json
 import re
 from pathlib import Path
 
 from harness.base.declared import StrictModel, did_you_mean
-from harness.base.errors import InfraError, InputError
+from harness.base.errors import InputError
 from harness.browser.game import BrowserGame
 from harness.browser.spec import GameSpec
 from harness.games.protocol import Game
 from harness.games.puzzles.build import PRESETS_FILE
 from harness.games.puzzles.install import identity_of, installed_folder
 from harness.games.puzzles.puzzle import Puzzle, all_puzzles
-from harness.isolation.cache import digest_of
 
 HERE = Path(__file__).parent
 VIEWPORT = [640, 664]
@@ -31,10 +31,7 @@ class Preset(StrictModel):
 
 
 def names() -> list[str]:
-    try:
-        installed_folder()
-    except InfraError as error:  # A cache that cannot be used must not hide the other games.
-        raise InputError(str(error)) from None
+    installed_folder()
     return list(all_puzzles())
 
 
@@ -65,7 +62,8 @@ def load(name: str) -> Game:
         }
     )
     adapter = _adapter(name, puzzle, presets)
-    build = digest_of([identity_of(folder), spec.model_dump_json(exclude_defaults=True), adapter])
+    settings = spec.model_dump_json(exclude_defaults=True)
+    build = hashlib.sha256(f"{identity_of(folder)}{settings}{adapter}".encode()).hexdigest()
     return BrowserGame(folder, spec, adapter, source=spec.name, build_hash=build)
 
 
