@@ -17,6 +17,7 @@ _TALLEST_LINE_FIELD = 56  # Pixels, as in Material Design; a taller box has seve
 _TALLEST_EMPTY, _EMPTY_ASPECT = 120, 3  # Pixels, and width to height: an empty area, not a card.
 _FIELD_ASPECT = 1.2  # A squarer empty box is a cell or a tile.
 _WHITE = 248  # Fields on light pages are white or very nearly.
+_PALE = 236  # A grey field is at least this light, and a title bar is darker.
 _UNTINTED = 32  # Of chroma; slate greys have less, and a notice has more.
 _DARK = 110  # A dark field is darker, in each channel.
 _NATIVE_BORDERS = ((118, 118, 118), (133, 133, 133))  # Chromium's, on light and on dark pages.
@@ -75,7 +76,8 @@ def field_role(contents: Contents, pixels: Pixels) -> str | None:
             is_entered = contents.has_caret and not pictures
             return "textbox" if is_entered or ((is_native or is_area) and not pictures) else None
         aspect = _FIELD_ASPECT if is_native or (is_white and not pictures) else _EMPTY_ASPECT
-        return "textbox" if is_plain and width > aspect * height else None
+        is_pale_or_dark = is_dark or min(panel.fill) >= _PALE
+        return "textbox" if is_plain and is_pale_or_dark and width > aspect * height else None
 
     x0, y0, x1, y1 = box = union(phrase.box for phrase in phrases)
     em = max(phrase.em for phrase in phrases)

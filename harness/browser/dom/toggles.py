@@ -96,6 +96,10 @@ def _square(patch: Patch, paper: Colour) -> Toggle | None:
     inset = border + 1
     inside = patch[inset:-inset, inset:-inset].copy()
     fill = layers[border]
+    # A stretch of a long field has a border only above and below.
+    outlines = [sum(apart(colour, fill) for colour in pair) for pair in outermost]
+    if min(outlines) <= EDGE // 2 and apart(rim, fill) > EDGE:
+        return None
     # A round corner reaches inside.
     for corner in inside, inside[::-1], inside[:, ::-1], inside[::-1, ::-1]:
         corner[0, : 1 + side // _CORNER_STEP] = corner[: 1 + side // _CORNER_STEP, 0] = fill

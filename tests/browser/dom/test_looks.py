@@ -184,6 +184,11 @@ FIELDS = {
         '<input placeholder=Search style="border:0;background:#eaf1fb;padding:12px;width:200px">',
         ["textbox Search dim"],
     ),
+    "six squares long, on a tint": (
+        '<p style="background:#d5e2f0;padding:9px">'
+        '<input style="box-sizing:border-box;width:126px;height:21px;border:1px solid #666">',
+        ["textbox"],
+    ),
     "card": (
         '<div style="border:1px solid #ddd;padding:16px"><b>Title</b><br>Some words</div>',
         ["text Title", "text Some words"],
