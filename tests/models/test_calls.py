@@ -82,7 +82,9 @@ def test_the_model_is_told_what_was_wrong_and_what_is_allowed(tool, args, words)
 def test_positions_and_ranges_are_in_the_models_units():
     make_call(game := Brokered(), "click", {"x": 500, "y": 500}, (5, 10))
     assert game.sent == {"x": 100, "y": 50}
-    assert "from 0 to 990. " in make_call(game, "click", {"x": 0, "y": 1000}, (5, 10)).text
+    make_call(game, "click", {"x": 0, "y": 1000}, (5, 10))
+    assert game.sent == {"x": 0, "y": 99}
+    assert "from 0 to 990. " in make_call(game, "click", {"x": 0, "y": 1010}, (5, 10)).text
 
 
 NAMES = st.sampled_from(["x", "y", "dx", "dy", "ref", "key", "hold", "ticks", "text", "path"])
