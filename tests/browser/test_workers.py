@@ -142,6 +142,19 @@ async def test_an_adapter_may_ask_a_worker(play):
     assert await game.do(Wait()) == 7
 
 
+async def test_a_game_waits_for_a_worker_that_imports_its_engine(play):
+    game = await play(
+        "<script>new Worker('w.js').onmessage = ({data}) => log.push(data)</script>",
+        files={
+            "w.js": "import('./e.js').then((e) => postMessage(e.it))",
+            "e.js": "export let it = 7",
+        },
+        adapter="""({ready: () => log.length, reset: () => log.push(log[0].toFixed()),
+          truth: () => log, status: () => ({})})""",
+    )
+    assert await game.truth() == [7, "7"]
+
+
 async def test_threads_share_memory_and_are_named(play):
     game = await play(
         **with_worker(

@@ -174,7 +174,8 @@ function createStepper(ask) {
       hasFastTimer() ||
       workersDue() <= world.now + 50,
     isStill,
-    isIdle: () => isStill() && !world.notes.unstepped.size,
+    // A worker may be waiting for a module, of which ticks know nothing.
+    isIdle: () => isStill() && !world.notes.unstepped.size && !world.workers.size,
   };
 }
 
