@@ -104,7 +104,7 @@ async def test_a_faulty_adapter_is_named(play, adapter, cause):
 async def test_a_game_that_never_loads_says_what_it_waits_for(play):
     with pytest.raises(FogboxError, match=r"load_timeout.*ready\(\).*engine is not defined.*oops"):
         await play(
-            "<script>oops</script>",
+            "<script>setInterval(() => {}, 99); oops</script>",
             adapter="({ready: () => engine, truth() {}, status() {}})",
             load_timeout=3,
         )

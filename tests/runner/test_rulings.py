@@ -41,7 +41,6 @@ def _hasty(monkeypatch):
 async def press(host, folder, *games, more="", adapter=None):
     """Each of `games` holds the keys for one game, which is then stopped."""
     game = breakable.write_game(folder / "game", more)
-    (game / "w.js").write_text("postMessage(Math.random())")
     if adapter:
         (game / "adapter.js").write_text(adapter)
     source = f"{SDK}for g, keys in zip(games(), {games!r}):\n"
@@ -123,8 +122,8 @@ async def test_an_adapter_that_fails_at_a_later_deal_gives_no_second_try(host, t
 
 
 async def test_a_hang_is_a_loss_in_a_game_that_does_not_repeat(host, tmp_path):
-    worker = "<script>new Worker('w.js').onmessage = e => deal.textContent = e.data</script>"
-    run = await press(host, tmp_path, "w", "aaah", more=worker)
+    noise = "<script>deal.textContent = URL.createObjectURL(new Blob()).slice(-8)</script>"
+    run = await press(host, tmp_path, "w", "aaah", more=noise)
     assert (run.status, run.score, run.result.ruling.fault) == ("agent_error", 0.5, "agent")
     assert row_of(tmp_path).success == 0.5
 

@@ -62,9 +62,7 @@ async def test_costly_truth_is_taken_after_the_game(host, tmp_path, monkeypatch,
 
 
 async def test_truth_is_never_taken_from_a_play_that_went_another_way(host, tmp_path):
-    page = f"""{PAGE}<script>let noise;
-        new Worker(URL.createObjectURL(new Blob(["postMessage(Math.random())"])))
-            .onmessage = ({{data}}) => (noise = data);
+    page = f"""{PAGE}<script>const noise = URL.createObjectURL(new Blob()).slice(-8);
         onkeyup = () => moves == 2 && (out.textContent = noise);</script>"""
     truth = "ready: () => noise, truth() { spin(); return {moves}; }"
     run = await play(host, tmp_path, truth, page=page)
