@@ -115,6 +115,7 @@ def test_a_tight_list_is_quiet_and_the_other_rules_fire_on_comparison(tmp_path):
         "permission-drift",
         "missing-budget",
         "stale-label",
+        "markup-labels",
     }
 
 
