@@ -56,7 +56,7 @@ tools:
     forms: [[x, y], []]
   type:
     params:
-      text: {type: string, max_length: 1000, pattern: '[^\x00-\x08\x0b-\x1f\x7f]*'}
+      text: {type: string, max_length: 1000, pattern: '[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f]*'}
   play:
     params:
       move: {type: string, max_length: 4000}

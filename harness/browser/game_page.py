@@ -70,7 +70,7 @@ class GamePage:
         self._seeds = seeds
         self._stepped = setup.time_mode == "stepped"
         self._has_history = setup.has_history
-        self._time_rules = setup.time_rules
+        self.time_rules = setup.time_rules
         self._reloaded_by: str | None = None
         self._worker_wait: WorkerWait | None = None
         self._is_traversing = False
@@ -179,7 +179,7 @@ class GamePage:
             hasHistory=self._has_history,
             key=self._key,
             origin=ORIGIN,
-            timeRules=self._time_rules,
+            timeRules=self.time_rules,
             reloadedBy=self._reloaded_by,
             draws=asdict(self.draws),
             redraw=self._seeds.redraw and asdict(self._seeds.redraw),

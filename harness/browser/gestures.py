@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from harness.base.errors import InputError
 from harness.browser.devices import Devices
+from harness.browser.keys import as_shortcut
 from harness.core.actions import (
     Action,
     Back,
@@ -41,9 +42,10 @@ class Gestures:
 
     async def perform(self, action: Action) -> None:
         self._ticks_left = action.ticks
-        held = action.key if isinstance(action, Press) else ()
-        for key in action.hold if isinstance(action, Pointer) else held:
-            held = (*held, key)
+        pressed = action.key if isinstance(action, Press) else ()
+        held = action.hold if isinstance(action, Pointer) else pressed
+        # Release 0.1 added Shift for a shortcut's capital, and its records replay so.
+        for key in held if self._page.time_rules == 1 else as_shortcut(held):
             self._devices.key_down(key)
         await self._gesture(action)
         await self._pass(self._ticks_left)

@@ -1,6 +1,7 @@
 """A US keyboard: the code, number and text that belong to each DOM key name."""
 
 import string
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.base.declared import did_you_mean
@@ -78,3 +79,11 @@ def find_key(name: str) -> Key:
     if len(name) == 1:
         return Key(name, text=name if name.isprintable() or ord(name) > 0x9F else "")
     raise ValueError(f"`{name}` is not a DOM key name{did_you_mean(name, list(_KEYS))}")
+
+
+def as_shortcut(chord: Sequence[str]) -> tuple[str, ...]:
+    """The keys that a chord means. `Control+A` names the key marked A, and asks for no Shift."""
+    modifiers = {find_key(name).key for name in chord} & MODIFIER_BITS.keys()
+    if not modifiers or "Shift" in modifiers:
+        return tuple(chord)
+    return tuple(dict.fromkeys(name.lower() if len(name.lower()) == 1 else name for name in chord))

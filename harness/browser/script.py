@@ -11,7 +11,7 @@ _IN_EVERY_THREAD = "wrapping random date timers transfers server ports workers s
 _WORKER_PARTS = f"worker-world {_IN_EVERY_THREAD} in-worker".split()
 _PARTS = (
     f"world {_IN_EVERY_THREAD} document audio media animations confine history clipboard pickers "
-    "pointerlock memory glance restart jobs"
+    "calendar suggestions bubbles pointerlock memory glance restart jobs"
 ).split()
 
 

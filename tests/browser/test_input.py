@@ -1,5 +1,8 @@
+import pytest
+
 from harness.core.actions import Click, Drag, Evaluate, Hover, Point, Press, Scroll, Type, Wait
 from harness.core.ports import Setup
+from harness.runner.plan import prepare_scenario
 
 SELECT = """<select id=s style="height: 20px" onchange="log.push(this.value)">
   <option>one<option>two<option disabled>no<option>three</select>"""
@@ -26,6 +29,25 @@ async def test_typing(play):
     text = "Hi, <é> 漢😀\n" + "long " * 20
     await game.do(Type(text=text + "x"), Press(key=("Backspace",)))
     assert await game.js("t.value") == text
+
+
+@pytest.mark.parametrize("track", ["pure-vision", "dom-assisted"])
+async def test_each_kind_of_line_break_is_typed_once(play, track):
+    text = prepare_scenario("maze", track).manifest.tools["type"].params["text"]
+    game = await play("<textarea id=t autofocus></textarea>" + listening("keydown", "e.key"))
+    keys = await game.do(Type(text=text.check("a\r\nb\nc\rd\r\n\r\n")))
+    assert (await game.js("t.value"), keys.count("Enter")) == ("a\nb\nc\nd\n\n", 5)
+
+
+async def test_a_capital_in_a_shortcut_asks_for_no_shift(play):
+    heard = listening("keydown", "e.code === 'KeyA' ? [e.key, e.shiftKey] : null")
+    game = await play("<input id=a value='old words' autofocus>" + heard)
+    await game.do(Press(key=("Control", "A")), Type(text="new"))
+    assert await game.js("a.value") == "new"
+    chords = [("Alt", "A"), ("Meta", "A"), ("Control", "Shift", "A"), ("A",)]
+    log = await game.do(*(Press(key=key) for key in chords), Click(x=5, y=5, hold=("Alt", "A")))
+    plain, shifted = ["a", False], ["A", True]
+    assert [key for key in log if key] == [plain, plain, plain, shifted, shifted, plain]
 
 
 async def test_clicks_land_on_the_screenshots_pixel(play):

@@ -1,5 +1,5 @@
 // The browser opens a <select>'s list in a window of its own, which no screenshot shows and no
-// click reaches. This list is drawn in the page instead. Other native pickers stay shut.
+// click reaches. This list is drawn in the page instead, as are the pop-ups of the next three files.
 
 const ROW_HEIGHT = 18;
 const COLOURS = `#000000 #808080 #c0c0c0 #ffffff #ff0000 #800000 #ffa500 #ffff00 #808000 #00ff00
@@ -11,9 +11,16 @@ const LIST_STYLE = `
   [role=listbox] > * { height: ${ROW_HEIGHT}px; padding: 0 4px }
   [role=group] { font-weight: bold }
   [aria-disabled=true] { color: #888 }
-  [aria-selected=true] { background: #1967d2; color: #fff }`;
+  [aria-selected=true] { background: #1967d2; color: #fff }
+  .tinted[role=listbox] { background: #e9e9ed; border-color: #e9e9ed }
+  .grid[role=listbox] { display: grid; text-align: center; align-content: start;
+    overflow: auto }
+  .grid[role=listbox] > * { padding: 0 7px } /* Any closer, and a row reads as one phrase. */`;
 
 let picker = null;
+
+const afterDelay = stepped ? schedule : native.setTimeout;
+const setValue = (input, value) => Reflect.set(HTMLInputElement.prototype, "value", value, input);
 
 const isDropDown = (element) =>
   element instanceof HTMLSelectElement &&
@@ -22,13 +29,16 @@ const isDropDown = (element) =>
   !element.matches(":disabled") &&
   getComputedStyle(element, "::picker(select)").appearance !== "base-select";
 
+/** An entry can be picked if it has `choose`, or `next`, which gives the list that follows it. */
+const canPick = (entry) => Boolean(entry.choose ?? entry.next);
+
 function entriesOf(control) {
   if (control instanceof HTMLInputElement) {
     return COLOURS.map((colour) => ({
       label: colour,
       colour,
       isChosen: control.value === colour,
-      choose: () => Reflect.set(HTMLInputElement.prototype, "value", colour, control),
+      choose: () => setValue(control, colour),
     }));
   }
   const isShown = (element) => getComputedStyle(element).display !== "none";
@@ -42,11 +52,13 @@ function entriesOf(control) {
     }));
 }
 
-function rowOf({ label, isGroup, colour, choose }) {
+function rowOf(entry) {
+  const { label, isGroup, colour, span } = entry;
   const row = document.createElement("div");
   row.textContent = label;
   row.role = isGroup ? "group" : "option";
-  row.ariaDisabled = String(!isGroup && !choose);
+  row.ariaDisabled = String(!isGroup && !canPick(entry));
+  if (span) row.style.gridColumn = `span ${span}`;
   if (colour) row.style.borderLeft = `${ROW_HEIGHT}px solid ${colour}`;
   return row;
 }
@@ -67,31 +79,46 @@ function place(list, control, rows) {
   });
 }
 
-function openPicker(control) {
-  closePicker();
-  const entries = entriesOf(control);
+/** An empty box above all of the page and beyond its styles. Removing `host` takes it away. */
+function drawLayer(owner, role, style) {
   const host = document.createElement("fogbox-picker");
   host.style.cssText = "all: initial !important; position: fixed !important";
   host.popover = "manual";
   const root = host.attachShadow({ mode: "open" });
+  const noBackdrop = hasReleasedRules ? "" : ":host::backdrop { display: none !important }";
   root.adoptedStyleSheets = [new CSSStyleSheet()];
-  root.adoptedStyleSheets[0].replaceSync(LIST_STYLE);
-  const list = root.appendChild(document.createElement("div"));
-  list.role = "listbox";
-  for (const entry of entries) entry.row = list.appendChild(rowOf(entry));
+  root.adoptedStyleSheets[0].replaceSync(style + noBackdrop);
+  const box = root.appendChild(document.createElement("div"));
+  box.role = role;
   // Outside a modal dialog, everything is inert.
-  (control.closest("dialog:modal") ?? document.documentElement).append(host);
+  (owner.closest("dialog:modal") ?? document.documentElement).append(host);
   host.showPopover();
-  place(list, control, entries.length);
-  picker = { control, host, list, entries, typed: "" };
-  highlight(entries.find((entry) => entry.isChosen));
+  return { host, box };
 }
 
-function highlight(current) {
+function drawList(control, { entries, columns = 1 }) {
+  const { host, box: list } = drawLayer(control, "listbox", LIST_STYLE);
+  for (const entry of entries) entry.row = list.appendChild(rowOf(entry));
+  if (columns > 1) {
+    list.className = "grid";
+    list.style.gridTemplateColumns = `repeat(${columns}, auto)`;
+  }
+  const cells = entries.reduce((sum, { span = 1 }) => sum + span, 0);
+  place(list, control, Math.ceil(cells / columns));
+  return { control, host, list, entries, columns, typed: "" };
+}
+
+function openPicker(control, contents = { entries: entriesOf(control) }) {
+  closePicker();
+  picker = drawList(control, contents);
+  highlight(picker.entries.find((entry) => entry.isChosen || entry.isStart));
+}
+
+function highlight(current, drawn = picker) {
   if (!current) return;
-  picker.current = current;
-  for (const entry of picker.entries) entry.row.ariaSelected = String(entry === current);
-  const { list } = picker;
+  drawn.current = current;
+  for (const entry of drawn.entries) entry.row.ariaSelected = String(entry === current);
+  const { list } = drawn;
   const top = current.row.offsetTop;
   list.scrollTop = Math.max(Math.min(list.scrollTop, top), top + ROW_HEIGHT - list.clientHeight);
 }
@@ -100,17 +127,28 @@ function closePicker(entry) {
   const control = picker?.control;
   picker?.host.remove();
   picker = null;
-  if (!entry?.choose || entry.isChosen) return;
+  if (entry?.next) openPicker(control, entry.next());
+  else if (entry?.choose && !entry.isChosen) commitChoice(control, entry);
+}
+
+function commitChoice(control, entry) {
   entry.choose();
   control.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   control.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 function pickByKey({ key }) {
-  const enabled = picker.entries.filter((entry) => entry.choose);
+  const enabled = picker.entries.filter(canPick);
   const at = enabled.indexOf(picker.current);
   const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: 1e9, Home: -1e9 };
-  if (key in moves) {
+  const { columns } = picker;
+  if (columns > 1) {
+    Object.assign(moves, { ArrowDown: columns, ArrowUp: -columns, ArrowRight: 1, ArrowLeft: -1 });
+  }
+  const shortcut = enabled.find((entry) => entry.key === key);
+  if (shortcut) {
+    closePicker(shortcut);
+  } else if (key in moves) {
     highlight(enabled[Math.max(0, Math.min(enabled.length - 1, at + moves[key]))]);
   } else if (key === "Escape") {
     closePicker();
@@ -132,8 +170,7 @@ function insteadOfDefault(event, action) {
   let objected = false;
   event.preventDefault = () => (objected = true);
   Object.defineProperty(event, "defaultPrevented", { get: () => objected });
-  const later = stepped ? schedule : native.setTimeout;
-  later(() => objected || action(), 0);
+  afterDelay(() => objected || action(), 0);
 }
 
 // The rest of the click that closed a list belongs to the list too.
@@ -147,7 +184,7 @@ intercept("pointerdown mousedown pointerup mouseup click dblclick contextmenu", 
     if (event.type !== "pointerdown" && target !== picker?.list) event.preventDefault();
     if (event.type !== "mouseup" || !picker || target === picker.list) return;
     const entry = picker.entries.find(({ row }) => row === target);
-    if (!entry || entry.choose) closePicker(entry);
+    if (!entry || canPick(entry)) closePicker(entry);
   } else if (event.type === "mousedown" && event.button === 0 && isDropDown(target)) {
     insteadOfDefault(event, () => (target.focus(), openPicker(target)));
   } else if (event.type === "click" && target instanceof HTMLInputElement) {
@@ -165,24 +202,9 @@ intercept("keydown keypress", (event) => {
   } else if (isDropDown(target) && (opens || event.key === "Enter")) {
     insteadOfDefault(event, () => openPicker(target));
   } else if (opens && /^(date|time|month|week)/.test(target.type)) {
-    event.preventDefault();
+    if (hasReleasedRules) event.preventDefault();
+    else insteadOfDefault(event, () => openCalendar(target));
   }
-});
-
-// The bubble on an invalid field comes and goes by real time, so the field only takes the focus.
-let isChecking = false;
-for (const name of ["Form", "Input", "Select", "TextArea"]) {
-  wrap(window[`HTML${name}Element`].prototype, "checkValidity", (original) => {
-    isChecking = true;
-    const isValid = original();
-    isChecking = false;
-    return isValid;
-  });
-}
-intercept("invalid", (event) => {
-  const field = event.target;
-  const first = field.form?.querySelector(":is(input, select, textarea):invalid") ?? field;
-  if (!isChecking) insteadOfDefault(event, () => first.focus());
 });
 
 HTMLSelectElement.prototype.showPicker = function () {
@@ -190,4 +212,7 @@ HTMLSelectElement.prototype.showPicker = function () {
 };
 HTMLInputElement.prototype.showPicker = function () {
   if (this.type === "color") openPicker(this);
+  else if (hasReleasedRules) return;
+  else if (this.type in CALENDARS) openCalendar(this);
+  else suggest(this);
 };
