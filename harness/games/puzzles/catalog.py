@@ -42,7 +42,7 @@ def load(name: str) -> Game:
     name, folder = name.lower(), installed_folder()
     listed = json.loads((folder / PRESETS_FILE).read_text("utf-8"))[name]
     presets = [each for each in map(Preset.model_validate, listed) if puzzle.presets in each.name]
-    default = next((each for each in presets if each.is_default), presets[0])
+    default = max(presets, key=lambda each: (each.name == puzzle.default, each.is_default))
     spec = GameSpec.model_validate(
         {
             "name": f"puzzles/{name}",

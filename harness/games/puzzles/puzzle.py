@@ -20,6 +20,7 @@ class Puzzle(StrictModel):
     hides: bool = False
     scripted: bool = False
     presets: str = ""
+    default: str = ""
 
     @property
     def live_keys(self) -> list[str]:

@@ -4,6 +4,7 @@
 # hides      it deals from the secret, and has no undo
 # scripted   solutions.js can solve it
 # presets    only presets whose name holds this word are offered
+# default    the default preset, where random play often wins the puzzle's own
 
 blackbox:
   title: Black Box
@@ -102,8 +103,8 @@ guess:
     elsewhere. You lose when the rows run out.
   controls: >-
     Press a digit for each peg, where 1 is the top colour of the tray, and then Enter to submit the row. The
-    left and right arrows move along the row, and l shows the colours' digits. Or drag colours from the tray
-    into the row, and click the small marks beside it to submit.
+    left and right arrows move along the row, up and down choose a colour that Enter puts on a peg, and l shows
+    the colours' digits. Or drag colours from the tray into the row, and click the small marks beside it to submit.
 inertia:
   title: Inertia
   summary: Collect the gems with a ball that slides until it is stopped.
@@ -230,6 +231,7 @@ pegs:
   summary: Jump pegs over each other until one is left.
   # The other boards are the same for every seed, or nearly so.
   presets: random
+  default: random-7x7
   rules: >-
     Leave only one peg. A peg jumps along a row or column, over the peg next to it and into an empty hole
     just beyond; the jumped peg is removed. You lose if several pegs are left and none can jump.
@@ -255,6 +257,7 @@ rect:
 samegame:
   title: Same Game
   summary: Clear the board by removing groups of one colour.
+  default: 15x10-4-colours
   rules: >-
     Remove every square. You can remove a group of two or more squares of one colour that touch along their
     sides. Those above then fall, and columns move left to close any gap. You lose if squares remain but no

@@ -47,7 +47,14 @@
   const fromHere = {
     guess() {
       const pegs = puzzle.report("hidden");
-      return `Press in order: ${[...pegs.map(() => "ArrowLeft"), ...pegs, "Enter"].join(", ")}`;
+      const times = (count, key) => Array(Math.abs(count)).fill(key);
+      // Named keys, not digits, as the audit plays those. No tray has more than ten colours.
+      const home = [...times(pegs.length, "ArrowLeft"), ...times(9, "ArrowUp")];
+      const placing = pegs.flatMap((colour, i) => {
+        const down = colour - (pegs[i - 1] ?? 1);
+        return [...times(down, down > 0 ? "ArrowDown" : "ArrowUp"), "Enter", "ArrowRight"];
+      });
+      return `Press in order: ${[...home, ...placing, "Enter"].join(", ")}`;
     },
     blackbox() {
       const clicks = survey();
