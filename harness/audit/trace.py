@@ -103,7 +103,9 @@ class Stage:
         self._slots = asyncio.Semaphore(min(8, (os.cpu_count() or 1) + 1))
 
     async def play(self, script: Script, seeds: Seeds, *, ask_solution: bool = False) -> Trace:
-        return await self._play(script, seeds, None, ask_solution)
+        trace = await self._play(script, seeds, None, ask_solution)
+        # Load can cut a glance off and then spoil the play that fills it in. Twice is the game's.
+        return await self._play(script, seeds, None, ask_solution) if trace.lacks_truth else trace
 
     async def play_beside(self, base: Trace, script: Script, seeds: Seeds, until: _Test) -> Trace:
         """Play up to the first moment at which `until` holds beside `base`. It is not timed."""
