@@ -16,9 +16,12 @@ from tests.browser.support import write_game
 from tests.support import ROOT
 
 HARNESS = """
-import asyncio, sys
+import asyncio, signal, sys
 from harness.runner.host import Host
 from tests.browser.support import Played
+
+# A background job begins deaf to Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 async def main():
     async with Host("bubblewrap") as host:

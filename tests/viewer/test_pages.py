@@ -119,7 +119,7 @@ async def test_list_boards_and_tracks_with_a_damaged_record(tmp_path, page):
         await page.click("a.row")
         await expect(page.locator("h1")).to_contain_text("peeker")
         await page.click(".heading >> text=raw")
-        await expect(page.locator(".findings")).to_contain_text("hidden-dom")
+        await expect(page.locator(".findings").first).to_contain_text("hidden-dom")
         await page.click("nav >> text=Boards")
         await expect(page.locator(".fogboard .agent", has_text="winner").first).to_be_visible()
         assert await page.evaluate("!window.ran && !document.getElementById('planted')")
