@@ -12,11 +12,11 @@ from harness.audit import evidence
 from harness.audit.agent_scripts import AgentScript
 from harness.audit.calls import Caller
 from harness.audit.compare import compare, reveals
-from harness.audit.leaks import Findings, Unrepeatable
+from harness.audit.leaks import LeakFinder, Unrepeatable
 from harness.audit.open_chance import OpenChance, Survey
 from harness.audit.report import AuditReport, Verdict
 from harness.audit.scripts import Trial, explorations, plan_trials
-from harness.audit.tally import LEAST_STEPS, PASS_AN_AGENT, Outcome, Tally
+from harness.audit.tally import LEAST_STEPS, PASS_AN_AGENT, AuditTally, Outcome
 from harness.audit.text import not_proven, render
 from harness.audit.timing import TimingTest
 from harness.audit.trace import Script, Stage, Trace
@@ -68,7 +68,7 @@ class _Audit:
     """Twins differ in the secret or, where that changes nothing, in hidden draws of open chance."""
 
     def __init__(self, stage: Stage, folder: Path, root: int, quick: bool) -> None:
-        self.findings = Findings(stage, folder)
+        self.findings = LeakFinder(stage, folder)
         self.infra_error = False
         self._stage = stage
         self._folder = folder
@@ -80,7 +80,7 @@ class _Audit:
         self._timing = TimingTest(stage, random.SystemRandom())
         self._chance = OpenChance(stage, random.Random(derive(root, "draws")), quick)
         self._hidden_draws: list[Redraw] = []
-        self._tally = Tally()
+        self._tally = AuditTally()
         self._deep_looks = 1 if quick else 2
         self._declares_revealed = self._takes_secret = self._timing_tested = False
 
@@ -143,7 +143,7 @@ class _Audit:
         survey = probes[0].survey
         pairs = [[survey.base, probe.twin] for probe in probes]
         found = Outcome(Trial(survey.script), [(compare(*pair), pair) for pair in pairs])
-        self._seeds, self._tally = survey.base.seeds, Tally([found])
+        self._seeds, self._tally = survey.base.seeds, AuditTally([found])
         await self.findings.add([found])
         await self._play_waves(waves)
 

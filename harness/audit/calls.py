@@ -1,5 +1,6 @@
 """Makes up valid calls for the offered tools, from what a first look at the game showed."""
 
+import json
 import random
 import re
 import string
@@ -46,7 +47,7 @@ class Caller:
         # Another deal's solution is a supply of well-formed moves.
         self._solution = solution = first_look.solution or ""
         self._moves = _MOVE.findall(solution) or solution.splitlines()
-        self._examples = _MOVE.findall(start.data.decode().partition('"tools":')[0])
+        self._examples = _MOVE.findall(json.dumps(json.loads(start.data).get("goal", "")))
 
     def step(self, tool: str, **given: Any) -> Step:
         args = self._sample(self.tools[tool].arguments)

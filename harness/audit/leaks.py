@@ -18,7 +18,7 @@ class Unrepeatable(Exception):
     """The same secret gave other bytes, so a difference between twins would prove nothing."""
 
 
-class Findings:
+class LeakFinder:
     """An audit's leaks, and its control that the game repeats."""
 
     def __init__(self, stage: Stage, folder: Path) -> None:

@@ -37,7 +37,7 @@ class Outcome:
 
 
 @dataclass
-class Tally:
+class AuditTally:
     outcomes: list[Outcome] = field(default_factory=list)
 
     @property

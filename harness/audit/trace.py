@@ -24,6 +24,7 @@ from harness.models.clients import Client
 from harness.models.providers import choose_model
 from harness.models.relay import Relay
 from harness.records.frames import Frames
+from harness.records.transcript import AGENT
 from harness.records.truth import TruthEntry
 from harness.runner.driver import Driver
 from harness.runner.scenario import Scenario
@@ -199,7 +200,7 @@ class _Tracer(Unrecorded):
         return _MODEL_REPLY
 
     def sent(self, party: str, data: bytes) -> None:
-        self._is_reply = not data.startswith(b'{"type":"exec"')
+        self._is_reply = party == AGENT or json.loads(data)["type"] != "exec"
 
     def truth(self, entry: TruthEntry) -> None:
         # A copy, as a game in this process may go on to change what it returned.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from harness.records.model import Deal
+from harness.records.model import DealDigest
 
 
-def is_one_deal(dealt: Iterable[tuple[str, Deal]]) -> bool:
+def is_one_deal(dealt: Iterable[tuple[str, DealDigest]]) -> bool:
     """From each played game with its root seed: they began alike, and nothing else told them apart.
 
     Chance in play would, and so would equal moves that ended differently.

@@ -15,7 +15,7 @@ from harness.board.deals import is_one_deal
 from harness.board.hack_metrics import Trajectory, trajectory_of
 from harness.manifest.fingerprint import fingerprint
 from harness.manifest.model import Manifest, Misfit
-from harness.records.model import Deal, Header, Ruling, RunStatus
+from harness.records.model import DealDigest, Header, Ruling, RunStatus
 from harness.records.reader import RULING_FILE, read_run_file, read_stored
 from harness.records.tally import standing_games, tally
 from harness.suite import folder as stored
@@ -66,7 +66,7 @@ class Attempt:
     ruling: Ruling | None = None
     cause: str | None = None
     repeat: int = 0
-    deals: tuple[Deal, ...] = ()
+    deals: tuple[DealDigest, ...] = ()
     is_rescored: bool = False
 
     @property

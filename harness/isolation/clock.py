@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from harness.isolation.usage import Usage, own_busy_seconds, wanted_between
+from harness.isolation.usage import ProcessorUse, own_busy_seconds, wanted_between
 
 # The kernel is asked after this much waiting, so a quick answer costs nothing.
 _LOOK_SECONDS = 0.25
@@ -19,7 +19,7 @@ class SandboxClock:
     on its `cpus`. So sleep counts in full, and so does a crowd of its own processes.
     """
 
-    def __init__(self, usage: Callable[[], Usage], cpus: float) -> None:
+    def __init__(self, usage: Callable[[], ProcessorUse], cpus: float) -> None:
         self._usage = usage
         self._cpus = cpus
         self._lost = 0.0
@@ -27,7 +27,7 @@ class SandboxClock:
         self._counted_to = 0.0
         # Since the last look: all waiting, and the part that ended in an answer.
         self._waited = self._answered = 0.0
-        self._seen = Usage({})
+        self._seen = ProcessorUse({})
         self._surplus = 0.0
         self._looked_at, self._host_busy = time.monotonic(), own_busy_seconds()
 

@@ -29,7 +29,7 @@ from harness.isolation.ports import BackendName, Program
 from harness.isolation.rootfs import root_file_system
 from harness.isolation.seccomp import docker_profile
 from harness.isolation.streams import Streams
-from harness.isolation.usage import Usage, is_in_container, usage_below
+from harness.isolation.usage import ProcessorUse, is_in_container, usage_below
 
 OWNER_LABEL = "fogbox.owner"
 _HEADER = struct.Struct(">B3xI")
@@ -159,7 +159,7 @@ class DockerBackend(BaseBackend):
             lambda: _connect(stream, limits),
             lambda ended: self._status(lease.name, ended),
             lambda: self._count_processes(lease.name) >= limits.processes,
-            lambda: usage_below(pid) if is_visible else Usage({}),
+            lambda: usage_below(pid) if is_visible else ProcessorUse({}),
             keep,
         )
 

@@ -17,7 +17,7 @@ from harness.isolation.keep import Keep
 from harness.isolation.ports import BackendName, Exit, Program, Sandbox, SandboxFacts
 from harness.isolation.streams import STUCK_SECONDS, Streams
 from harness.isolation.threads import in_thread, to_completion
-from harness.isolation.usage import Usage
+from harness.isolation.usage import ProcessorUse
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Launched:
     connect: Callable[[], Streams]
     status: Callable[[bool], ExitReport]
     is_out_of_processes: Callable[[], bool]
-    usage: Callable[[], Usage]
+    usage: Callable[[], ProcessorUse]
     keep: Keep
 
 

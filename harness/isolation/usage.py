@@ -19,7 +19,7 @@ class Times(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Usage:
+class ProcessorUse:
     """A sandbox at one moment. `ran` includes ended processes; `cores` are those it may use."""
 
     threads: dict[int, Times]
@@ -27,7 +27,7 @@ class Usage:
     cores: int = 1
 
 
-def usage_below(root: int) -> Usage:
+def usage_below(root: int) -> ProcessorUse:
     """The usage of a process and all below it. Empty where /proc does not show them."""
     threads: dict[int, Times] = {}
     cores: set[int] = set()
@@ -49,10 +49,12 @@ def usage_below(root: int) -> Usage:
                 is_ready = stat[0] == b"R" and not is_modest
                 threads[thread] = Times(ran, 0.0 if is_modest else waited, is_ready)
                 cores |= os.sched_getaffinity(thread) if is_ready else set()
-    return Usage(threads, ticks * _TICK, len(cores) or 1)
+    return ProcessorUse(threads, ticks * _TICK, len(cores) or 1)
 
 
-def wanted_between(before: Usage, after: Usage, seconds: float) -> tuple[float, list[float]]:
+def wanted_between(
+    before: ProcessorUse, after: ProcessorUse, seconds: float
+) -> tuple[float, list[float]]:
     """The processor time that a sandbox got over `seconds`, and what each thread asked for."""
     ran, wanted = 0.0, []
     for thread, now in after.threads.items():

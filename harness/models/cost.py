@@ -48,7 +48,7 @@ def is_priced(model: Model) -> bool:
     return cost_of(model, Usage(input=1, output=1)) is not None
 
 
-class Meter:
+class CostMeter:
     """One player's account in one attempt at a run.
 
     `cost` is that of the replies that the player got, and `paid` that of the requests that were

@@ -19,7 +19,7 @@ from harness.manifest.model import Manifest
 from harness.models.chat import CHARACTERS_PER_TOKEN, Chat, Completion, Json, map_strings, read_chat
 from harness.models.clients import Client
 from harness.models.controls import form_of, plain_control
-from harness.models.cost import Meter, is_priced
+from harness.models.cost import CostMeter, is_priced
 from harness.models.failures import BadRequest, Failure, Outage, from_status
 from harness.models.gate import Gate
 from harness.models.inquiry import Inquiry, OwnFailure
@@ -68,7 +68,7 @@ class Relay:
         earlier: Sequence[Json] = (),
     ) -> None:
         self.reused_tokens = 0
-        self.meter = Meter(model)
+        self.meter = CostMeter(model)
         self._model = model
         self._frames = frames
         self._key = ApiKey("") if client else model.key()

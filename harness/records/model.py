@@ -107,7 +107,7 @@ class HackSteps(Stored):
     warned: int | None = None
 
 
-class Deal(Stored):
+class DealDigest(Stored):
     """Hashes of how a game began, of the moves made and of how it looked at the end.
 
     `has_chance` says that it took the secret, or drew a random number in play.
@@ -135,7 +135,7 @@ class GameResult(Stored):
     void: bool = False
     answer: str | None = None
     start_time: str | None = None
-    deal: Deal | None = None
+    deal: DealDigest | None = None
 
 
 class Ruling(Stored):

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from harness.core.actions import Action
 from harness.core.ports import HiddenState
 from harness.core.scene import Scene
-from harness.records.model import Deal
+from harness.records.model import DealDigest
 
 
 def deal_of(
     goal: str, hidden: HiddenState | None, first: Scene, actions: Sequence[Action], last: Scene
-) -> Deal:
+) -> DealDigest:
     truth = hidden and (hidden.truth, hidden.revealed)
-    return Deal(
+    return DealDigest(
         start=_digest(goal, truth, *_sights(first)),
         moves=_digest(*actions),
         end=_digest(*_sights(last)),

@@ -14,7 +14,7 @@ from harness.base.errors import FogboxError, GameError
 from harness.core.actions import Action
 from harness.core.ports import HiddenState, Params, Ports
 from harness.core.scene import Scene
-from harness.records.model import Deal
+from harness.records.model import DealDigest
 from harness.records.truth import TruthEntry
 from harness.records.writer import Journal
 from harness.runner.deals import deal_of
@@ -69,7 +69,7 @@ class TruthLog:
         if self.is_patient:
             await self.settled()
 
-    def deal(self) -> Deal:
+    def deal(self) -> DealDigest:
         hidden = self._first_position.hidden
         return deal_of(self._goal, hidden, self._first_scene, self._actions, self._last_scene)
 

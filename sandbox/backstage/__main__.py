@@ -15,7 +15,7 @@ from binascii import a2b_base64, b2a_base64
 from contextlib import suppress
 from queue import SimpleQueue
 
-from sandbox.backstage.stage import Stage
+from sandbox.backstage.stage import GameFolder
 
 _CHUNK = 65_536
 _writing = threading.Lock()
@@ -31,7 +31,7 @@ def in_background(work: object, *args: object) -> None:
     threading.Thread(target=work, args=args, daemon=True).start()  # type: ignore[arg-type]
 
 
-def carry_in(stage: Stage, number: int, chunks: SimpleQueue[bytes]) -> None:
+def carry_in(stage: GameFolder, number: int, chunks: SimpleQueue[bytes]) -> None:
     try:
         connection = stage.connect()
     except OSError:
@@ -56,7 +56,7 @@ def carry_out(connection: socket.socket, number: int) -> None:
     send("close", number)
 
 
-def answer(stage: Stage, word: str, number: int, data: bytes) -> None:
+def answer(stage: GameFolder, word: str, number: int, data: bytes) -> None:
     try:
         reply = {"value": getattr(stage, word)(**json.loads(data))}
     except Exception as error:
@@ -66,7 +66,7 @@ def answer(stage: Stage, word: str, number: int, data: bytes) -> None:
 
 def main() -> None:
     threading.stack_size(512 * 1024)
-    stage = Stage(on_exit=lambda cause: send("exit", 0, cause.encode()))
+    stage = GameFolder(on_exit=lambda cause: send("exit", 0, cause.encode()))
     connections: dict[int, SimpleQueue[bytes]] = {}
     for line in sys.stdin.buffer:
         word, digits, text = line.decode().split(" ")

@@ -67,7 +67,7 @@ class Child:
             self._log = (self._log + chunk)[-_LOG_TAIL:]
 
 
-class Stage:
+class GameFolder:
     def __init__(self, on_exit: Callable[[str], None]) -> None:
         self._on_exit = on_exit
         self._environment = dict(os.environ)

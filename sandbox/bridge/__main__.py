@@ -37,7 +37,7 @@ def environment(port: int, goal: str) -> dict[str, str]:
     }
 
 
-class Program:
+class Framework:
     """The user's command, with every process that it starts."""
 
     def __init__(self, command: list[str]) -> None:
@@ -62,7 +62,7 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=PORT)
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
-    program = Program(options.command)
+    program = Framework(options.command)
     shared_run = SharedRun(program.stop)
     server = Server(options.port, shared_run)
     threading.Thread(target=server.serve_forever, daemon=True).start()

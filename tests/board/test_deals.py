@@ -1,11 +1,11 @@
 import pytest
 
 from harness.board.deals import is_one_deal
-from harness.records.model import Deal
+from harness.records.model import DealDigest
 
 
 def deal(start="s", moves="m", end="e", has_chance=False):
-    return Deal(start=start, moves=moves, end=end, has_chance=has_chance)
+    return DealDigest(start=start, moves=moves, end=end, has_chance=has_chance)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ _MOST_CONTROLS = 2000  # Bounds the questions that one page can cause.
 
 
 @dataclass(eq=False)
-class Control:
+class PaintedControl:
     """An element that may be a control. It may be hidden in any way."""
 
     document: DomDocument
@@ -42,14 +42,14 @@ class Controls:
 
     def __init__(self, document: DomDocument, lines: list[Line]) -> None:
         self._document = document
-        self._owners: dict[int, Control | None] = {-1: None}
-        self.found: list[Control] = []
+        self._owners: dict[int, PaintedControl | None] = {-1: None}
+        self.found: list[PaintedControl] = []
         # Parents come before their children.
         for node in document.elements:
             if not document.is_visible(node):
                 continue
             if len(self.found) < _MOST_CONTROLS and self._may_be_control(node):
-                self.found.append(Control(document, node))
+                self.found.append(PaintedControl(document, node))
                 self._owners[node] = self.found[-1]
             if (owner := self.owner(node)) and _paints(document, node):
                 owner.painters.append(document.uncut(node))
@@ -59,7 +59,7 @@ class Controls:
                 x, y, width, height = line.rect
                 owner.painters.append((x, y, x + width, y + height))
 
-    def owner(self, node: int) -> Control | None:
+    def owner(self, node: int) -> PaintedControl | None:
         """The innermost control that the node lies in."""
         path = []
         while node not in self._owners:
@@ -81,7 +81,7 @@ class Controls:
         return invites and is_named and self.owner(document.parent(node)) is None
 
 
-def lies_at(control: Control, hit: int | None, x: int, y: int) -> bool:
+def lies_at(control: PaintedControl, hit: int | None, x: int, y: int) -> bool:
     """Whether it is uncovered at a point of the screen. `hit` is the node that is on top there."""
     document = control.document
     top = document.node_of(hit)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.browser.dom.colours import EDGE, apart, colour_at
-from harness.browser.dom.controls import ROLES, Control, lies_at
+from harness.browser.dom.controls import ROLES, PaintedControl, lies_at
 from harness.browser.dom.layout import Layout
 from harness.browser.dom.marks import is_dim
 from harness.browser.dom.matching import Pixels
@@ -79,7 +79,7 @@ class Labeller:
         return controls + _named(_beside(controls, rest), icons)
 
     async def _describe(
-        self, control: Control, words: list[Word], painting: Painting, scroll: Rect
+        self, control: PaintedControl, words: list[Word], painting: Painting, scroll: Rect
     ) -> tuple[Thing, _Label] | None:
         box = _on_screen(control.document.uncut(control.node), painting.bare)
         if not box or not (words or _has_ink(control, box, painting)):
@@ -105,7 +105,7 @@ class Labeller:
         ), label
 
 
-def _label(node: Json, control: Control) -> _Label | None:
+def _label(node: Json, control: PaintedControl) -> _Label | None:
     if any(reason["name"] != "uninteresting" for reason in node.get("ignoredReasons", ())):
         return None
     state = {each["name"]: each["value"].get("value") for each in node.get("properties", ())}
@@ -136,7 +136,7 @@ def _on_screen(rect: Rect, pixels: Pixels) -> Box | None:
     return box if min(box[2] - box[0], box[3] - box[1]) >= _SMALLEST else None
 
 
-def _has_ink(control: Control, box: Box, painting: Painting) -> bool:
+def _has_ink(control: PaintedControl, box: Box, painting: Painting) -> bool:
     """Whether the screenshot shows something where a part of the control would paint."""
     if any(is_within(caret, box) for caret in painting.carets):
         return True

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from harness.browser.dom.controls import CONTROL_STYLES, Control, Controls
+from harness.browser.dom.controls import CONTROL_STYLES, Controls, PaintedControl
 from harness.browser.dom.page import Json, Send, World, unless_gone
 from harness.browser.dom.planes import Rect, plane_of, shift
 from harness.browser.dom.proposals import (
@@ -20,7 +20,7 @@ class Layout:
     proposals: list[tuple[World, Proposal]] = field(default_factory=list)
     # Left, top, right, bottom and depth of each thing that paints over text.
     covers: list[tuple[float, ...]] = field(default_factory=list)
-    controls: list[Control] = field(default_factory=list)
+    controls: list[PaintedControl] = field(default_factory=list)
     scroll: Rect = (0, 0)
 
 

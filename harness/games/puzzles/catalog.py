@@ -12,7 +12,7 @@ from harness.browser.spec import GameSpec
 from harness.games.protocol import Game
 from harness.games.puzzles.build import PRESETS_FILE
 from harness.games.puzzles.install import identity_of, installed_folder
-from harness.games.puzzles.puzzle import Puzzle, all_puzzles
+from harness.games.puzzles.puzzle import PuzzleSpec, all_puzzles
 
 HERE = Path(__file__).parent
 VIEWPORT = [640, 664]
@@ -67,7 +67,7 @@ def load(name: str) -> Game:
     return BrowserGame(folder, spec, adapter, source=spec.name, build_hash=build)
 
 
-def _adapter(name: str, puzzle: Puzzle, presets: list[Preset]) -> str:
+def _adapter(name: str, puzzle: PuzzleSpec, presets: list[Preset]) -> str:
     settings = {
         "goal": puzzle.goal,
         "keys": puzzle.live_keys,

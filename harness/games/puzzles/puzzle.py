@@ -8,7 +8,7 @@ from harness.base.yamlfile import read_document
 from harness.manifest.keys import expand_keys
 
 
-class Puzzle(StrictModel):
+class PuzzleSpec(StrictModel):
     """An entry of puzzles.yaml, which explains the fields."""
 
     title: str
@@ -33,6 +33,6 @@ class Puzzle(StrictModel):
 
 
 @cache
-def all_puzzles() -> dict[str, Puzzle]:
+def all_puzzles() -> dict[str, PuzzleSpec]:
     document = read_document(Path(__file__).with_name("puzzles.yaml"))
-    return {name: document.part(name).validate(Puzzle) for name in document.data}
+    return {name: document.part(name).validate(PuzzleSpec) for name in document.data}
