@@ -49,16 +49,20 @@ def main(peer, chromium, pages, task, clicks, steps, episodes):
         chromium, pages, task
     )
     env.reset(seed=0)
-    times, began = [], time.perf_counter()
+    times, resets, began = [], [], time.perf_counter()
     for seed in range(int(episodes)):
+        before = time.perf_counter()
         env.reset(seed=seed)
+        resets.append((time.perf_counter() - before) * 1000)
         for x, y in itertools.islice(itertools.cycle(json.loads(clicks)), int(steps)):
             before = time.perf_counter()
             ended = env.step(click(x, y))[2]
             times.append((time.perf_counter() - before) * 1000)
             if ended:
                 sys.exit("the episode ended early")
-    print(json.dumps({"step_ms": times, "seconds": time.perf_counter() - began}))
+    print(
+        json.dumps({"step_ms": times, "reset_ms": resets, "seconds": time.perf_counter() - began})
+    )
     env.close()
 
 

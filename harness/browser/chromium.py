@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
 from harness.base.errors import InfraError, PageError
@@ -17,35 +17,44 @@ if TYPE_CHECKING:
     from harness.browser.tab import Tab
 
 _CLOSE_SECONDS = 10
+# A browser draws one page at a time, and its death ends all its games. So games share one only
+# when there are more of them than can be at work, as while they wait for a model.
+OWN_BROWSERS = max(8, os.cpu_count() or 0)
+GAMES_PER_BROWSER = 16
 Viewport = tuple[int, int]
 
 
 @dataclass
 class _Lane:
-    """One browser process, which plays one game at a time.
-
-    Chromium's GPU process dies when two pages under frame control are drawn at once.
-    """
+    """One browser process, and the games that it plays."""
 
     stepped: bool
     process: "Process | None" = None
-    tab: "Tab | None" = None
+    tabs: "list[Tab]" = field(default_factory=list)
     spare: "asyncio.Task[Tab] | None" = None
-    is_claimed: bool = False
+    last_viewport: Viewport | None = None
+    claims: int = 0
+    opening: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
-    def is_free(self) -> bool:
-        return not self.is_claimed and (self.tab is None or self.tab.is_closed)
+    def load(self) -> int:
+        return self.claims + sum(not tab.is_closed for tab in self.tabs)
 
     @property
     def is_sound(self) -> bool:
         # A page that hung may have left a frame half drawn.
-        hung = self.tab is not None and isinstance(self.tab.watchdog.failure, PageError)
+        hung = any(isinstance(tab.watchdog.failure, PageError) for tab in self.tabs)
         return self.process is not None and self.process.wire.is_open and not hung
+
+    @property
+    def has_room(self) -> bool:
+        # Only Chromium's own sandbox keeps one page's process from another's.
+        keeps_apart = self.process is not None and self.process.confinement == "chromium"
+        return self.stepped and keeps_apart and self.is_sound and self.load < GAMES_PER_BROWSER
 
 
 class Chromium:
-    """A pool of browsers: one for each game in play, replaced when it dies.
+    """A pool of browsers, each replaced when it dies. Every game has a context of its own.
 
     `open_backstage` makes the sandbox of a game that has a server or a judge. A `Host` gives it.
     """
@@ -68,21 +77,19 @@ class Chromium:
 
     async def new_tab(self, viewport: Viewport, *, stepped: bool) -> "Tab":
         """A blank page in a context that no game has used."""
-        lane = next((e for e in self._lanes if e.stepped == stepped and e.is_free), None)
-        if lane is None:
-            self._lanes.append(lane := _Lane(stepped))
-        lane.is_claimed = True
+        lane = await self._choose(stepped)
+        lane.claims += 1
         try:
-            is_repeat = lane.tab is not None and lane.tab.viewport == viewport
-            lane.tab = tab = await self._take_spare(lane, viewport) or await self._open(
-                lane, viewport
-            )
-            if is_repeat:
-                # Two alike in a row are likely to be followed by a third.
-                lane.spare = asyncio.create_task(_open_tab(tab.process, viewport))
-            return tab
+            async with lane.opening:
+                tab = await self._take_spare(lane, viewport) or await self._open(lane, viewport)
+                lane.tabs = [e for e in lane.tabs if not e.is_closed or not lane.is_sound] + [tab]
+                if lane.last_viewport == viewport and len(lane.tabs) == 1:
+                    # Two alike in a row are likely to be followed by a third.
+                    lane.spare = asyncio.create_task(_open_tab(tab.process, viewport))
+                lane.last_viewport = viewport
+                return tab
         finally:
-            lane.is_claimed = False
+            lane.claims -= 1
 
     async def close(self) -> None:
         lanes, self._lanes = self._lanes, []
@@ -90,6 +97,23 @@ class Chromium:
         playwright, self._playwright = self._playwright, None
         if playwright:
             await playwright.stop()
+
+    async def _choose(self, stepped: bool) -> _Lane:
+        while True:
+            lanes = sorted((e for e in self._lanes if e.stepped == stepped), key=lambda e: e.load)
+            if lanes and not lanes[0].load:
+                return lanes[0]
+            if len(lanes) < OWN_BROWSERS:
+                break
+            if shared := next((lane for lane in lanes if lane.has_room), None):
+                return shared
+            # A browser that is still starting may turn out to have room.
+            if not (new := next((e for e in lanes if not e.process and e.opening.locked()), None)):
+                break
+            async with new.opening:
+                pass
+        self._lanes.append(lane := _Lane(stepped))
+        return lane
 
     async def _take_spare(self, lane: _Lane, viewport: Viewport) -> "Tab | None":
         spare, lane.spare = lane.spare, None
@@ -102,10 +126,14 @@ class Chromium:
         return None
 
     async def _open(self, lane: _Lane, viewport: Viewport) -> "Tab":
-        if lane.process and lane.is_sound:
-            # The browser may have died a moment ago. No game has begun, so nothing is lost.
-            with contextlib.suppress(InfraError):
+        is_shared = any(tab.is_alive for tab in lane.tabs)
+        if lane.process and (lane.is_sound or is_shared):
+            try:
                 return await _open_tab(lane.process, viewport)
+            except InfraError:
+                # The browser may have died a moment ago. No game has begun, so nothing is lost.
+                if any(tab.is_alive for tab in lane.tabs):
+                    raise
         await _retire(lane)
         # Cancelled halfway, a launch would leave a browser that nobody knows of.
         starting = asyncio.create_task(self._launch(lane))
@@ -145,7 +173,7 @@ async def _open_tab(process: "Process", viewport: Viewport) -> "Tab":
 
 async def _retire(lane: _Lane) -> None:
     spare, process = lane.spare, lane.process
-    lane.spare = lane.process = lane.tab = None
+    lane.spare, lane.process, lane.tabs = None, None, []
     if spare:
         with contextlib.suppress(InfraError):
             await (await spare).close()

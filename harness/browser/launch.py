@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Literal, get_args
 
@@ -17,7 +17,7 @@ import structlog
 from playwright.async_api import Browser, Error, Playwright
 from playwright.async_api import TimeoutError as LaunchTimeout
 
-from harness.base.errors import InfraError, InputError
+from harness.base.errors import BrowserGone, InfraError, InputError
 from harness.browser.confinement import NOBODY, BrowserNetwork, confined
 from harness.browser.locate import SETTING, find_chromium
 from harness.browser.wire import Wire
@@ -114,6 +114,8 @@ class Process:
     wire: Wire
     undo: AsyncExitStack
     network: BrowserNetwork | None
+    # Chromium dies when two pages under frame control are drawn at once.
+    drawing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def listener(self) -> socket.socket:
         """A new socket on the loopback address that this browser has."""
@@ -194,7 +196,7 @@ async def _launch(
                 )
         except LaunchTimeout:
             raise
-        except (Error, ConnectionError):
+        except (Error, BrowserGone):
             errors.seek(0)
             raise Error(errors.read().decode(errors="replace") or "it exited at once") from None
         name = f"{'chromium-headless-shell' if is_shell else 'chromium'} {browser.version}"

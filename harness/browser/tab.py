@@ -11,7 +11,7 @@ from harness.browser.gateway import Gateway
 from harness.browser.launch import Process
 from harness.browser.traffic import Traffic
 from harness.browser.watchdog import SILENCE_SECONDS, Watchdog
-from harness.browser.wire import CommandFailed, Json, Listener
+from harness.browser.wire import Json, Listener
 
 _PNG = {"format": "png", "optimizeForSpeed": True}
 _CLOSE_SECONDS = 10
@@ -34,12 +34,12 @@ class Tab:
         self._session_id = session_id
         self.traffic = Traffic(self.on)
         gateway.note_blocked = self.traffic.block
-        self.watchdog = Watchdog(self._processor_time)
+        self.watchdog = Watchdog(self.processor_time)
         self.game_time = 0.0
         self.is_closed = False
         self._context = page.context
         self._frame_time = 1000.0
-        self._drawing = asyncio.Lock()
+        self._frame: asyncio.Future[Json] | None = None
         page.on("crash", lambda _: self.watchdog.fail(PageError("The game's page crashed")))
         page.on("close", lambda _: self.watchdog.fail(BrowserGone("The browser has gone")))
         page.on("filechooser", lambda _: self.traffic.block("file chooser"))
@@ -79,7 +79,7 @@ class Tab:
 
     async def send(self, method: str, params: Json | None = None) -> Json:
         """Make a DevTools call. Calls started together go in order, without waiting."""
-        return await self.watchdog.guard(self._send(method, params))
+        return await self.watchdog.guard(self._call(method, params))
 
     async def draw(self) -> None:
         """Have the browser do a frame's work, such as sending scroll and animation events."""
@@ -102,36 +102,54 @@ class Tab:
                 return base64.b64decode(data)
         raise PageError("The game's page could not be drawn")
 
+    async def processor_time(self, metric: str = "ThreadTime") -> float:
+        """Seconds that the page's thread has used, or with `ProcessTime` its whole process."""
+        # The page answers this one even while its script runs.
+        with contextlib.suppress(InfraError):
+            metrics = (await self.send("Performance.getMetrics"))["metrics"]
+            return next((each["value"] for each in metrics if each["name"] == metric), 0.0)
+        return 0.0
+
     async def close(self) -> None:
         self.watchdog.fail(InfraError("The game has been closed"))
         try:
-            await _close_context(self._context)
+            await self._close_page()
             await self.gateway.close()
         finally:
             self.process.wire.release(self._session_id)
             self.is_closed = True
 
-    async def _send(self, method: str, params: Json | None) -> Json:
-        try:
-            return await self.process.wire.call(self._session_id, method, params)
-        except CommandFailed as error:
-            raise PageError(f"The game's page failed: {error!s:.300}") from None
-        except ConnectionError:
-            raise BrowserGone("The browser has gone") from None
+    def _call(self, method: str, params: Json | None) -> asyncio.Future[Json]:
+        if self.watchdog.failure:
+            raise self.watchdog.failure
+        return self.process.wire.call(self._session_id, method, params)
 
     async def _begin_frame(self, options: Json) -> Json:
-        async with self._drawing:
+        drawing = self.process.drawing
+        await drawing.acquire()
+        try:
             # Animated images follow the frame's time, which may never repeat.
             self._frame_time = max(self._frame_time + 0.002, 1000 + self.game_time)
             timing = {"frameTimeTicks": self._frame_time}
-            return await self.send("HeadlessExperimental.beginFrame", timing | options)
+            self._frame = frame = self._call("HeadlessExperimental.beginFrame", timing | options)
+        except InfraError:
+            drawing.release()
+            raise
+        # The browser draws on if the caller gives up, until the frame is done or the tab is closed.
+        frame.add_done_callback(lambda _: drawing.release())
+        try:
+            return await self.watchdog.guard(asyncio.shield(frame))
+        except InfraError:
+            if not frame.done():
+                await self._close_page()
+            raise
 
-    async def _processor_time(self) -> float:
-        # The page answers this one even while its script runs.
-        with contextlib.suppress(InfraError):
-            metrics = (await self._send("Performance.getMetrics", None))["metrics"]
-            return next((each["value"] for each in metrics if each["name"] == "ThreadTime"), 0.0)
-        return 0.0
+    async def _close_page(self) -> None:
+        try:
+            await _close_context(self._context)
+        finally:
+            if self._frame:
+                self._frame.cancel()
 
     async def _close_popup(self, popup: Page) -> None:
         self.traffic.block("pop-up")

@@ -15,15 +15,13 @@ from typing import Any, cast
 from aiohttp import web
 from playwright.async_api import CDPSession
 
+from harness.base.errors import BrowserGone, PageError
+
 Json = dict[str, Any]
 Listener = Callable[[Json], Coroutine[Any, Any, None] | None]
 
 # Playwright counts its own calls up from 1.
 _FIRST_ID = 2**30
-
-
-class CommandFailed(Exception):
-    """The browser answered a call with an error."""
 
 
 class Wire(asyncio.Protocol):
@@ -47,7 +45,7 @@ class Wire(asyncio.Protocol):
         self._for_playwright.put_nowait(None)
         for call in self._calls.values():
             if not call.done():
-                call.set_exception(ConnectionResetError())
+                call.set_exception(BrowserGone("The browser has gone"))
 
     def data_received(self, data: bytes) -> None:
         self._unread += data
@@ -95,25 +93,24 @@ class Wire(asyncio.Protocol):
     def on(self, session_id: str, event: str, listener: Listener) -> None:
         self._listeners.get(session_id, {}).setdefault(event, []).append(listener)
 
-    async def call(self, session_id: str, method: str, params: Json | None) -> Json:
+    def call(self, session_id: str, method: str, params: Json | None) -> asyncio.Future[Json]:
+        """Write the call at once, and give its reply to come."""
         if not self.is_open:
-            raise ConnectionResetError
+            raise BrowserGone("The browser has gone")
         number = next(self._ids)
-        reply: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
-        self._calls[number] = reply
+        reply = self._calls[number] = asyncio.get_running_loop().create_future()
+        reply.add_done_callback(lambda _: self._calls.pop(number))
         message = {"id": number, "sessionId": session_id, "method": method, "params": params or {}}
         self._transport.write(json.dumps(message).encode() + b"\0")
-        try:
-            return await reply
-        finally:
-            del self._calls[number]
+        return reply
 
     def _route(self, text: str) -> None:
         message = json.loads(text)
         if (number := message.get("id", 0)) >= _FIRST_ID:
             if (call := self._calls.get(number)) and not call.done():
                 if "error" in message:
-                    call.set_exception(CommandFailed(message["error"]["message"]))
+                    cause = message["error"]["message"]
+                    call.set_exception(PageError(f"The game's page failed: {cause:.300}"))
                 else:
                     call.set_result(message["result"])
         elif not number and (events := self._listeners.get(message.get("sessionId"))) is not None:

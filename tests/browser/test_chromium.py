@@ -11,7 +11,7 @@ from harness.base.errors import InfraError, InputError, PageError
 from harness.browser import watchdog
 from harness.browser.chromium import Chromium
 from harness.browser.locate import find_chromium
-from harness.core.actions import Click, Wait
+from harness.core.actions import Click, Scroll, Wait
 from tests.browser.support import write_game
 from tests.support import ROOT
 
@@ -64,6 +64,51 @@ async def test_a_spinning_page_fails_alone(play):
     with pytest.raises(PageError, match="without a break"):
         await failing
     assert await other.do(Wait()) == []
+
+
+@pytest.fixture
+async def one_browser(monkeypatch):
+    monkeypatch.setattr("harness.browser.chromium.OWN_BROWSERS", 1)
+    monkeypatch.setattr("harness.browser.game_page.SPIN_SECONDS", watchdog.SPIN_SECONDS / 6)
+    async with Chromium() as chromium:
+        yield chromium
+
+
+def browsers_of(games):
+    return len({id(game.ports.control._tab.process) for game in games})
+
+
+COUNTER = """<p id=p></p><script>log.push(localStorage.n ?? null, document.cookie);
+  onclick = () => { p.textContent = localStorage.n = document.cookie = Math.random() }</script>"""
+
+
+async def test_games_that_share_a_browser_play_as_they_do_alone(play, one_browser, monkeypatch):
+    monkeypatch.setattr("harness.browser.chromium.GAMES_PER_BROWSER", 3)
+    clicks = [Click(x=1, y=1)] * 5
+    alone = await play(COUNTER)
+    await alone.do(*clicks)
+    first = await play(COUNTER, chromium=one_browser)
+    await first.do(*clicks)
+    later = await asyncio.gather(*(play(COUNTER, chromium=one_browser) for _ in range(4)))
+    assert await asyncio.gather(*(game.do(*clicks) for game in later)) == [[None, ""]] * 4
+    assert all(game.frames == alone.frames for game in later) and len(set(alone.frames)) == 6
+    assert browsers_of([first, *later]) == (2 if first.facts.browser_sandbox else 5)
+
+
+@pytest.mark.parametrize("event", ["onclick", "onscroll"])
+async def test_a_page_that_hangs_spares_those_beside_it(play, one_browser, event):
+    body = f"<p style='height: 900px'><script>{event} = () => {{ for (;;); }}</script>"
+    spinning, other = [await play(each, chromium=one_browser) for each in (body, COUNTER)]
+    assert browsers_of([spinning, other]) == (1 if other.facts.browser_sandbox else 2)
+    failing = asyncio.create_task(spinning.do(Scroll(x=5, y=5, dy=50), Click(x=1, y=1)))
+    while not failing.done():
+        await other.do(Click(x=1, y=1))
+    with pytest.raises(PageError, match="without a break"):
+        await failing
+    await other.do(Click(x=1, y=1))
+    assert len(set(other.frames)) == len(other.frames)
+    later = await play(chromium=one_browser)
+    assert browsers_of([later, other]) == 2
 
 
 async def test_a_starved_page_is_not_hung_but_a_dead_one_is_no_result(play, monkeypatch):
