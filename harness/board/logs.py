@@ -1,13 +1,12 @@
 """What an attempt's transcript and logs show, read without trusting its `run.json`."""
 
-import json
 from dataclasses import dataclass, field
 
 from harness.base.errors import InputError
 from harness.core.scene import Status
 from harness.records.exchanges import exchanges
 from harness.records.reader import Run
-from harness.records.transcript import AGENT, OPPONENT, Received, Sent, log_of, player_of
+from harness.records.transcript import AGENT, OPPONENT, player_of
 
 
 @dataclass
@@ -56,7 +55,7 @@ def _read(run: Run) -> Logged:
             found.ends += 1
             if run.result.counts and f"action-{exchange.number}" not in charged:
                 found.conflicts.append(f"its truth log lacks the end of game {found.ends}")
-        tool = _accepted_tool(exchange.call, reply)
+        tool = exchange.accepted_tool
         # An `exec` is a step from the moment that it is handed to the workbench.
         found.steps += kind == "exec" or tool not in (None, "exec", "model")
         if tool == "model":
@@ -72,16 +71,10 @@ def _model_usage(run: Run, found: Logged) -> dict[str, int]:
     used = {}
     for player in (AGENT, OPPONENT):
         has_failed = False
-        for entry in run.log(log_of(player, "model")):
+        for entry in run.model_calls(player):
             has_failed = "error" in entry and entry.get("fault") != "agent"
             if player == AGENT and (usage := entry.get("usage")):
                 used[entry["actionId"]] = usage["input"] + usage["output"]
                 found.cost += entry.get("cost") or 0
         found.model_failed |= has_failed
     return used
-
-
-def _accepted_tool(call: Received | None, reply: Sent) -> str | None:
-    if not call or reply.message.get("error") == {"code": "unsupported_action"}:
-        return None
-    return str(json.loads(call.text.removeprefix("\ufeff"))["tool"])

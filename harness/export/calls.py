@@ -18,6 +18,7 @@ class Answered:
     line: Received | None
     reply: Sent
     known: TruthEntry
+    asks_model: bool
 
     @property
     def call(self) -> tuple[str, dict[str, Any]] | None:
@@ -34,4 +35,5 @@ def answered(run: Run) -> Iterator[Answered]:
             # A crash can come between a reply and its truth.
             if (known := next(truths, None)) is None:
                 return
-            yield Answered(exchange.number or 0, exchange.call, reply, known)
+            asks_model = exchange.accepted_tool == "model"
+            yield Answered(exchange.number or 0, exchange.call, reply, known, asks_model)

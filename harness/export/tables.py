@@ -132,7 +132,7 @@ def _step_rows(run: ExportedRun) -> Iterator[Row]:
     spent = _spent(run.record)
     for step in answered(run.record):
         message, known, hidden = step.reply.message, step.known, step.known.hidden_state
-        tool, args = step.call or (None, None)
+        tool, args = ("model", None) if step.asks_model else step.call or (None, None)
         is_model, output = tool == "model", message.get("output")
         yield names | {
             "game_index": known.game,
@@ -163,7 +163,7 @@ def _spent(run: Run) -> dict[str, Row]:
             "output_tokens": usage["output"],
             "cost": entry.get("cost"),
         }
-        for entry in run.log("model")
+        for entry in run.model_calls()
         if (usage := entry.get("usage"))
     }
 

@@ -12,7 +12,6 @@ from typing import NamedTuple, Self
 import structlog
 
 from harness.base.errors import InfraError, ProviderError, SettingsError
-from harness.base.jsonvalues import canonical_json
 from harness.broker.calls import Call, action_id
 from harness.broker.services import Requester, Served
 from harness.manifest.model import Manifest
@@ -30,6 +29,7 @@ from harness.models.request import output_limit, with_digests, write_request
 from harness.models.reuse import EarlierReplies
 from harness.records.frames import Frames
 from harness.records.model import AgentHeader
+from harness.records.model_log import request_hash
 
 # The bounds of the stock declaration, past which the whole output would be withheld.
 MAX_CALLS = 128
@@ -156,13 +156,13 @@ class Relay:
 
     def _recall(self, chat: Chat, entry: Json) -> Completion | None:
         """What the same request has come to before. Raises `OwnFailure` if it was turned down."""
-        if earlier := self._earlier.take(entry["request"]):
+        if earlier := self._earlier.take(entry):
             entry["reused"] = True
             if "usage" not in earlier:
                 raise OwnFailure(Failure(earlier["error"]))
             entry["response"] = earlier["response"]
             return self._read(earlier["response"], chat)
-        if cause := self._turned_down and self._turned_down.get(canonical_json(entry["request"])):
+        if cause := self._turned_down and self._turned_down.get(request_hash(entry)):
             raise OwnFailure(Failure(cause))
         return None
 
@@ -176,7 +176,7 @@ class Relay:
         except OwnFailure as error:
             # A plain outage may be chance, and costs little to look into again.
             if type(error.failure) is not Outage:
-                self._turned_down[canonical_json(entry["request"])] = str(error)
+                self._turned_down[request_hash(entry)] = str(error)
             raise
         finally:
             if inquiry.controls:

@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-from harness.base.jsonvalues import canonical_json
 from harness.models.chat import Json
+from harness.records.model_log import request_hash
 
 
 class EarlierReplies:
@@ -14,9 +14,9 @@ class EarlierReplies:
         self._entries: dict[str, deque[Json]] = defaultdict(deque)
         for entry in log:
             if ("usage" in entry or entry.get("fault") == "agent") and not entry.get("reused"):
-                self._entries[canonical_json(entry["request"])].append(entry)
+                self._entries[request_hash(entry)].append(entry)
 
-    def take(self, request: Json) -> Json | None:
-        """The log's next entry for this request, which has its images by name."""
-        waiting = self._entries and self._entries.get(canonical_json(request))
+    def take(self, entry: Json) -> Json | None:
+        """The log's next entry with the same request as this one."""
+        waiting = self._entries and self._entries.get(request_hash(entry))
         return waiting.popleft() if waiting else None

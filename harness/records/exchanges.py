@@ -1,10 +1,13 @@
 """The one reader that pairs a transcript's calls with their replies."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from harness.records.transcript import PRINTED, Received, Sent, player_of, workbench_of
+from harness.records.transcript import PRINTED, Received, Sent, player_of, read_call, workbench_of
+
+_NAMES_TOOL = re.compile(r'\ufeff?\s*\{\s*"tool"\s*:\s*"(\w+)"')
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,19 @@ class Exchange:
     parent: int | None = None
     ends_exec: bool = False
 
+    @property
+    def accepted_tool(self) -> str | None:
+        """The tool of a call that was not refused. A long call is seldom read to find it."""
+        if not (self.call and self.reply) or self.reply.is_abort:
+            return None
+        if self.reply.message.get("error") == {"code": "unsupported_action"}:
+            return None
+        # The broker accepts no repeated key, so nothing later in the line names another tool.
+        if named := _NAMES_TOOL.match(self.call.head):
+            return named[1]
+        call = read_call(self.call.text.removeprefix("\ufeff"))
+        return call[0] if call else None
+
 
 def exchanges(entries: Iterable[Sent | Received]) -> Iterator[Exchange]:
     """In the order of their replies, so the calls that an `exec` made come before it."""
@@ -38,7 +54,7 @@ def exchanges(entries: Iterable[Sent | Received]) -> Iterator[Exchange]:
             continue
         if party in waiting:
             yield waiting.pop(party)
-        ends_exec = party == bench and entry.text.startswith(PRINTED.decode())
+        ends_exec = party == bench and entry.head.startswith(PRINTED.decode())
         if ends_exec or is_over.get(player):
             yield Exchange(party, entry, ends_exec=ends_exec)
         else:

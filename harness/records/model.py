@@ -1,11 +1,11 @@
 """`run.json`: what was run, under what, and how it ended."""
 
 from statistics import fmean
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-FORMAT = 1
+FORMAT: Final = 2
 RunStatus = Literal["unfinished", "completed", "agent_error", "infra_error"]
 Fault = Literal[
     "agent", "game", "settings", "provider", "machine", "edit", "interruption", "unsettled"
@@ -217,7 +217,7 @@ def judge(status: RunStatus, games: list[GameResult], planned: int) -> Result:
 
 
 class RunFile(Stored):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = FORMAT
     header: Header
     environment: Environment = Environment.model_construct()
     result: Result = Result.model_construct()

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -21,6 +22,8 @@ from harness.records.model import (
     SeparateRuling,
     Stored,
 )
+from harness.records.model_log import checked, with_request
+from harness.records.parts import PARTS_FILE, PartReader
 from harness.records.tally import with_totals
 from harness.records.transcript import AGENT, Received, Sent, log_of, parse_entry
 from harness.records.truth import TruthEntry
@@ -77,16 +80,22 @@ class Run:
         except Misfit as error:
             raise InputError(f"{self.folder / 'manifest.json'}: damaged ({error})") from None
 
+    def parts(self) -> PartReader:
+        return PartReader(lambda: self.folder / PARTS_FILE)
+
     def transcript(self) -> Iterator[Sent | Received]:
-        return self._entries("transcript", parse_entry)
+        return self._entries("transcript", partial(parse_entry, parts=self.parts()))
 
     def truths(self, player: str = AGENT) -> Iterator[TruthEntry]:
         return self._entries(log_of(player, "truth"), TruthEntry.model_validate)
 
     def log(self, name: str) -> Iterator[dict[str, Any]]:
         """A host-only log as plain JSON: `truth` or, where the run had one, `model`."""
-        exists = name == "truth" or (self.folder / f"{name}.jsonl").exists()
-        return self._entries(name, dict) if exists else iter(())
+        return self._log(name, with_request)
+
+    def model_calls(self, player: str = AGENT) -> Iterator[dict[str, Any]]:
+        """The model log without its long requests, which are most of the work of reading it."""
+        return self._log(log_of(player, "model"), checked)
 
     def summary(self) -> dict[str, Any]:
         agent = self.environment.sandboxes.get("agent")
@@ -100,6 +109,10 @@ class Run:
             "agent": self.header.agent.name,
             "backend": agent.backend if agent else None,
         }
+
+    def _log(self, name: str, parse: Callable[..., Entry]) -> Iterator[Entry]:
+        exists = name == "truth" or (self.folder / f"{name}.jsonl").exists()
+        return self._entries(name, partial(parse, parts=self.parts())) if exists else iter(())
 
     def _entries(self, name: str, parse: Callable[[Any], Entry]) -> Iterator[Entry]:
         path = self.folder / f"{name}.jsonl"
@@ -163,7 +176,7 @@ def read_stored(path: str | Path, model: type[Model]) -> Model:
     except ValidationError as error:
         for detail in error.errors():
             if detail["loc"] == ("format",):
-                cause = f"has format {detail['input']!r:.20}, and this Fogbox reads {FORMAT}"
+                cause = f"has format {detail['input']!r:.20}, and this Fogbox reads up to {FORMAT}"
                 raise InputError(f"{path}: {cause}; upgrade Fogbox") from None
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

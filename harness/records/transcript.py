@@ -2,23 +2,28 @@
 
 {"to": PARTY, "message": {...}}    a message, its screenshot replaced by a frame's name
 {"from": PARTY, "line": [...]}     a line, as pieces of text, {"frame": NAME} or {"base64": ...}
+
+A long line is its first characters, and then a reference to the rest in `parts.jsonl`.
 """
 
 import binascii
 import json
 import re
 from base64 import b64decode, b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from harness.records.frames import Frames
+from harness.records.parts import Frame, PartReader, PartWriter, Piece, as_json
 
 AGENT = "agent"
 OPPONENT = "opponent"
 # The workbench ends an exec with this and a JSON string. Any other line of its is a call.
 PRINTED = b"printed "
 
-_IMAGE = re.compile(r"(?<=;base64,)([A-Za-z0-9+/]{256,}={0,2})")
+_BEFORE_IMAGE = ";base64,"
+_IMAGE = re.compile(_BEFORE_IMAGE + r"([A-Za-z0-9+/]{256,}={0,2})")
+_HEAD = 64
 _spell = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -45,22 +50,29 @@ def sent_entry(party: str, data: bytes, frames: Frames) -> bytes:
     return b'{"to":"%s","message":%s}\n' % (party.encode(), data.rstrip(b"\n"))
 
 
-def received_entry(party: str, line: bytes, frames: Frames) -> bytes:
-    pieces: list[object]
+def received_entry(party: str, line: bytes, frames: Frames, parts: PartWriter) -> bytes:
+    stored: list[object]
     try:
-        texts = _IMAGE.split(line.decode())
-        pieces = [_stored(text, frames) if odd % 2 else text for odd, text in enumerate(texts)]
+        *texts, last = _IMAGE.split(line.decode())
     except UnicodeDecodeError:
-        pieces = [{"base64": b64encode(line).decode()}]
-    return b'{"from":"%s","line":%s}\n' % (party.encode(), json.dumps(pieces).encode())
+        stored = [{"base64": b64encode(line).decode()}]
+    else:
+        pieces = [
+            _stored(text, frames) if odd % 2 else text + _BEFORE_IMAGE
+            for odd, text in enumerate(texts)
+        ] + [last]
+        first = str(pieces[0])
+        rest = parts.put([first[_HEAD:], *pieces[1:]])
+        stored = [first[:_HEAD], rest] if rest else list(map(as_json, pieces))
+    return b'{"from":"%s","line":%s}\n' % (party.encode(), json.dumps(stored).encode())
 
 
-def _stored(encoded: str, frames: Frames) -> object:
+def _stored(encoded: str, frames: Frames) -> Piece:
     try:
         image = b64decode(encoded)
     except binascii.Error:
         return encoded
-    return {"frame": frames.put(image)} if b64encode(image).decode() == encoded else encoded
+    return Frame(frames.put(image)) if b64encode(image).decode() == encoded else encoded
 
 
 @dataclass(frozen=True)
@@ -95,11 +107,25 @@ class Sent:
 
 @dataclass(frozen=True)
 class Received:
-    """A line from a sandbox."""
+    """A line from a sandbox. A long one is put together only when it is asked for."""
 
     party: str
-    pieces: list[Any]
+    stored: list[Any]
     offset: int = 0
+    parts: PartReader | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def head(self) -> str:
+        """Its first characters, which cost nothing to get."""
+        first = self.stored[0] if self.stored else ""
+        return first[:_HEAD] if isinstance(first, str) else self.text[:_HEAD]
+
+    @property
+    def pieces(self) -> list[Any]:
+        match self.stored:
+            case [head, {"part": _} as rest] if self.parts:
+                return [head, *map(as_json, self.parts.pieces(rest))]
+        return self.stored
 
     @property
     def text(self) -> str:
@@ -135,10 +161,13 @@ def read_call(text: str) -> tuple[str, dict[str, Any]] | None:
     return None
 
 
-def parse_entry(entry: Any) -> Sent | Received:
+def parse_entry(entry: Any, parts: PartReader) -> Sent | Received:
     match entry:
         case {"to": str(party), "message": {"type": str(), "observation": dict()} as message}:
             return Sent(party, message)
+        case {"from": str(party), "line": [str(head), {"part": _} as rest]}:
+            parts.check(rest)
+            return Received(party, [head, rest], parts=parts)
         case {"from": str(party), "line": list(pieces)} if all(map(_is_piece, pieces)):
             return Received(party, pieces)
     raise ValueError("not an entry of a transcript")

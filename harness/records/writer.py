@@ -4,12 +4,15 @@ import json
 import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from harness.manifest.model import Manifest
 from harness.records.frames import Frames
 from harness.records.model import Environment, Header, Result, RunFile
+from harness.records.model_log import as_stored
+from harness.records.parts import PARTS_FILE, PartWriter
 from harness.records.reader import Run
 from harness.records.transcript import log_of, player_of, received_entry, sent_entry
 from harness.records.truth import TruthEntry
@@ -29,9 +32,9 @@ class Journal(Protocol):
 
 
 def write_atomically(path: Path, text: str) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
+    draft = path.with_name(f".{path.name}.partial")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)
 
 
 def with_result(run: Run, result: Result) -> Run:
@@ -53,6 +56,7 @@ class RunWriter:
         folder.mkdir(parents=True, mode=0o700)
         self.folder = folder
         self.frames = Frames(folder)
+        self.parts = PartWriter(partial(self._write, PARTS_FILE))
         self.file = RunFile(header=header)
         self._open_files: dict[str, BinaryIO] = {}
         self._closing = ExitStack()
@@ -70,13 +74,13 @@ class RunWriter:
         self._write("transcript.jsonl", sent_entry(party, data, self.frames))
 
     def received(self, party: str, line: bytes) -> None:
-        self._write("transcript.jsonl", received_entry(party, line, self.frames))
+        self._write("transcript.jsonl", received_entry(party, line, self.frames, self.parts))
 
     def truth(self, entry: TruthEntry) -> None:
         self.append(log_of(player_of(entry.party), "truth"), entry.as_json())
 
     def append(self, log: str, entry: Mapping[str, object]) -> None:
-        self._write(f"{log}.jsonl", json.dumps(entry).encode() + b"\n")
+        self._write(f"{log}.jsonl", json.dumps(as_stored(entry, self.parts)).encode() + b"\n")
 
     def save(self, environment: Environment | None = None, result: Result | None = None) -> None:
         self.file = RunFile(
@@ -93,6 +97,7 @@ class RunWriter:
 
     def close(self) -> None:
         self._closing.close()
+        self.parts.forget()
 
     def _write(self, name: str, data: bytes) -> None:
         file = self.stream(name)

@@ -10,6 +10,7 @@ from harness.base.errors import AgentError, InputError
 from harness.browser.chromium import Chromium
 from harness.games.protocol import Game
 from harness.records.model import GameResult, Header, Result, judge
+from harness.records.parts import PARTS_FILE
 from harness.records.reader import Run
 from harness.records.transcript import Sent
 from harness.records.truth import TruthEntry
@@ -19,7 +20,10 @@ from harness.runner.plan import scenario_for
 from harness.runner.ruling import rule
 from harness.runner.scenario import Scenario
 
-_WRITTEN_ANEW = ("run.json", "ruling.json", "transcript.jsonl", "truth.jsonl", "*-truth.jsonl")
+_WRITTEN_ANEW = (
+    *("run.json", "ruling.json", "transcript.jsonl", "truth.jsonl", "*-truth.jsonl"),
+    PARTS_FILE,
+)
 # What the agent spent is as it was, even where the game now ends sooner.
 _CARRIED = ("seconds", "cost", "paid", "reused_tokens", "opponent_fault")
 
@@ -50,6 +54,8 @@ async def rescore_run(old: Run, game: Game, folder: Path, chromium: Chromium) ->
         with closing(RunWriter(folder, header, scenario.manifest)) as record:
             ignore = shutil.ignore_patterns(*_WRITTEN_ANEW)
             shutil.copytree(old.folder, folder, True, ignore, dirs_exist_ok=True)
+            if (old.folder / PARTS_FILE).exists():
+                record.parts.adopt(old.parts().all())
             result, failure = await _play(old, scenario, record, chromium)
             record.save(old.environment, result)
         if result.status != "unfinished":

@@ -6,14 +6,18 @@ from typing import Any
 
 from harness.base.money import total
 from harness.records.model import GameResult
+from harness.records.model_log import without_request
 from harness.records.reader import Run
 from harness.records.tally import standing_games
-from harness.records.transcript import AGENT, OPPONENT, log_of
+from harness.records.transcript import AGENT, OPPONENT
 
 
 @dataclass(frozen=True)
 class Earlier:
-    """The games that had ended, and each player's model log. It can be sent to another machine."""
+    """The games that had ended, and each player's model log with a hash for each request.
+
+    It can be sent to another machine.
+    """
 
     games: list[GameResult] = field(default_factory=list)
     model_logs: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
@@ -30,7 +34,7 @@ def left_by(attempts: Iterable[Run]) -> Earlier:
         if fault != "edit" and not is_doubtful:
             games += standing_games(attempt.result)[len(games) :]
         for party, entries in logs.items():
-            entries += attempt.log(log_of(party, "model"))
+            entries += map(without_request, attempt.model_calls(party))
     return Earlier(games, logs)
 
 
@@ -40,7 +44,7 @@ def paid_tokens(attempt: Run) -> int:
         return attempt.result.tokens - attempt.result.reused_tokens
     # It may have been killed before it wrote its count.
     paid = (
-        each["usage"] for each in attempt.log("model") if "usage" in each and "reused" not in each
+        each["usage"] for each in attempt.model_calls() if "usage" in each and "reused" not in each
     )
     return sum(usage["input"] + usage["output"] for usage in paid)
 
@@ -49,5 +53,5 @@ def paid_dollars(attempt: Run) -> float | None:
     """What this attempt spent on its players' models."""
     if attempt.status != "unfinished":
         return attempt.result.paid if attempt.result.tokens else attempt.result.paid or 0.0
-    entries = (each for party in (AGENT, OPPONENT) for each in attempt.log(log_of(party, "model")))
+    entries = (each for party in (AGENT, OPPONENT) for each in attempt.model_calls(party))
     return total(each.get("cost") for each in entries if "usage" in each and "reused" not in each)

@@ -1,7 +1,6 @@
 """The viewer's pages. Each reads files, and so runs in a thread."""
 
 import asyncio
-import json
 import os
 import threading
 import time
@@ -127,7 +126,7 @@ class Pages:
                     logs[path.name] = file.read(LOG_BYTES).decode(errors="replace"), skipped
             except (InputError, OSError) as error:
                 damage.append(str(error).removeprefix(f"{run.folder}/"))
-        loose = [(log, json.loads(place.line())) for log, place in timeline.loose[:_MAX_LOOSE]]
+        loose = [(log, timeline.logged(place)) for log, place in timeline.loose[:_MAX_LOOSE]]
         return self._page(
             "run",
             at=at,
@@ -159,8 +158,8 @@ class Pages:
             raise InputError(f"Step {number} is damaged ({error})") from None
 
     def _raw(self, request: web.Request) -> web.Response:
-        steps = self._timeline(request).steps
-        return _text(raw_lines(steps[_number(request, len(steps))]))
+        timeline = self._timeline(request)
+        return _text(raw_lines(timeline, _number(request, len(timeline.steps))))
 
     def _log(self, request: web.Request) -> web.Response:
         run = self._folder.file(_at(request), "run.json").parent

@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.base.errors import InputError
 from harness.records.frames import Frames
-from harness.records.transcript import Received, Sent, parse_entry, read_call
+from harness.records.transcript import Received, Sent, read_call
 from harness.records.truth import TruthEntry
 from harness.viewer.folder import Folder
 from harness.viewer.prompt import ModelExchange, read_exchange
@@ -69,12 +69,13 @@ class Detail:
 
 def read_step(folder: Folder, timeline: Timeline, number: int) -> Detail:
     step = timeline.steps[number]
-    received = parse_entry(json.loads(step.call.line())) if step.call else None
+    received = timeline.crossed(step.call)
     line = received.text if isinstance(received, Received) else None
     # A refused line is shown as it came: parsing would hide, say, a repeated key.
     call = read_call(line) if line and step.flags.isdisjoint(_NOT_PERFORMED) else None
-    message = _message(step.message)
-    earlier = _message(timeline.steps[step.before].message if step.before is not None else None)
+    message = _message(timeline, step.message)
+    before = timeline.steps[step.before].message if step.before is not None else None
+    earlier = _message(timeline, before)
     asked = _logged(timeline, step.asked, "model")
     return Detail(
         step=step,
@@ -90,9 +91,14 @@ def read_step(folder: Folder, timeline: Timeline, number: int) -> Detail:
     )
 
 
-def raw_lines(step: TimelineStep) -> bytes:
-    places = [step.call, step.message, *(place for _, place in step.logs)]
-    return b"".join(place.line() for place in places if place)
+def raw_lines(timeline: Timeline, number: int) -> bytes:
+    """The step's lines in the record, with what they keep in parts put back."""
+    step = timeline.steps[number]
+    lines = [step.message.line()] if step.message else []
+    if isinstance(call := timeline.crossed(step.call), Received):
+        lines.insert(0, json.dumps({"from": call.party, "line": call.pieces}).encode() + b"\n")
+    lines += [json.dumps(timeline.logged(place)).encode() + b"\n" for _, place in step.logs]
+    return b"".join(lines)
 
 
 def read_frame(folder: Folder, run: Path, name: str) -> bytes:
@@ -101,14 +107,14 @@ def read_frame(folder: Folder, run: Path, name: str) -> bytes:
     return frames.get(name)
 
 
-def _message(place: LineAt | None) -> dict[str, Any]:
-    sent = parse_entry(json.loads(place.line())) if place else None
+def _message(timeline: Timeline, place: LineAt | None) -> dict[str, Any]:
+    sent = timeline.crossed(place)
     return sent.message if isinstance(sent, Sent) else {}
 
 
 def _logged(timeline: Timeline, number: int | None, log: str) -> list[dict[str, Any]]:
     logs = [] if number is None else timeline.steps[number].logs
-    return [json.loads(place.line()) for name, place in logs if name == log]
+    return [timeline.logged(place) for name, place in logs if name == log]
 
 
 def _picture(folder: Folder, timeline: Timeline, message: dict[str, Any]) -> Picture | None:

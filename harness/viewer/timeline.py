@@ -5,6 +5,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +13,8 @@ from harness.base.errors import InputError
 from harness.base.terminal import inert
 from harness.broker.calls import action_id
 from harness.records.exchanges import Exchange, exchanges
+from harness.records.model_log import checked, with_request
+from harness.records.parts import PARTS_FILE, PartReader
 from harness.records.reader import Run, open_run
 from harness.records.transcript import OPPONENT, Received, Sent, parse_entry, player_of, read_call
 from harness.records.truth import TruthEntry
@@ -19,6 +22,7 @@ from harness.viewer.folder import Folder
 
 _LABEL = 60
 _MAX_DAMAGE = 20
+_NOT_LOGS = {"transcript", Path(PARTS_FILE).stem}
 
 Entry = TypeVar("Entry")
 
@@ -56,9 +60,16 @@ class TimelineStep:
 @dataclass
 class Timeline:
     run: Run
+    parts: PartReader
     steps: list[TimelineStep] = field(default_factory=list)
     loose: list[tuple[str, LineAt]] = field(default_factory=list)
     damage: list[str] = field(default_factory=list)
+
+    def crossed(self, place: LineAt | None) -> Sent | Received | None:
+        return parse_entry(json.loads(place.line()), self.parts) if place else None
+
+    def logged(self, place: LineAt) -> dict[str, Any]:
+        return with_request(json.loads(place.line()), self.parts)
 
     def outline(self) -> list[tuple[str, int, list[str]]]:
         return [(inert(step.label), step.game, sorted(step.flags)) for step in self.steps]
@@ -91,7 +102,7 @@ def _word(value: object) -> str:
 class _Indexer:
     def __init__(self, folder: Folder, run: Run) -> None:
         self._folder = folder
-        self._timeline = Timeline(run)
+        self._timeline = Timeline(run, PartReader(partial(folder.file, run.folder, PARTS_FILE)))
         self._steps = self._timeline.steps
         self._games: Counter[str] = Counter()
         self._latest: dict[str, int] = {}
@@ -103,7 +114,7 @@ class _Indexer:
             if not exchange.ends_exec:
                 self._add(exchange)
         names = {path.stem for path in self._timeline.run.folder.glob("*.jsonl")} | {"truth"}
-        for name in sorted(names - {"transcript"}, key=lambda name: ("truth" not in name, name)):
+        for name in sorted(names - _NOT_LOGS, key=lambda name: ("truth" not in name, name)):
             log = name.removeprefix(f"{OPPONENT}-")
             if log == "truth":
                 self._attach_truth(name)
@@ -116,7 +127,8 @@ class _Indexer:
         party, call, reply = exchange.party, exchange.call, exchange.reply
         message = reply.message if reply else {}
         kind, is_inside = message.get("type", ""), party != player_of(party)
-        label = _label(call.text) if call else kind
+        is_model = exchange.accepted_tool == "model"
+        label = "model" if is_model else _label(call.text) if call else kind
         if kind == "start":
             self._games[party] += 1
         elif kind == "exec":
@@ -154,7 +166,7 @@ class _Indexer:
         return LineAt(path, entry.offset) if entry else None
 
     def _attach_truth(self, name: str) -> None:
-        for place, entry in self._entries(name, TruthEntry.model_validate):
+        for place, entry in self._entries(name, lambda value, _: TruthEntry.model_validate(value)):
             step = self._by_action.get((entry.party, entry.action_id or f"start {entry.game}"))
             marks = {
                 "refused": entry.refused,
@@ -165,7 +177,7 @@ class _Indexer:
             self._attach(step, "truth", place, [flag for flag, holds in marks.items() if holds])
 
     def _attach_log(self, name: str, log: str) -> None:
-        for place, entry in self._entries(name, dict):
+        for place, entry in self._entries(name, checked):
             step = self._by_action.get((player_of(name), str(entry.get("actionId"))))
             # A model call that failed for good was never answered under its own number.
             if not step and log == "model" and self._steps and self._steps[-1].label == "model":
@@ -191,7 +203,9 @@ class _Indexer:
                 asked[seat] = number
             step.asked = asked.get(seat)
 
-    def _entries(self, name: str, parse: Callable[[Any], Entry]) -> Iterator[tuple[LineAt, Entry]]:
+    def _entries(
+        self, name: str, parse: Callable[[Any, PartReader], Entry]
+    ) -> Iterator[tuple[LineAt, Entry]]:
         run, offset = self._timeline.run, 0
         try:
             path = self._folder.file(run.folder, f"{name}.jsonl")
@@ -205,9 +219,11 @@ class _Indexer:
                 if not line.endswith(b"\n") and run.status in ("unfinished", "infra_error"):
                     return
                 try:
-                    entry = parse(json.loads(line))
+                    entry = parse(json.loads(line), self._timeline.parts)
                 except (ValueError, TypeError, LookupError, RecursionError) as error:
                     self._note(f"{path.name}:{number}: damaged ({error})")
+                except InputError as error:
+                    self._note(f"{path.name}:{number}: {str(error).removeprefix(f'{run.folder}/')}")
                 else:
                     yield place, entry
 
@@ -216,10 +232,10 @@ class _Indexer:
             self._timeline.damage.append(damage)
 
 
-def _transcript_entry(value: object) -> Sent | Received:
-    entry = parse_entry(value)
+def _transcript_entry(value: object, parts: PartReader) -> Sent | Received:
+    entry = parse_entry(value, parts)
     if isinstance(entry, Received):
-        return Received(entry.party, [entry.text])
+        return entry
     receipt = entry.message.get("receipt", {})
     if not isinstance(receipt, dict) or not isinstance(receipt.get("actionId", ""), str):
         raise ValueError("not a receipt")

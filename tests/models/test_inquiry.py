@@ -180,7 +180,7 @@ async def run_suite(folder, source, **keys):
 ASKS_THRICE = """
 for g in games():
     for _ in range(3):
-        g.call("model", messages=[{"role": "user", "content": "Again?"}])
+        g.call("model", messages=[{"role": "user", "content": "Again? " * 200}])
         print(g.output["message"]["content"])
 """
 

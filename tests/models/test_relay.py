@@ -59,7 +59,7 @@ async def test_reasoning_and_ids_go_back_without_crossing(name, provider, tmp_pa
     ]
     sent = provider.requests[1]
     assert "SIGNED1" in json.dumps(sent) and json.dumps(sent).count("vendor1x0") == 2
-    crossed = (wire.run.folder / "transcript.jsonl").read_text()
+    crossed = str([entry.wire_bytes(wire.run.frames) for entry in wire.run.transcript()])
     assert "SIGNED" not in crossed and "vendor" not in crossed
     check_against_sdk(name, sent)
 
