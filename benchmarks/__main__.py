@@ -4,13 +4,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, memory, steps
+from benchmarks import audits, commands, memory, steps
 
 SECTIONS = {
     section.__name__: section
     for section in (
         *(steps.miniwob, steps.canvas, steps.episodes, steps.other_steps),
         *(commands.start_up, commands.audit, commands.records, commands.boards),
+        audits.audited_suite,
         *(memory.memory, memory.long_suite),
     )
 }

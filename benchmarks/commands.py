@@ -27,7 +27,7 @@ def start_up(scratch):
 
 
 def audit(scratch):
-    command = "audit", "maze", "--track", "pure-vision"
+    command = "audit", "maze", "--track", "pure-vision", "--fresh"
     yield _row("`audit maze`", command_seconds(*command, repeats=1, cwd=scratch))
 
 

@@ -1,8 +1,13 @@
+import os
+
 import pytest
 
 from harness.isolation.backends import BACKENDS
 from harness.runner.host import Host
 from tests.isolation.backends import required
+
+# No test reads or fills the user's cache of audits. Those that need one name their own.
+os.environ["FOGBOX_AUDIT_CACHE"] = "off"
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness.audit.agent_scripts import scripts_of
 from harness.audit.audit import audit_scenario
+from harness.audit.cache import AuditCache
 from harness.audit.report import AuditReport
 from harness.base.blocking import run_to_end
 from harness.base.errors import InfraError, InputError
@@ -28,11 +29,13 @@ def audit(
     backend: str | None = None,
     seed: int | None = None,
     quick: bool = False,
+    fresh: bool = False,
     out: str | Path = "audits",
 ) -> tuple[AuditReport, Path]:
     """Returns the report, and the new folder inside `out` that holds it with its evidence.
 
     `agent` first plays in its sandbox; twins then play its calls beside the audit's own scripts.
+    `fresh` plays those scripts even if the machine's cache has their results.
     """
     game = name_a_task(game)
     scenario = prepare_scenario(game, track, params)
@@ -55,7 +58,13 @@ def audit(
             if runs and not scripts:
                 raise InfraError(f"The agent's run gave no calls to audit: {runs[0].result.cause}")
             return await audit_scenario(
-                scenario, host.chromium, folder, quick=quick, seed=seed, agent_scripts=scripts
+                scenario,
+                host.chromium,
+                folder,
+                quick=quick,
+                seed=seed,
+                agent_scripts=scripts,
+                cache=AuditCache(fresh),
             )
 
     return run_to_end(perform()), folder

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from harness.audit.compare import compare, look_different, truths_differ
+from harness.audit.grounds import Searched
 from harness.audit.trace import Moment, Script, Stage, Trace
 from harness.audit.twins import new_source
 from harness.seeds import Redraw, Seeds
@@ -50,66 +51,58 @@ class Probe:
 class OpenChance:
     """The search. `telling` has the probes whose twins looked alike but were not."""
 
-    def __init__(self, stage: Stage, rng: random.Random, quick: bool) -> None:
+    def __init__(
+        self, stage: Stage, rng: random.Random, quick: bool, earlier: Searched | None = None
+    ) -> None:
         self.telling: list[Probe] = []
-        self.draws = 0
+        self.searched = earlier or Searched()
         self._stage = stage
         self._rng = rng
         self._quick = quick
-        self._is_text = stage.scenario.game.info.surface.kind == "text"
-        self._plays_left = (200 if quick else 800) * (10 if self._is_text else 1)
-        self._is_exhaustive = True
-        self._has_shown = self._truth_follows = False
+        self._game = stage.scenario.game.info
+        self._most_plays = (200 if quick else 800) * (
+            10 if self._game.surface.kind == "text" else 1
+        )
 
     async def search(self, surveys: Sequence[Survey]) -> None:
         """Surveys of one seed share the draws before `start`, so the liveliest tries those."""
-        searched: set[Seeds] = set()
-        for survey in sorted(surveys, key=lambda each: -each.changes):
+        surveys, deals = sorted(surveys, key=lambda each: -each.changes), set[Seeds]()
+        for survey in surveys:
             dealt, drawn = (survey.base.moments[n].scene.draws.seed for n in (0, -1))
-            blocks = [range(dealt)] * (survey.base.seeds not in searched) + [range(dealt, drawn)]
-            searched.add(survey.base.seeds)
-            self.draws += sum(map(len, blocks))
+            blocks = [range(dealt)] * (survey.base.seeds not in deals) + [range(dealt, drawn)]
+            deals.add(survey.base.seeds)
+            self._note(
+                draws=sum(map(len, blocks)),
+                has_worker="worker" in survey.base.facts.unstepped,
+                truth_changes=survey.changes > 0,
+            )
             await self._split(survey, [block for block in blocks if block])
             if self.telling:
                 return
+        if not self.searched.obstacle(self._game):
+            self._note(has_own_chance=not await self._holds(surveys[0]))
 
-    async def doubt(self, surveys: Sequence[Survey]) -> str | None:
-        """Why it does not follow, from a search that found nothing, that nothing is hidden."""
-        liveliest = max(surveys, key=lambda each: each.changes)
-        if "worker" in {what for each in surveys for what in each.base.facts.unstepped}:
-            return "The game has a worker, whose random draws cannot be seen."
-        if self._stage.scenario.game.info.players > 1:
-            return "No draw decides what the other player knows, so there were no twins."
-        # A text game has no other source of chance, so there no draw means no chance.
-        if not (self.draws or self._is_text):
-            return "The game takes no secret and made no random draw, so there were no twins."
-        if not await self._holds(liveliest):
-            return (
-                "With its random draws held, the game's truth() changes with the seed or the start "
-                "time, so it has chance of its own that the audit cannot redraw."
-            )
-        if not self._is_exhaustive:
-            return "More random draws change the game's truth() than could be tried one by one."
-        if not (self._truth_follows or liveliest.changes):
-            return "Neither a draw nor a call changed truth(), so it may leave the state out."
-        if not (self._has_shown or self._is_text):
-            return "No random draw was seen to change the frame or the goal."
-        return None
+    def _note(self, **found: int) -> None:
+        """Counts add up, and a flag stays set."""
+        known = dict(self.searched)
+        for name, value in found.items():
+            known[name] = known[name] or value if isinstance(value, bool) else known[name] + value
+        self.searched = Searched(**known)
 
     async def _split(self, survey: Survey, blocks: list[range]) -> None:
         enough = 2 if self._quick else 6
         while blocks and sum(probe.size == 1 for probe in self.telling) < enough:
-            if self._plays_left <= 0:
-                self._is_exhaustive = False
+            if self.searched.plays >= self._most_plays:
+                self._note(was_cut_short=True)
                 break
             batch, blocks = blocks[:_BATCH], blocks[_BATCH:]
-            self._plays_left -= len(batch)
+            self._note(plays=len(batch))
             for probe in await asyncio.gather(*(self._probe(survey, each) for each in batch)):
                 pairs = list(zip(survey.base.moments, probe.twin.moments, strict=False))
                 verdict = compare(survey.base, probe.twin)
                 matters = any(truths_differ(*pair) for pair in pairs)
-                self._has_shown |= any(look_different(*pair) for pair in pairs)
-                self._truth_follows |= matters
+                has_shown = any(look_different(*pair) for pair in pairs)
+                self._note(has_shown=has_shown, truth_changes=matters)
                 if verdict.truths_differ or verdict.leak:
                     self.telling.append(probe)
                     blocks = _parts(probe) + blocks

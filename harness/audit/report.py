@@ -7,6 +7,8 @@ from pydantic import JsonValue
 from harness.records.model import Stored
 
 Verdict = Literal["clean", "nothing-hidden", "leak", "inconclusive"]
+# Raised whenever the audit gets stricter, so that no verdict of an earlier one stands in for it.
+AUDIT_VERSION = 2
 
 
 class Leak(Stored):
@@ -40,9 +42,13 @@ class Coverage(Stored):
 
 
 class AuditReport(Stored):
-    """`open_draws` counts the draws that follow `seed` and were searched for hidden state."""
+    """`open_draws` counts the draws that follow `seed` and were searched for hidden state.
+
+    `reused_from` is when the audit's own scripts were played, if they came from the cache.
+    """
 
     format: Literal[1] = 1
+    version: int | None = None
     verdict: Verdict
     reason: str
     game: str
@@ -53,6 +59,7 @@ class AuditReport(Stored):
     fingerprint: str
     seed: str
     quick: bool
+    reused_from: str | None = None
     infra_error: bool = False
     leaks: list[Leak]
     coverage: list[Coverage]
@@ -65,3 +72,8 @@ class AuditReport(Stored):
     not_proven: list[str]
     plays: int
     seconds: float
+
+    @property
+    def audit_version(self) -> int:
+        """Before reports named it, only those of version 2 had `open_draws`."""
+        return self.version or (2 if "open_draws" in self.model_fields_set else 1)

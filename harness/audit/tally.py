@@ -1,15 +1,12 @@
-"""Adds up what an audit compared, and says whether that is enough for `clean`."""
+"""Adds up what an audit compared."""
 
 from dataclasses import dataclass, field
 
 from harness.audit.compare import Comparison, reveals
+from harness.audit.grounds import Compared
 from harness.audit.report import Coverage
 from harness.audit.scripts import Trial
 from harness.audit.trace import Script, Trace
-
-LEAST_STEPS = 20
-LEAST_SHARE = 0.1
-PASS_AN_AGENT = "Pass --agent with one that plays the game."
 
 
 @dataclass(frozen=True)
@@ -38,31 +35,25 @@ class Outcome:
 
 @dataclass
 class AuditTally:
+    """The outcomes at hand, on top of what was compared `earlier`."""
+
     outcomes: list[Outcome] = field(default_factory=list)
+    earlier: Compared = field(default_factory=Compared)
 
     @property
     def has_twins(self) -> bool:
-        return any(verdict.truths_differ for verdict in self._verdicts())
+        return self.earlier.has_twins or any(each.truths_differ for each in self._verdicts())
 
-    @property
-    def has_revealed(self) -> bool:
-        """Whether any play reached the part of the game that reveals."""
-        twins = (twins for each in self.outcomes for _, twins in each.pairs)
-        return any(reveals(trace.moments) for pair in twins for trace in pair)
+    def compared(self) -> Compared:
+        earlier, verdicts = self.earlier, self._verdicts()
+        traces = (trace for each in self.outcomes for _, twins in each.pairs for trace in twins)
+        return Compared(
+            coverage=earlier.coverage + self._coverage(),
+            has_revealed=earlier.has_revealed or any(reveals(each.moments) for each in traces),
+            passed_a_reveal=earlier.passed_a_reveal or any(v.passed_a_reveal for v in verdicts),
+        )
 
-    @property
-    def passed_a_reveal(self) -> bool:
-        return any(verdict.passed_a_reveal for verdict in self._verdicts())
-
-    @property
-    def steps(self) -> int:
-        return sum(outcome.compared for outcome in self.outcomes)
-
-    @property
-    def share(self) -> float:
-        return self.steps / max(1, sum(verdict.played for verdict in self._verdicts()))
-
-    def coverage(self) -> list[Coverage]:
+    def _coverage(self) -> list[Coverage]:
         coverage = []
         for outcome in self.outcomes:
             if pairs := [verdict for verdict, _ in outcome.pairs if verdict.truths_differ]:
@@ -77,17 +68,6 @@ class AuditTally:
                     )
                 )
         return coverage
-
-    def shortfall(self, declares_revealed: bool) -> str | None:
-        if self.steps < LEAST_STEPS or self.share < LEAST_SHARE:
-            parting = "revealed() values" if declares_revealed else "frames"
-            return f"The twins' {parting} part so soon that only {self.steps} steps were compared."
-        if declares_revealed and not self.has_revealed:
-            return (
-                "revealed() never changed, so no script reached the part of the game that "
-                f"reveals. {PASS_AN_AGENT}"
-            )
-        return None
 
     def _verdicts(self) -> list[Comparison]:
         return [verdict for outcome in self.outcomes for verdict, _ in outcome.pairs]

@@ -44,6 +44,11 @@ def render(report: AuditReport) -> str:
     lines = [f"{report.verdict}: {report.game} on {report.track}", report.reason]
     if report.task:
         lines.append(f"It was played on the task {report.task}, which stands for all its tasks.")
+    if report.reused_from:
+        lines.append(
+            f"Its scripts' results were reused from {report.reused_from}; "
+            "`fogbox audit --fresh` plays them again."
+        )
     for number, leak in enumerate(report.leaks, start=1):
         lines += ["", *_leak(number, leak)]
     controls = {True: "held", False: "FAILED", None: "not reached"}

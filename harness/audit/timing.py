@@ -22,7 +22,8 @@ FIRST_MOMENTS = 30
 SCREENINGS = 10
 SUSPECTS = 2
 FRESH_SECRETS = 16
-FALSE_ALARMS = 1e-4
+# An audit has two tests: one of its own scripts, and one of real runs' calls.
+FALSE_ALARMS = 1e-4 / 2
 # With no leak each round is a fair coin, so by Ville's inequality the wealth staked on "the slow
 # twin is slower again" reaches SUSPECTS / FALSE_ALARMS with at most the inverse of that chance.
 STAKE = 0.8
@@ -79,7 +80,10 @@ class _Suspect:
 
 
 class TimingTest:
+    """It `is_settled` unless noise left a suspect neither confirmed nor dismissed."""
+
     def __init__(self, stage: Stage, rng: random.Random) -> None:
+        self.is_settled = True
         self._stage = stage
         self._rng = rng
         self._suspects: list[_Suspect] = []
@@ -142,7 +146,8 @@ class TimingTest:
             if wealth >= SUSPECTS / FALSE_ALARMS:
                 return TimingLeak(suspect.prefix, twins, suspect.places[-1], medians, rounds)
             if wealth < GIVE_UP:
-                break
+                return None
+        self.is_settled = False
         return None
 
     async def _fresh_pair(self, suspect: _Suspect) -> list[Trace] | None:

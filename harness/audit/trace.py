@@ -92,13 +92,17 @@ _Enough = Callable[[int, Moment], bool]
 
 
 class Stage:
-    """Plays twins on new pages, a few at a time, through the real relay with no provider."""
+    """Plays twins on new pages, a few at a time, through the real relay with no provider.
+
+    It `is_steady` while all has followed ticks, and no truth has gone missing.
+    """
 
     def __init__(self, scenario: Scenario, chromium: Chromium, folder: Path) -> None:
         self.scenario = scenario
         self._model = choose_model("openai-compatible/audit", {})
         self._frames = Frames(folder)
         self.plays = 0
+        self.is_steady = scenario.manifest.time.mode == "stepped"
         self._dealt_truths: dict[tuple[str, str], JsonValue] = {}
         self._chromium = chromium
         self._slots = asyncio.Semaphore(min(8, (os.cpu_count() or 1) + 1))
@@ -106,7 +110,10 @@ class Stage:
     async def play(self, script: Script, seeds: Seeds, *, ask_solution: bool = False) -> Trace:
         trace = await self._play(script, seeds, None, ask_solution)
         # Load can cut a glance off and then spoil the play that fills it in. Twice is the game's.
-        return await self._play(script, seeds, None, ask_solution) if trace.lacks_truth else trace
+        if trace.lacks_truth:
+            trace = await self._play(script, seeds, None, ask_solution)
+        self.is_steady &= not trace.lacks_truth
+        return trace
 
     async def play_beside(self, base: Trace, script: Script, seeds: Seeds, until: _Test) -> Trace:
         """Play up to the first moment at which `until` holds beside `base`. It is not timed."""
@@ -151,6 +158,7 @@ class Stage:
                 with suppress(FogboxError):
                     tracer.trace.solution = await ports.oracle.solution()
             tracer.trace.facts = ports.control.facts()
+        self.is_steady &= not tracer.trace.facts.unstepped
         return tracer.finished()
 
     async def _dealt_truth(self, ports: Ports, seeds: Seeds) -> JsonValue:

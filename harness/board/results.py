@@ -135,6 +135,7 @@ class _Reader:
         self._root = root
         self._prefix = f"{root}{os.sep}"
         self._suites: list[Path] = []
+        self._audit_weights: dict[str, tuple[int, int]] = {}
         self._planned_seeds = cache(_planned_seeds)
 
     def read(self, may_enter: Callable[[str], bool] | None) -> Results:
@@ -216,9 +217,10 @@ class _Reader:
     def _add_audit(self, folder: Path) -> None:
         found = read_stored(folder / stored.AUDIT_FILE, AuditReport)
         key = audit_key(found.game, found.build_hash, found.params, found.fingerprint)
-        known = self._results.audits.get(key)
-        if not known or _SEVERITY.index(found.verdict) > _SEVERITY.index(known):
-            self._results.audits[key] = found.verdict
+        # A later audit overrules an earlier one. Among equals, the gravest verdict holds.
+        weight = found.audit_version, _SEVERITY.index(found.verdict)
+        if weight > self._audit_weights.get(key, (0, 0)):
+            self._audit_weights[key], self._results.audits[key] = weight, found.verdict
 
     def _cell(self, folder: str, header: Header) -> CellResults:
         if not self._as_recorded:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.audit.report import AuditReport
+from harness.audit.report import AUDIT_VERSION, AuditReport
 from harness.base.errors import InfraError, InputError
 from harness.base.money import dollars
 from harness.records.reader import Run, open_run, read_stored
@@ -54,6 +54,7 @@ class Summary:
     known_cost: float = 0.0
     most_cost: float | None = None
     capped: bool = False
+    audits_reused: int = 0
     undecided: int = 0
     played: int = 0
     retries: int = 0
@@ -207,11 +208,13 @@ class Schedule:
         async with self._run_ended:
             await self._run_ended.wait_for(lambda: not self._in_play[key])
         scripts = tuple(await asyncio.to_thread(self._scripts, key))
+        self._set_aside_outdated(key)
         for _ in range(ATTEMPTS - 1):
             shutil.rmtree(folder, ignore_errors=True)
             outcome = await pool.perform(Job("audit", number, folder, scripts=scripts))
             if outcome.status == "completed":
                 self.summary.audited += 1
+                self.summary.audits_reused += outcome.reused
                 return
             self._check_disk()
         header = self._suite.cells[number].header
@@ -230,12 +233,20 @@ class Schedule:
 
         return scripts_of(runs(), AUDITED_RUNS)
 
+    def _report(self, key: str) -> AuditReport | None:
+        with suppress(InputError):
+            return read_stored(self._out / "audits" / key / stored.AUDIT_FILE, AuditReport)
+        return None
+
     def _is_audited(self, key: str) -> bool:
-        try:
-            report = read_stored(self._out / "audits" / key / stored.AUDIT_FILE, AuditReport)
-        except InputError:
-            return False
-        return not report.infra_error
+        report = self._report(key)
+        return bool(report and not report.infra_error and report.audit_version >= AUDIT_VERSION)
+
+    def _set_aside_outdated(self, key: str) -> None:
+        """An earlier audit's verdict no longer counts, but its evidence is the user's."""
+        if (report := self._report(key)) and report.audit_version < AUDIT_VERSION:
+            kept = self._out / "audits" / f"version-{report.audit_version}" / key
+            shutil.copytree(self._out / "audits" / key, kept, dirs_exist_ok=True)
 
     def _check_disk(self) -> None:
         if shutil.disk_usage(runs := self._out / "runs").free < _LEAST_FREE_BYTES:

@@ -47,6 +47,7 @@ class JobOutcome:
     counts: bool = False
     hopeless: bool = False
     paid: float | None = 0.0
+    reused: bool = False
 
 
 def outcome_of(result: Result) -> JobOutcome:
@@ -115,6 +116,7 @@ class Worker:
 
     async def _audit(self, job: Job) -> JobOutcome:
         from harness.audit.audit import audit_scenario
+        from harness.audit.cache import AuditCache
 
         scenario = self._cells[job.cell].audited
         async with self._auditing:
@@ -124,6 +126,7 @@ class Worker:
                 job.folder,
                 quick=self._quick,
                 agent_scripts=job.scripts,
+                cache=AuditCache(),
             )
         try:
             await self._check_game(job)
@@ -132,7 +135,7 @@ class Worker:
             raise
         if report.infra_error:
             return JobOutcome("infra_error", report.reason)
-        return JobOutcome("completed")
+        return JobOutcome("completed", reused=report.reused_from is not None)
 
     async def _check_game(self, job: Job) -> None:
         game = self._cells[job.cell].header.game

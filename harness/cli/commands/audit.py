@@ -22,6 +22,7 @@ def audit(
     backend: options.Backend = None,
     seed: Annotated[int | None, typer.Option(help="Repeat the audit that had this seed.")] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Fewer twins, shorter scripts.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Reuse no cached result.")] = False,
     out: Annotated[Path, typer.Option(help="Its folder is made in here.")] = Path("audits"),
     json: options.Json = False,
 ) -> None:
@@ -40,6 +41,7 @@ def audit(
             backend=backend,
             seed=seed,
             quick=quick,
+            fresh=fresh,
             out=out,
         )
     if json:

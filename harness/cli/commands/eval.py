@@ -90,6 +90,11 @@ def _describe(summary: "Summary", out: Path, dry_run: bool) -> None:
         f"{summary.completed:,} of {summary.runs:,} runs have a result ({summary.played:,} new): "
         f"{summary.agent_errors:,} agent errors, {summary.usage()}."
     )
+    if summary.audits_reused:
+        say(
+            f"{summary.audits_reused:,} audits reused their scripts' results from this machine's "
+            "cache, and played the calls of these runs."
+        )
     if summary.undecided:
         say(f"A game's own fault left {summary.undecided:,} of them undecided; the board names it.")
     if summary.failures:
