@@ -31,6 +31,8 @@ Locate = Callable[[str], tuple[float, float] | None]
 _CLICK_TICKS = 2
 # Drag-and-drop code wants some movement between the start of a drag and its end.
 _MIN_DRAG_MOVES = 4
+# A page learns of its new scroll position in a frame, which on a busy machine may not be the next.
+_SCROLL_FRAMES = 6
 
 
 class Gestures:
@@ -116,8 +118,11 @@ class Gestures:
         await self._devices.flush()
         self._devices.wheel(scroll.dx, scroll.dy)
         await self._devices.flush()
-        # The page learns of its new scroll position in the next frame.
-        await self._page.tab.draw()
+        tab = self._page.tab
+        for _ in range(_SCROLL_FRAMES):
+            await tab.draw()
+            if not tab.process.controls_frames or await self._page.run("wheelIsDone"):
+                break
 
     def _aim(self, x: float | None, y: float | None) -> None:
         """A locked pointer has no place to go to."""

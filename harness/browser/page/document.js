@@ -18,6 +18,10 @@ function swallow(event) {
 intercept("keydown keypress keyup input change pointerdown mousedown", () => world.sample());
 intercept("pointerup mouseup click dblclick pointermove submit", () => world.sample());
 
+// The browser scrolls some time after it has reported the wheel as handled.
+intercept("wheel", (event) => (world.wheel = { event }));
+intercept("scroll", () => world.wheel && (world.wheel.hasScrolled = true));
+
 // The caret and a busy progress bar move by real time, the window's own scroll bars would cover
 // part of the game, and a calendar would open where no screenshot shows it.
 const sheetText = `* { caret-animation: manual !important }

@@ -211,6 +211,7 @@ function createRunner() {
     /** Gives the ticks that are left when the page wants to leave. */
     async advance(ticks) {
       world.sample = sample;
+      world.wheel = null;
       const wasOver = ending && world.endingWasRead;
       await stepper.begin();
       for (; ticks > 0 && !world.leaving; ticks--) {
@@ -259,6 +260,7 @@ function createRunner() {
 
     solution: async () => toJson("solution", await query("solution")),
     evaluate,
+    wheelIsDone: async () => Boolean(world.wheel?.hasScrolled || world.wheel?.event.defaultPrevented),
     back: async () => world.goBack(),
     html: async () => document.documentElement.outerHTML.toWellFormed(),
     look: async (dx, dy, details) => world.lock?.move(dx, dy, details),
