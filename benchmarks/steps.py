@@ -42,8 +42,8 @@ def canvas(scratch):
         spec = (game / "game.yaml").read_text().replace("[640, 480]", str(list(viewport)))
         (game / "game.yaml").write_text(spec)
         plain, bare = (
-            median(loops.step_times(step, game / "index.html", viewport, 100))
-            for step in (loops.playwright_step, loops.cdp_step)
+            median(loops.step_times(step, (game / "index.html").as_uri(), viewport, 100))
+            for step in (loops.playwright_press, loops.cdp_press)
         )
         own = median(timed_run(scratch, game, "pure-vision", KEY_CALLS, 200)[1])
         yield Row(

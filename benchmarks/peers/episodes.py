@@ -1,6 +1,8 @@
 """Plays MiniWoB episodes in a peer, at its fastest settings, inside that peer's own environment.
 
 Usage: episodes.py miniwob|browsergym CHROMIUM PAGES TASK CLICKS STEPS EPISODES
+
+BrowserGym also takes a page's address as TASK, and then scrolls: each of CLICKS is x, y and dy.
 """
 
 import itertools
@@ -32,14 +34,23 @@ def browsergym_peer(chromium, pages, task):
 
     # Its chat window takes no launch options, so the browser is chosen here for both.
     launch = BrowserType.launch
-    BrowserType.launch = lambda self, **options: launch(self, executable_path=chromium, **options)
+    # An app may ask for fonts from elsewhere, which no peer gets.
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    BrowserType.launch = lambda self, args=(), **options: launch(
+        self, executable_path=chromium, args=[*(args or ()), offline], **options
+    )
+    is_page = task.startswith("http:")
+    page = {"task_kwargs": {"start_url": task}, "viewport": {"width": 1280, "height": 720}}
     env = gymnasium.make(
-        f"browsergym/miniwob.{task}",
+        "browsergym/openended" if is_page else f"browsergym/miniwob.{task}",
+        **(page if is_page else {}),
         disable_env_checker=True,
         slow_mo=0,
         pre_observation_delay=0,
         action_mapping=HighLevelActionSet("coord").to_python_code,
     )
+    if is_page:
+        return env, lambda x, y, dy: f"mouse_move({x}, {y})\nscroll(0, {dy})"
     # Its coordinates are those of a screenshot that it enlarges.
     return env, lambda x, y: f"mouse_click({1.5 * x}, {1.5 * y})"
 
@@ -54,9 +65,9 @@ def main(peer, chromium, pages, task, clicks, steps, episodes):
         before = time.perf_counter()
         env.reset(seed=seed)
         resets.append((time.perf_counter() - before) * 1000)
-        for x, y in itertools.islice(itertools.cycle(json.loads(clicks)), int(steps)):
+        for place in itertools.islice(itertools.cycle(json.loads(clicks)), int(steps)):
             before = time.perf_counter()
-            ended = env.step(click(x, y))[2]
+            ended = env.step(click(*place))[2]
             times.append((time.perf_counter() - before) * 1000)
             if ended:
                 sys.exit("the episode ended early")
