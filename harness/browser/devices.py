@@ -96,7 +96,7 @@ class Devices:
     async def _draw_until(self, handled: asyncio.Future[Any]) -> None:
         await asyncio.sleep(0)  # The events go first.
         if self._tab.process.controls_frames:
-            # They are slower than a frame, which would miss them, but not than a way there and back.
+            # A frame would overtake them, unless a call has been to the page and back first.
             await self._tab.send("Runtime.evaluate", {"expression": "0"})
         while self._tab.process.controls_frames and not handled.done():
             await self._tab.draw()

@@ -119,10 +119,10 @@ class Gestures:
         self._devices.wheel(scroll.dx, scroll.dy)
         await self._devices.flush()
         tab = self._page.tab
-        for _ in range(_SCROLL_FRAMES):
-            await tab.draw()
-            if not tab.process.controls_frames or await self._page.run("wheelIsDone"):
+        for _ in range(_SCROLL_FRAMES if tab.process.controls_frames else 1):
+            if await self._page.run("wheelIsDone"):
                 break
+            await tab.draw()
 
     def _aim(self, x: float | None, y: float | None) -> None:
         """A locked pointer has no place to go to."""

@@ -1,10 +1,10 @@
 """One page in a context of its own: its DevTools session, its frames and its requests."""
 
 import asyncio
-import base64
 import contextlib
 
 from playwright.async_api import BrowserContext, Error, Page
+from pybase64 import b64decode
 
 from harness.base.errors import BrowserGone, InfraError, PageError
 from harness.browser.gateway import Gateway
@@ -99,7 +99,7 @@ class Tab:
                 data = (await self.send("Page.captureScreenshot", _PNG))["data"]
             # Drawing can itself be what first needs an image or a font.
             if data and (requests == self.traffic.count or attempt >= 2):
-                return base64.b64decode(data)
+                return b64decode(data)
         raise PageError("The game's page could not be drawn")
 
     async def processor_time(self, metric: str = "ThreadTime") -> float:

@@ -1,10 +1,10 @@
 """What a game hands to the broker. Nothing here crosses until the projection picks it."""
 
-from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pybase64 import b64encode_as_string
 from pydantic import JsonValue
 
 SurfaceKind = Literal["browser", "text"]
@@ -73,9 +73,7 @@ class Sight:
 
 # Each is a field of `Scene`, and of a manifest's `observation`.
 SIGHTS = {
-    "screenshot": Sight(
-        "screenshots", "browser", lambda image: b64encode(image).decode(), ("screenshot",)
-    ),
+    "screenshot": Sight("screenshots", "browser", b64encode_as_string, ("screenshot",)),
     "text": Sight("a text game's text", "text"),
     "dom": Sight(
         "a list of what is painted",

@@ -2,13 +2,13 @@
 
 import io
 import json
-from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from PIL import Image
+from pybase64 import b64decode
 
 from harness.base.errors import InputError
 from harness.broker.calls import Refusal, parse_call

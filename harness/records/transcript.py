@@ -9,9 +9,10 @@ A long line is its first characters, and then a reference to the rest in `parts.
 import binascii
 import json
 import re
-from base64 import b64decode, b64encode
 from dataclasses import dataclass, field
 from typing import Any
+
+from pybase64 import b64decode, b64encode
 
 from harness.records.frames import Frames
 from harness.records.parts import Frame, PartReader, PartWriter, Piece, as_json

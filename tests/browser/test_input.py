@@ -89,6 +89,17 @@ async def test_native_drag_and_drop(play):
     assert await game.do(drag, Click(x=50, y=100), drag) == ["card", "click", "card"]
 
 
+@pytest.mark.parametrize("blocks", [False, True])
+async def test_a_scroll_is_always_seen_before_time_passes(play, blocks):
+    # For a rounded box the browser must first ask the page what the wheel has hit.
+    game = await play(f"""<div id=d style="height: 99px; overflow: auto; border-radius: 40px">
+      <p style="height: 9000px"></div><script>let moved;
+      d.addEventListener("wheel", () => moved = performance.now(), {{passive: {int(not blocks)}}});
+      d.onscroll = () => log.push([d.scrollTop, performance.now() - moved])</script>""")
+    seen = await game.do(*[Scroll(x=50, y=50, dy=10)] * 60)
+    assert seen == [[top, 0] for top in range(10, 601, 10)]
+
+
 async def test_scroll_moves_what_is_under_the_pointer(play):
     game = await play("""<div id=d style="height: 50px; overflow: auto"><p style="height: 900px">
       </div><p style="height: 900px">""")
