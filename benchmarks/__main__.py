@@ -9,7 +9,7 @@ from benchmarks import audits, commands, memory, real_pages, steps
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(steps.miniwob, steps.canvas, steps.episodes, steps.other_steps),
+        *(steps.miniwob, steps.gymnasium, steps.canvas, steps.episodes, steps.other_steps),
         real_pages.real_pages,
         *(commands.start_up, commands.audit, commands.records, commands.boards),
         audits.audited_suite,

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from statistics import median
 
 from benchmarks.peers import loops
@@ -34,6 +35,37 @@ def miniwob(scratch):
             f"{own:.1f} ms",
             ", ".join(f"{peer} {ms:.0f} ms ({ms / own:.1f}x)" for peer, ms in peers.items()),
         )
+
+
+def gymnasium(scratch):
+    from harness.gym import FogboxEnv
+
+    env = FogboxEnv(
+        f"miniwob/{TASK}", actions=[{"tool": tool, "args": args} for tool, args in CLICK_CALLS]
+    )
+    for steps, work in ((20, "after 20 steps"), (0, "again at once")):
+        peer = play_episodes("miniwob", TASK, CLICKS, steps, 8)[0]
+        resets, began = [], time.perf_counter()
+        for seed in range(40):
+            before = time.perf_counter()
+            env.reset(seed=seed)
+            resets.append((time.perf_counter() - before) * 1000)
+            for step in range(steps):
+                env.step(step % len(CLICKS))
+        own, other = median(resets), median(peer["reset_ms"])
+        yield Row(
+            f"Gymnasium `reset`, {work}",
+            f"{own:.0f} ms",
+            f"miniwob {other:.0f} ms ({other / own:.1f}x)",
+        )
+        if steps:
+            own, other = 60 * 40 / (time.perf_counter() - began), 60 * 8 / peer["seconds"]
+            yield Row(
+                "Gymnasium 20-step episodes a minute",
+                f"{own:.0f}",
+                f"miniwob {other:.0f} ({own / other:.1f}x)",
+            )
+    env.close()
 
 
 def canvas(scratch):

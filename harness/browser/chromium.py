@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     from harness.browser.tab import Tab
 
 _CLOSE_SECONDS = 10
-# A browser draws one page at a time, and its death ends all its games. So games share one only
-# when there are more of them than can be at work, as while they wait for a model.
-OWN_BROWSERS = max(8, os.cpu_count() or 0)
 GAMES_PER_BROWSER = 16
 Viewport = tuple[int, int]
 
@@ -61,6 +58,9 @@ class Chromium:
 
     def __init__(self, open_backstage: "OpenBackstage | None" = None) -> None:
         self.open_backstage = open_backstage
+        # A browser draws one page at a time, and its death ends all its games. So games share one
+        # only when there are more of them than can be at work, as while they wait for a model.
+        self.own_browsers = max(8, os.cpu_count() or 0)
         self._playwright: Playwright | None = None
         self._lanes: list[_Lane] = []
         self._lock = asyncio.Lock()
@@ -83,7 +83,7 @@ class Chromium:
             async with lane.opening:
                 tab = await self._take_spare(lane, viewport) or await self._open(lane, viewport)
                 lane.tabs = [e for e in lane.tabs if not e.is_closed or not lane.is_sound] + [tab]
-                if lane.last_viewport == viewport and len(lane.tabs) == 1:
+                if lane.last_viewport == viewport:
                     # Two alike in a row are likely to be followed by a third.
                     lane.spare = asyncio.create_task(_open_tab(tab.process, viewport))
                 lane.last_viewport = viewport
@@ -103,7 +103,7 @@ class Chromium:
             lanes = sorted((e for e in self._lanes if e.stepped == stepped), key=lambda e: e.load)
             if lanes and not lanes[0].load:
                 return lanes[0]
-            if len(lanes) < OWN_BROWSERS:
+            if len(lanes) < self.own_browsers:
                 break
             if shared := next((lane for lane in lanes if lane.has_room), None):
                 return shared

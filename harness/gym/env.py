@@ -1,6 +1,7 @@
 """The environment. All that it returns is read from messages that the projection built."""
 
 import asyncio
+import copy
 import shutil
 import tempfile
 import threading
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import gymnasium
+from numpy.random import Generator
 from pydantic import JsonValue
 
 from harness.base.declared import one_of
@@ -80,6 +82,7 @@ class FogboxEnv(gymnasium.Env[Any, Any]):
         self.render_mode = render_mode
         self._goal, self._score, self._in_play = "", 0.0, False
         self._pays_final, self._paid = final_reward, 0.0
+        self._last_seed: int | None = None
         self._seen: Mapping[str, Any] = {}
         folder = Path(out).expanduser() if out else Path(tempfile.mkdtemp(prefix="fogbox-gym-"))
         self._scratch = None if out else folder
@@ -104,9 +107,9 @@ class FogboxEnv(gymnasium.Env[Any, Any]):
         if options:
             raise InputError("reset takes no options; give the game's `params` to the constructor")
         super().reset(seed=seed)
-        root = int.from_bytes(self.np_random.bytes(16)) if seed is None else seed
+        root = _draw_root(self.np_random) if seed is None else seed
         self._in_play = False
-        start = self._wait_for(self._episodes.begin(root))
+        start = self._wait_for(self._episodes.begin(root, self._likely_next(seed)))
         if self._scratch:
             for folder in self._scratch.iterdir():
                 is_kept = self.last_run and folder == self.last_run.folder
@@ -144,11 +147,22 @@ class FogboxEnv(gymnasium.Env[Any, Any]):
         self._in_play = False
         self._close()
 
+    def _likely_next(self, seed: int | None) -> int | None:
+        """The next root seed, for a caller who gives only the first, or counts, or repeats one."""
+        last, self._last_seed = self._last_seed, seed
+        if seed is None or last is None:
+            return _draw_root(copy.deepcopy(self.np_random))
+        return 2 * seed - last if seed - last in (0, 1) else None
+
     def _wait_for(self, work: Coroutine[Any, Any, Value]) -> Value:
         if not self._close.alive:
             work.close()
             raise gymnasium.error.ClosedEnvironmentError("The environment is closed")
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+
+def _draw_root(random: Generator) -> int:
+    return int.from_bytes(random.bytes(16))
 
 
 def _public_score(message: Mapping[str, Any], last: float) -> float:

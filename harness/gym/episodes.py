@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from harness.base.errors import InfraError
+from harness.gym.ahead import DealingAhead
 from harness.records.model import AgentHeader
 from harness.records.reader import Run
 from harness.runner.host import Host
@@ -35,20 +37,26 @@ class Episodes:
 
     def __init__(self, scenario: Scenario, name: str, out: Path, backend: str | None) -> None:
         agent = AgentHeader(name=name, source="gymnasium", hash="", scaffold="gymnasium")
-        self._plan = Plan(scenario, agent)
-        self._out = out
         self._host = Host(backend)
+        self._host.chromium.own_browsers = 1
+        self._game = DealingAhead(scenario, self._host.chromium)
+        self._plan = Plan(replace(scenario, game=self._game), agent)
+        self._out = out
         self._pipe = _Pipe()
         self._playing: asyncio.Task[Run] | None = None
         self.last_run: Run | None = None
 
-    async def begin(self, seed: int) -> dict[str, Any]:
+    async def begin(self, seed: int, likely_next: int | None) -> dict[str, Any]:
         await self._leave()
+        await self._game.claim(seed)
         self._pipe = pipe = _Pipe()
         record = self._plan.begin_record(self._out, seed)
         self._playing = asyncio.create_task(self._host.play(self._plan, record, pipe.ready))
         self._playing.add_done_callback(lambda _: pipe.messages.put_nowait(None))
-        return await self._receive()
+        start = await self._receive()
+        if likely_next is not None:
+            self._game.expect(likely_next)
+        return start
 
     async def send(self, line: bytes) -> dict[str, Any]:
         self._pipe.lines.put_nowait(line)
@@ -56,7 +64,10 @@ class Episodes:
 
     async def close(self) -> None:
         async with self._host:
-            await self._leave()
+            try:
+                await self._leave()
+            finally:
+                await self._game.close()
 
     async def _receive(self) -> dict[str, Any]:
         message: dict[str, Any] = json.loads(await self._pipe.messages.get() or "{}")

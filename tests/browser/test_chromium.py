@@ -68,9 +68,9 @@ async def test_a_spinning_page_fails_alone(play):
 
 @pytest.fixture
 async def one_browser(monkeypatch):
-    monkeypatch.setattr("harness.browser.chromium.OWN_BROWSERS", 1)
     monkeypatch.setattr("harness.browser.game_page.SPIN_SECONDS", watchdog.SPIN_SECONDS / 6)
     async with Chromium() as chromium:
+        chromium.own_browsers = 1
         yield chromium
 
 

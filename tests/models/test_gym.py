@@ -8,6 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from harness.base.errors import InputError
+from harness.browser.controller import Controller
 from harness.gym import FogboxEnv
 from harness.records.reader import open_run
 from tests.manifest.edit import write_manifest
@@ -132,3 +133,23 @@ def test_back_comes_after_the_released_actions_and_stop_takes_an_answer(tmp_path
         assert env.step((7, 0))[0]["error"] == ""
         assert env.step({"tool": "stop", "args": {"answer": "41"}})[2]
         assert env.last_run.result.games[0].answer == "41"
+
+
+def test_a_game_dealt_ahead_is_the_game_of_its_seed(monkeypatch):
+    deals, reset = [], Controller.reset
+    monkeypatch.setattr(Controller, "reset", lambda *args: deals.append(args[1]) or reset(*args))
+    played = []
+    with FogboxEnv("miniwob/click-button") as env:
+        for seed in (7, None, None, 3, 4, 5, 5, 5, 90):
+            first, _ = env.reset(seed=seed)
+            env.step({"tool": "stop"})
+            played.append((int(env.last_run.header.seed), first))
+    # The guess was wrong before 3, 4, the second 5 and 90. Each of the others was dealt only once.
+    assert len(deals) == len(played) + 4
+    monkeypatch.setattr(FogboxEnv, "_likely_next", lambda *_: None)
+    with FogboxEnv("miniwob/click-button") as env:
+        for root, first in played[1:6]:
+            fresh, _ = env.reset(seed=root)
+            assert fresh["goal"] == first["goal"]
+            assert np.array_equal(fresh["screenshot"], first["screenshot"])
+    assert len({first["screenshot"].tobytes() for _, first in played}) == 7
