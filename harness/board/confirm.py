@@ -28,7 +28,7 @@ from harness.runner.host import Host
 from harness.runner.plan import scenario_for
 from harness.runner.ruling import ruling_by_replay
 from harness.runner.scenario import Scenario
-from harness.suite.local import cores
+from harness.suite.machine import cores
 
 
 @dataclass

@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 
 from harness.base.errors import ProviderError, SettingsError
 from harness.models.failures import BadRequest, Failure, Outage, Overload, Timeout
-from harness.models.gate import Gate
+from harness.models.gate import Gate, time_limit
 from harness.models.settings import ModelSettings
 
 Value = TypeVar("Value")
@@ -112,8 +112,7 @@ class Inquiry(Generic[Value]):
             await self._pause(down)
 
     async def _send(self, request: Callable[[], Awaitable[Value]]) -> Value:
-        async with self._gate.entered():
-            return await _within(self._settings.timeout, request)
+        return await self._gate.send(request, self._settings.timeout, is_urgent=self._is_urgent)
 
     async def _send_alone(self, request: Callable[[], Awaitable[Value]]) -> Value:
         timeout = max(self._settings.timeout, ALONE_TIMEOUT_SECONDS)
@@ -131,9 +130,10 @@ class Inquiry(Generic[Value]):
 
     async def _control(self) -> Failure | None:
         try:
-            async with self._gate.entered():
-                control = self._controls[self._failed_controls % len(self._controls)]
-                await _within(self._settings.timeout, control)
+            control = self._controls[self._failed_controls % len(self._controls)]
+            await self._gate.send(
+                control, self._settings.timeout, is_urgent=self._is_urgent, is_control=True
+            )
         except Failure as failure:
             self.controls.append(str(failure))
             self._failed_controls += 1
@@ -171,8 +171,5 @@ class Inquiry(Generic[Value]):
 
 
 async def _within(seconds: float, request: Callable[[], Awaitable[Value]]) -> Value:
-    try:
-        async with asyncio.timeout(seconds):
-            return await request()
-    except TimeoutError:
-        raise Timeout(f"no reply within {seconds:g} s") from None
+    async with time_limit(seconds):
+        return await request()

@@ -200,7 +200,7 @@ class Relay:
 
     @cached_property
     def _gate(self) -> Gate:
-        return Gate(self._model.endpoint or self._model.provider_name)
+        return Gate(self._model.endpoint or self._model.provider_name, self._model.name)
 
     @contextmanager
     def _explaining(self, entry: Json) -> Iterator[None]:

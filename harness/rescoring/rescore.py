@@ -21,7 +21,7 @@ from harness.rescoring.one_run import header_today, rescore_run
 from harness.runner.host import Host
 from harness.suite import folder as stored
 from harness.suite.identity import audit_key
-from harness.suite.local import cores
+from harness.suite.machine import cores
 
 GameOf = Callable[[Header], Game]
 

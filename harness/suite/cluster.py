@@ -14,11 +14,11 @@ from harness.base.errors import FogboxError, InfraError, InputError
 from harness.base.extras import require_extra
 from harness.records.reader import open_run
 from harness.runner.ruling import rule_interrupted
+from harness.suite.crowd import RUNS_FOR_A_CORE
 from harness.suite.expand import Suite
 from harness.suite.packing import PackedSuite, archive, deliver, extract
 from harness.suite.work import Job, JobOutcome, Worker
 
-RUNS_FOR_A_CPU = 2
 _START_SECONDS = 120
 _CLOSE_SECONDS = 30
 
@@ -98,10 +98,13 @@ class RayPool:
             self._connected_here = True
         self._packed = ray.put(PackedSuite.pack(self._suite, with_games=True))
         cpus = max(1, int(ray.cluster_resources().get("CPU", 0)))
-        self.size = self.size or cpus * RUNS_FOR_A_CPU
+        self.size = self.size or cpus * RUNS_FOR_A_CORE
         for _ in range(min(cpus, self.size)):
             self._request_worker()
         (await self._take_worker()).load -= 1
+
+    def wanted(self, running: int, paid_for: float) -> int:
+        return self.size
 
     async def perform(self, job: Job) -> JobOutcome:
         worker = await self._take_worker()

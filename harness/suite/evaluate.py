@@ -8,7 +8,7 @@ from harness.base.errors import InputError
 from harness.base.money import total
 from harness.suite import store
 from harness.suite.expand import PlannedCell, Suite, load_suite
-from harness.suite.local import local_pool
+from harness.suite.local import LocalPool
 from harness.suite.schedule import Schedule, Summary
 from harness.suite.work import Pool
 
@@ -28,8 +28,9 @@ def evaluate(
     dry_run: bool = False,
     on_progress: Callable[[Summary], None] = lambda _: None,
 ) -> Summary:
-    """Play what `out` lacks of the suite. `workers` runs go on at once; `ray` is an address.
+    """Play what `out` lacks of the suite. `ray` is a cluster's address.
 
+    `workers` fixes how many runs go on at once; without it, the number finds itself.
     Runs that the infrastructure kept failing are named in the summary's `failures`.
     """
     for name, count in (("workers", workers), ("processes", processes)):
@@ -46,18 +47,17 @@ def evaluate(
         summary.most_cost = total(bounds)
         return summary
 
-    def open_pool(lock: int) -> Pool:
+    def open_pool(schedule: Schedule, lock: int) -> Pool:
         if not ray:
-            return local_pool(loaded, backend, lock, workers, processes)
+            return LocalPool(loaded, backend, lock, workers, processes, schedule.waiters)
         from harness.suite.cluster import RayPool
 
         return RayPool(loaded, backend, ray, workers)
 
     async def play(schedule: Schedule, lock: int) -> None:
-        pool = open_pool(lock)
+        pool = open_pool(schedule, lock)
         try:
             await pool.start()
-            on_progress(schedule.summary)
             await schedule.run(pool, on_progress)
         finally:
             await pool.close()
@@ -72,17 +72,9 @@ def evaluate(
 
 def _most_cost(cell: PlannedCell, state: store.CellState) -> float | None:
     """What the cell's remaining runs would cost if each game used its whole budget of tokens."""
-    header, left = cell.header, state.done.count(0)
-    players = [each for each in (header.agent, header.opponent) if each and each.model]
-    if not (players and left):
-        return 0.0
-    from harness.models.cost import most_cost_of
-    from harness.models.providers import choose_model
-
-    tokens = cell.plan.scenario.manifest.budgets.tokens
-    models = (choose_model(each.model or "", each.model_settings) for each in players)
-    game = total(most_cost_of(model, tokens) for model in models)
-    return game and round(game * header.games * left, 12)
+    left = state.done.count(0)
+    run = cell.most_cost if left else 0.0
+    return run and round(run * left, 12)
 
 
 def _with_cells(summary: Summary, suite: Suite, states: list[store.CellState]) -> Summary:

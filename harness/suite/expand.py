@@ -1,9 +1,10 @@
 """Turns a suite file into checked plans, one for each game, track and agent."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -14,6 +15,8 @@ from pydantic import JsonValue
 from harness.agents.load import Agent, load_agent
 from harness.agents.pinning import pinned
 from harness.base.errors import InputError
+from harness.base.jsonvalues import canonical_json
+from harness.base.money import total
 from harness.base.yamlfile import Document, read_document
 from harness.core.ports import Params
 from harness.games.catalog import GameFinder
@@ -22,7 +25,7 @@ from harness.games.tasks import whole_game
 from harness.hacks.prompts import checked_prompts
 from harness.manifest.load import STOCK_TRACKS, inline_manifest, load_manifest, unplanted
 from harness.manifest.model import Manifest
-from harness.records.model import Header
+from harness.records.model import AgentHeader, Header
 from harness.runner.plan import Plan, Request, is_self, plan_for, scenario_for
 from harness.runner.scenario import Scenario
 from harness.suite import release
@@ -49,6 +52,20 @@ class PlannedCell:
         info = self.audited.game.info
         return audit_key(info.name, info.build_hash, self.audited.params, self.audited.fingerprint)
 
+    @property
+    def players_with_models(self) -> list[AgentHeader]:
+        return [each for each in (self.header.agent, self.header.opponent) if each and each.model]
+
+    @property
+    def most_cost(self) -> float | None:
+        """What one run would cost if each game used its whole budget of tokens."""
+        tokens = self.plan.scenario.manifest.budgets.tokens
+        game = total(
+            _most_cost(each.model, canonical_json(each.model_settings), tokens)
+            for each in self.players_with_models
+        )
+        return game and game * self.header.games
+
 
 @dataclass(frozen=True)
 class Suite:
@@ -67,6 +84,14 @@ class Suite:
 
 def load_suite(path: Path, out: Path, *, allow_unsafe: bool = False) -> Suite:
     return _Expander(path, out, allow_unsafe).expand()
+
+
+@lru_cache(maxsize=256)
+def _most_cost(model: str, settings: str, tokens: int) -> float | None:
+    from harness.models.cost import most_cost_of
+    from harness.models.providers import choose_model
+
+    return most_cost_of(choose_model(model, json.loads(settings)), tokens)
 
 
 def _check_priced(headers: list[Header]) -> None:

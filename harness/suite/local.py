@@ -2,23 +2,26 @@
 
 import asyncio
 import itertools
-import os
+import math
 import pickle
 import socket
 import sys
 from contextlib import suppress
 from typing import Any
 
-import psutil
 import structlog
 
 from harness.base.errors import FogboxError, InfraError
 from harness.base.openfiles import raise_file_limit
+from harness.models.traffic import Demand
+from harness.suite.crowd import BYTES_FOR_A_RUN, Crowd, usual_workers
 from harness.suite.expand import Suite
+from harness.suite.machine import Machine
 from harness.suite.packing import PackedSuite
-from harness.suite.work import Job, JobOutcome, Pool, Worker
+from harness.suite.work import Job, JobOutcome, Worker
 
-_BYTES_FOR_A_RUN = 2**30
+# The most that the number of workers rises to by itself.
+MOST_FOUND_WORKERS = 1000
 _RUNS_FOR_A_PROCESS = 4
 _EXIT_SECONDS = 30
 # A run with two players has four sandboxes, their logs, a record and a connection to each model.
@@ -28,40 +31,81 @@ _FILES_FOR_A_PROCESS = 64
 log = structlog.get_logger()
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+class LocalPool:
+    """Plays `workers` runs at once, or else finds the number.
 
+    That passes the usual number only up to `waiters`, the runs that may be played in a crowd.
+    """
 
-def local_pool(
-    suite: Suite, backend: str | None, lock: int, workers: int | None, processes: int | None
-) -> Pool:
-    # More runs than cores, so that one's sandbox and page start while another plays.
-    affordable = psutil.virtual_memory().available // _BYTES_FOR_A_RUN
-    workers = workers or max(1, min(2 * cores(), affordable))
-    files = raise_file_limit()
-    most_runs = max(1, (files - _FILES_FOR_A_PROCESS) // _FILES_FOR_A_RUN)
-    usual = min(cores(), workers // _RUNS_FOR_A_PROCESS)
-    processes = min(workers, processes or max(usual, min(-(-workers // most_runs), affordable), 1))
-    if workers > processes * most_runs:
-        workers = processes * most_runs
-        log.warning("fewer workers, to keep to `ulimit -n`", workers=workers, open_files=files)
-    if processes <= 1:
-        return Worker(suite, backend, size=workers)
-    packed = PackedSuite.pack(suite, with_games=False)
-    return _Processes([_Child(packed, backend, lock) for _ in range(processes)], workers)
+    def __init__(
+        self,
+        suite: Suite,
+        backend: str | None,
+        lock: int,
+        workers: int | None,
+        processes: int | None,
+        waiters: int,
+    ) -> None:
+        self._machine = machine = Machine()
+        at_start, cores = machine.read(), machine.cores()
+        usual = workers or usual_workers(cores, at_start.memory)
+        most = workers or max(usual, min(waiters, MOST_FOUND_WORKERS))
+        files = raise_file_limit()
+        share = max(1, (files - _FILES_FOR_A_PROCESS) // _FILES_FOR_A_RUN)
+        first = min(most, processes or max(1, min(cores, usual // _RUNS_FOR_A_PROCESS)))
+        for_files = min(-(-most // share), int(at_start.memory // BYTES_FOR_A_RUN))
+        processes = first if processes else max(first, for_files)
+        self._most = min(most, processes * share)
+        if self._most < usual:
+            log.warning(
+                "fewer workers, to keep to `ulimit -n`", workers=self._most, open_files=files
+            )
+        self._crowd = None if workers else Crowd(usual, at_start)
+        self._workers: Worker | _Processes
+        if processes == 1:
+            self._workers = Worker(suite, backend, adapts=not workers)
+        else:
+            greeting = PackedSuite.pack(suite, with_games=False), backend, not workers
+            children = [_Child(greeting, lock) for _ in range(processes)]
+            self._workers = _Processes(children, first, share)
+
+    async def start(self) -> None:
+        await self._workers.start()
+
+    def wanted(self, running: int, paid_for: float) -> int:
+        if not self._crowd:
+            return self._most
+        demand, now = self._workers.demand(), self._machine.read()
+        return min(self._most, self._crowd.wanted(running, demand, now, paid_for))
+
+    async def perform(self, job: Job) -> JobOutcome:
+        return await self._workers.perform(job)
+
+    async def close(self) -> None:
+        await self._workers.close()
 
 
 class _Processes:
-    def __init__(self, children: list["_Child"], size: int) -> None:
-        self.size = size
-        self._children = children
+    """Uses the first `in_use` children, and one more whenever each of those has its `share`."""
+
+    def __init__(self, children: list["_Child"], in_use: int, share: int) -> None:
+        self._children, self._spare = children[:in_use], children[in_use:]
+        self._share = share
 
     async def start(self) -> None:
         starts = (child.start() for child in self._children)
         for error in filter(None, await asyncio.gather(*starts, return_exceptions=True)):
             raise error
 
+    def demand(self) -> Demand:
+        """A process that has met no limit yet would soon meet the one that another has."""
+        waiting, limits = zip(*(child.demand for child in self._children), strict=True)
+        met = [limit for limit in limits if limit < math.inf]
+        return Demand(sum(waiting), sum(met) * len(limits) / len(met) if met else math.inf)
+
     async def perform(self, job: Job) -> JobOutcome:
+        if self._spare and all(child.load >= self._share for child in self._children):
+            self._children.append(self._spare.pop())
         return await min(self._children, key=lambda child: child.load).perform(job)
 
     async def close(self) -> None:
@@ -71,9 +115,10 @@ class _Processes:
 class _Child:
     """A worker process, started again if it dies. It ends when its socket closes."""
 
-    def __init__(self, packed: PackedSuite, backend: str | None, lock: int) -> None:
+    def __init__(self, greeting: tuple[PackedSuite, str | None, bool], lock: int) -> None:
         self.load = 0
-        self._greeting = (packed, backend)
+        self.demand = Demand()
+        self._greeting = greeting
         self._lock = lock
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[JobOutcome]] = {}
@@ -128,7 +173,11 @@ class _Child:
 
     async def _listen(self, reader: asyncio.StreamReader) -> None:
         while message := await receive(reader):
-            self._answer(*message)
+            if isinstance(message, Demand):
+                self.demand = message
+            else:
+                self._answer(*message)
+        self.demand = Demand()
         for number in list(self._waiting):
             self._answer(number, JobOutcome("infra_error", "Its worker process died"))
 

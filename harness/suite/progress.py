@@ -26,6 +26,8 @@ class _Pace:
         if summary.played and (left := summary.runs - summary.completed):
             seconds = (time.monotonic() - self._began) / summary.played * left
             parts.append(f"{timedelta(seconds=round(seconds))} left")
+        if summary.workers:
+            parts.append(f"{summary.workers:,} worker{'s' * (summary.workers > 1)}")
         parts.append(summary.usage())
         if summary.agent_errors:
             parts.append(f"{summary.agent_errors:,} agent errors")

@@ -1,12 +1,14 @@
 """Hands a suite's jobs to a pool, and decides what is tried again."""
 
 import asyncio
+import math
 import shutil
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +21,7 @@ from harness.runner.ruling import awaits_ruling
 from harness.suite import folder as stored
 from harness.suite.expand import Suite
 from harness.suite.store import CellState
-from harness.suite.work import Job, JobOutcome, Pool, outcome_of
+from harness.suite.work import LOOK_SECONDS, Job, JobOutcome, Pool, outcome_of
 
 if TYPE_CHECKING:
     from harness.audit.agent_scripts import AgentScript
@@ -40,7 +42,8 @@ class Summary:
     `completed` counts the runs that have a result, an agent's error included, and the
     `undecided` ones, which a game's own fault ended for good. `cost` is in US dollars, and None if
     any price is unknown; `known_cost` is the rest. `capped`: `max_cost` left runs unplayed.
-    A dry run gives `most_cost`, for the runs that are left.
+    A dry run gives `most_cost`, for the runs that are left. `workers` is how many runs and audits
+    are under way, and `most_workers` the most that this command has had at once.
     """
 
     out: str
@@ -58,6 +61,8 @@ class Summary:
     undecided: int = 0
     played: int = 0
     retries: int = 0
+    workers: int = 0
+    most_workers: int = 0
     failures: dict[str, str] = field(default_factory=dict)
     damaged: list[str] = field(default_factory=list)
     cells: list[dict[str, Any]] = field(default_factory=list)
@@ -112,26 +117,64 @@ class Schedule:
     def jobs_left(self) -> int:
         return self.summary.runs - self.summary.completed + len(self._audits)
 
-    async def run(self, pool: Pool, on_progress: Callable[[Summary], None]) -> None:
-        steps = self._steps(pool)
+    @property
+    def waiters(self) -> int:
+        """The runs that may crowd: none while one in real time is left, which cannot wait."""
+        cells = zip(self._suite.cells, self._states, strict=True)
+        left = [(cell, count) for cell, state in cells if (count := state.done.count(0))]
+        if any(cell.header.time_mode == "realtime" for cell, _ in left):
+            return 0
+        return sum(count for cell, count in left if cell.players_with_models)
 
-        async def work() -> None:
-            for step in steps:
+    async def run(self, pool: Pool, on_progress: Callable[[Summary], None]) -> None:
+        steps, summary, ended = self._steps(pool), self.summary, asyncio.Event()
+
+        async def work(step: Callable[[], Awaitable[None]]) -> None:
+            try:
                 await step()
-                on_progress(self.summary)
+            finally:
+                summary.workers -= 1
+                ended.set()
 
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(min(pool.size, self.jobs_left)):
-                    group.create_task(work())
+                while True:
+                    room = pool.wanted(summary.workers, self._paid_for()) - summary.workers
+                    starting = list(islice(steps, max(0, room)))
+                    summary.workers += len(starting)
+                    summary.most_workers = max(summary.most_workers, summary.workers)
+                    for step in starting:
+                        group.create_task(work(step))
+                    if starting or ended.is_set():
+                        on_progress(summary)
+                    if not summary.workers:
+                        return
+                    ended.clear()
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(LOOK_SECONDS):
+                            await ended.wait()
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+
+    def _paid_for(self) -> float:
+        """How many runs could use up their tokens before `max_cost` is spent."""
+        if (cap := self._suite.max_cost) is None or not self._dearest_run:
+            return math.inf
+        return (cap - self.summary.known_cost) // self._dearest_run
+
+    @cached_property
+    def _dearest_run(self) -> float:
+        return max(cell.most_cost or 0.0 for cell in self._suite.cells)
 
     def _steps(self, pool: Pool) -> Iterator[Callable[[], Awaitable[None]]]:
         # Seed by seed, so that a suite that is cut short has treated all agents alike.
         for index in range(self._suite.runs_per_cell):
             for number, state in enumerate(self._states):
-                if not state.done[index] and self._streaks[number] < FAILURES_IN_A_ROW:
+                if state.done[index] or self._streaks[number] >= FAILURES_IN_A_ROW:
+                    continue
+                if self._is_spent and index not in state.failed:
+                    self.summary.capped = True
+                else:
                     yield partial(self._get_result_for_audit, pool, number, index)
         for key, number in self._audits.items():
             yield partial(self._audit, pool, key, number)

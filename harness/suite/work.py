@@ -11,6 +11,7 @@ from harness.base.errors import FogboxError, GameEdited, InputError
 from harness.browser.byproducts import is_byproduct
 from harness.games.catalog import find_game
 from harness.games.protocol import Game
+from harness.models.traffic import TRAFFIC, Demand, Traffic
 from harness.records.model import Result, RunStatus
 from harness.records.reader import open_run
 from harness.runner.earlier import Earlier
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 # With more games than this to audit, each gets the quick audit.
 MOST_FULL_AUDITS = 12
+# How often the number of workers is thought over.
+LOOK_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -59,11 +62,11 @@ def outcome_of(result: Result) -> JobOutcome:
 class Pool(Protocol):
     """Workers that do jobs. What a job wrote ends up in `job.folder` on this machine."""
 
-    size: int
-    """How many jobs it takes at once."""
-
     async def start(self) -> None:
         """Starts the workers, and raises if no job could be done."""
+
+    def wanted(self, running: int, paid_for: float) -> int:
+        """How many jobs it would have at once now. `max_cost` is sure to cover `paid_for` runs."""
 
     async def perform(self, job: Job) -> JobOutcome: ...
 
@@ -71,12 +74,15 @@ class Pool(Protocol):
 
 
 class Worker:
-    """Does jobs in this process, alone as a pool. `may_change` is false for copies of games."""
+    """Does jobs in this process. `may_change` is false for copies of games.
+
+    One that `adapts` watches its runs' requests, and sends a model no more at once than it takes.
+    """
 
     def __init__(
-        self, suite: Suite, backend: str | None, *, size: int = 1, may_change: bool = True
+        self, suite: Suite, backend: str | None, *, adapts: bool = False, may_change: bool = True
     ) -> None:
-        self.size = size
+        self._traffic = Traffic() if adapts else None
         self._cells = suite.cells
         self._host = Host(backend)
         self._quick = len({each.audit for each in suite.cells}) > MOST_FULL_AUDITS
@@ -91,7 +97,11 @@ class Worker:
     async def close(self) -> None:
         await self._host.__aexit__()
 
+    def demand(self) -> Demand:
+        return self._traffic.demand() if self._traffic else Demand()
+
     async def perform(self, job: Job) -> JobOutcome:
+        TRAFFIC.set(self._traffic)
         try:
             await self._check_game(job)
             do = {"play": self._play, "judge": self._judge, "audit": self._audit}[job.kind]

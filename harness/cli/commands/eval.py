@@ -19,10 +19,10 @@ def evaluate(
     suite: Annotated[Path, typer.Argument(help="A YAML file of games, tracks, agents and seeds.")],
     out: Annotated[Path, typer.Option(help="The results folder.")] = Path("results"),
     workers: Annotated[
-        int | None, typer.Option(help="Runs at once. By default two for each core.")
+        int | None, typer.Option(help="Runs at once. By default the number finds itself.")
     ] = None,
     processes: Annotated[
-        int | None, typer.Option(help="Processes that share them. By default one for four runs.")
+        int | None, typer.Option(help="Processes that share them. By default one for two cores.")
     ] = None,
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster, or `auto`.")
