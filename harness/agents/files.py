@@ -1,5 +1,6 @@
 """Collects an agent's files, and keeps out whatever could hold an answer or a secret."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Iterator, Sequence
@@ -8,10 +9,11 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from harness.base.errors import InputError
+from harness.isolation.snapshot import Listed
 
-MAX_FILES = 10_000
-MAX_BYTES = 256 * 2**20
-MAX_ENTRIES = 100_000
+MAX_FILES = 50_000
+MAX_BYTES = 2 * 2**30
+MAX_ENTRIES = 200_000
 
 _MARKERS = {
     "game.yaml": "a game's folder",
@@ -28,12 +30,12 @@ class RefusedError(InputError):
 
 @dataclass
 class Collector:
-    """Reads files from within `root`, which is the folder of the agent.yaml or the .py file."""
+    """Lists files from within `root`, which is the folder of the agent.yaml or the .py file."""
 
     root: Path
     exclude: Sequence[Path]
-    files: dict[str, bytes] = field(default_factory=dict)
-    executables: set[str] = field(default_factory=set)
+    files: dict[str, Listed] = field(default_factory=dict)
+    originals: dict[str, Path] = field(default_factory=dict)
     _bytes: int = 0
     _entries: int = 0
     _folders: dict[Path, str | None] = field(default_factory=dict)
@@ -101,12 +103,12 @@ class Collector:
             self._bytes += found.st_size
             if self._bytes > MAX_BYTES or len(self.files) == MAX_FILES:
                 raise InputError(
-                    f"an agent may have {MAX_FILES} files and {MAX_BYTES // 2**20} MB; "
+                    f"an agent may have {MAX_FILES} files and {MAX_BYTES // 2**30} GB; "
                     "put larger things in an image"
                 )
-            self.files[name] = file.read(found.st_size)
-        if found.st_mode & stat.S_IXUSR:
-            self.executables.add(name)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            self.files[name] = Listed(file.tell(), digest, bool(found.st_mode & stat.S_IXUSR))
+        self.originals[name] = real
 
     @cached_property
     def _excluded(self) -> set[Path]:

@@ -14,6 +14,7 @@ from harness.base.yamlfile import Document, read_document
 from harness.isolation.cache import digest_of
 from harness.isolation.payload import package_files
 from harness.isolation.ports import Program
+from harness.isolation.snapshot import Snapshot
 
 _STOCK_PACKAGE = "sandbox.agents"
 _BRIDGE = ("python", "-m", "sandbox.bridge", "--")
@@ -93,8 +94,10 @@ def _load_script(source: str, path: Path, exclude: Sequence[Path]) -> Agent:
     real = path.resolve()
     collector = Collector(real.parent, exclude)
     collector.add(real.name)
+    script = collector.files[real.name]._replace(is_executable=False)
+    files = Snapshot({path.name: script}, {path.name: real})
     # Without -P, an agent called random.py would be imported in place of the real module.
-    program = Program(("python", "-P", f"./{path.name}"), {path.name: collector.files[real.name]})
+    program = Program(("python", "-P", f"./{path.name}"), files)
     return _agent(path.stem, source, program)
 
 
@@ -121,8 +124,8 @@ def _load_spec(source: str, path: Path, exclude: Sequence[Path]) -> Agent:
             raise document.error(["files", index], str(error)) from None
     program = Program(
         command=(*_BRIDGE * spec.bridge, *spec.command),
-        files=collector.files,
-        executables=frozenset(collector.executables),
+        files=Snapshot(collector.files, collector.originals),
+        executables=frozenset(name for name, file in collector.files.items() if file.is_executable),
         env=spec.env,
         image=spec.image,
         requirements=tuple(sorted(set(spec.requirements))),
@@ -165,7 +168,10 @@ def _add_matching(pattern: str, collector: Collector) -> None:
 def _agent(name: str, source: str, program: Program, model: str | None = None) -> Agent:
     module = program.command[2] if program.command[1:2] == ("-m",) and program.command[2:] else ""
     is_stock = module.startswith(f"{_STOCK_PACKAGE}.")
-    files = {**(_stock_files(module) if is_stock else {}), **program.files}
+    files: dict[str, bytes | Path] = {**(_stock_files(module) if is_stock else {})}
+    if isinstance(program.files, Snapshot):
+        # The hash is of the copy that runs, whatever becomes of the originals.
+        files |= {name: program.files.folder.path / name for name in program.files}
     settings = [program.command, sorted(program.env.items()), sorted(program.executables)]
     contents = (part for item in sorted(files.items()) for part in item)
     digest = digest_of([json.dumps([*settings, program.image, program.requirements]), *contents])

@@ -28,6 +28,7 @@ from harness.isolation.pidfd import open_pidfd, send_signal
 from harness.isolation.ports import BackendName, Program
 from harness.isolation.rootfs import root_file_system
 from harness.isolation.seccomp import build_filter
+from harness.isolation.snapshot import Snapshot, snapshot_of
 from harness.isolation.streams import Streams
 from harness.isolation.usage import usage_below
 from harness.isolation.wheels import requirements_folder
@@ -79,7 +80,8 @@ class BubblewrapBackend(BaseBackend):
         mounts = {"/": root_file_system(), layout.FOGBOX: sandbox_package()}
         if program.requirements:
             mounts[layout.REQUIREMENTS] = requirements_folder(program.requirements)
-        return functools.partial(self._launch, program, mounts)
+        files = snapshot_of(program.files, program.executables)
+        return functools.partial(self._launch, program, files, mounts)
 
     def options(self, mounts: dict[str, Path], limits: SandboxLimits) -> list[str]:
         options = list(_CONFINEMENT)
@@ -93,12 +95,17 @@ class BubblewrapBackend(BaseBackend):
         return [*options, "--remount-ro", "/dev", "--remount-ro", "/proc", "--chdir", layout.AGENT]
 
     def _launch(
-        self, program: Program, mounts: dict[str, Built], limits: SandboxLimits, undo: ExitStack
+        self,
+        program: Program,
+        files: Snapshot,
+        mounts: dict[str, Built],
+        limits: SandboxLimits,
+        undo: ExitStack,
     ) -> Launched:
         lease = Lease.take()
         undo.callback(lease.release)
         sources = {target: built.path for target, built in mounts.items()}
-        options = self.options(sources | layout.agent_mounts(lease.stage(program)), limits)
+        options = self.options(sources | layout.agent_mounts(files.folder.path), limits)
         variables, keep = dict(program.env), Keep()
         command, passed = ["/usr/bin/env", "--", *program.command], []
         if program.keeps:

@@ -50,12 +50,19 @@ def announce(text: str) -> None:
     sys.stderr.write(f"{text} (only the first time)...\n")
 
 
-def digest_of(parts: Iterable[bytes | str]) -> str:
+def digest_of(parts: Iterable[bytes | str | Path]) -> str:
+    """A `Path` stands for the file's content."""
     digest = hashlib.sha256()
     for part in parts:
-        data = os.fsencode(part)
-        digest.update(len(data).to_bytes(8))
-        digest.update(data)
+        if isinstance(part, Path):
+            with part.open("rb", buffering=0) as file:
+                digest.update(os.fstat(file.fileno()).st_size.to_bytes(8))
+                while chunk := file.read(2**18):
+                    digest.update(chunk)
+        else:
+            data = os.fsencode(part)
+            digest.update(len(data).to_bytes(8))
+            digest.update(data)
     return digest.hexdigest()
 
 

@@ -12,26 +12,28 @@ from typing import Any
 
 from docker.errors import APIError, NotFound
 from docker.types import LogConfig, Mount, Ulimit
+from requests import RequestException
 
-from harness.base.errors import InputError
+from harness.base.errors import InfraError, InputError
 from harness.core.limits import SandboxLimits
 from harness.isolation import layout
-from harness.isolation.cache import Built, cached, digest_of
+from harness.isolation.cache import Built, cache_folder, cached, digest_of
+from harness.isolation.docker_files import Volumes
 from harness.isolation.docker_keep import entries_of_holder, start_holder
 from harness.isolation.engine import connect, engine_errors
 from harness.isolation.images import Image, Images
 from harness.isolation.keep import Keep
 from harness.isolation.lease import Lease, release_orphans
 from harness.isolation.lifecycle import BaseBackend, ExitReport, Launched, describe
-from harness.isolation.owner import is_dead, owner_of
+from harness.isolation.owner import OWNER_LABEL, is_dead, owner_of
 from harness.isolation.payload import sandbox_package, write_files
 from harness.isolation.ports import BackendName, Program
 from harness.isolation.rootfs import root_file_system
 from harness.isolation.seccomp import docker_profile
+from harness.isolation.snapshot import Snapshot, snapshot_of
 from harness.isolation.streams import Streams
 from harness.isolation.usage import ProcessorUse, is_in_container, usage_below
 
-OWNER_LABEL = "fogbox.owner"
 _HEADER = struct.Struct(">B3xI")
 
 
@@ -41,6 +43,9 @@ class DockerBackend(BaseBackend):
         super().__init__()
         self.api = connect()
         self.images = Images(self.api)
+        self._labels = {OWNER_LABEL: str(owner_of(os.getpid()))}
+        self._volumes = Volumes(self.api, self._stock_image, self._labels)
+        self._sees_cache = True
 
     @property
     def name(self) -> BackendName:
@@ -65,8 +70,13 @@ class DockerBackend(BaseBackend):
         if program.image and program.requirements:
             raise InputError("An agent with its own image installs its requirements in that image.")
         image = self.images.for_program(program)
-        holder = self.images.for_program(Program(())) if program.keeps else None
-        return functools.partial(self._launch, program, image, holder, sandbox_package())
+        files = snapshot_of(program.files, program.executables)
+        folders = {layout.FOGBOX: sandbox_package()}
+        if program.borrows_python:
+            folders[layout.BORROWED_ROOT] = root_file_system()
+        is_stock = not program.image and self._sees_cache
+        libraries = self.images.libraries(self._stock_image()) if is_stock else {}
+        return functools.partial(self._launch, program, image, files, folders, libraries)
 
     def host_config(
         self, image: Image, mounts: dict[str, Path], limits: SandboxLimits
@@ -106,61 +116,112 @@ class DockerBackend(BaseBackend):
         self,
         program: Program,
         image: Image,
-        holder_image: Image | None,
-        package: Built,
+        files: Snapshot,
+        folders: dict[str, Built],
+        libraries: dict[str, Built],
         limits: SandboxLimits,
         undo: ExitStack,
     ) -> Launched:
-        lease = Lease.take()
+        lease, keep = Lease.take(), Keep()
         undo.callback(lease.release)
-        mounts = layout.agent_mounts(lease.stage(program)) | {layout.FOGBOX: package.path}
-        mounts["/etc/hosts"] = _hosts_file()
-        if program.borrows_python:
-            mounts[layout.BORROWED_ROOT] = root_file_system().path
-        defaults = {"HOME": "/tmp"} if program.image else layout.ENVIRONMENT
-        variables, labels = {**defaults, **program.env}, {OWNER_LABEL: str(owner_of(os.getpid()))}
-        config, keep = self.host_config(image, mounts, limits), Keep()
-        if holder_image:
-            undo.callback(self._remove, holder := f"{lease.name}-keep")
+        name, holder = lease.name, f"{lease.name}-keep"
+        if program.keeps:
+            undo.callback(self._remove, holder)
             with engine_errors("start a sandbox"):
-                start_holder(self.api, holder, holder_image["Id"], labels, limits)
+                start_holder(self.api, holder, self._stock_image()["Id"], self._labels, limits)
             undo.callback(keep.collect, lambda: entries_of_holder(self.api, holder))
-            config["VolumesFrom"], variables[layout.KEEP_VARIABLE] = [holder], layout.KEEP
-            config["Tmpfs"].pop(layout.KEEP, None)
         # By name, because a request that fails may still have made the container.
-        undo.callback(self._remove, lease.name)
-        with engine_errors("start a sandbox"):
-            self.api.create_container(
-                image["Id"],
-                name=lease.name,
-                entrypoint=list(program.command) or None,
-                environment=variables,
-                working_dir=layout.AGENT if program.files or not program.image else None,
-                user=f"{layout.USER_ID}:{layout.USER_ID}",
-                hostname=layout.HOSTNAME,
-                labels=labels,
-                healthcheck={"test": ["NONE"]},
-                stdin_open=True,
-                # Halves the start: the engine sets up no network, not even its empty one.
-                network_disabled=True,
-                use_config_proxy=False,
-                host_config=config,
+        undo.callback(self._remove, name)
+
+        def start(sees_cache: bool) -> socket.socket:
+            mounts, holds = self._mounts(
+                files, folders | (libraries if sees_cache else {}), sees_cache
             )
-            stream = undo.enter_context(self._attach(lease.name))
-            self.api.start(lease.name)
-            started = self.api.inspect_container(lease.name)
+            config = self.host_config(image, mounts, limits)
+            config["Mounts"] += holds
+            if program.keeps:
+                config["VolumesFrom"] = [holder]
+                config["Tmpfs"].pop(layout.KEEP, None)
+            with engine_errors("start a sandbox"):
+                self._create(name, program, image, config)
+                stream = undo.enter_context(self._attach(name))
+                self.api.start(name)
+            return stream
+
+        try:
+            stream = start(self._sees_cache)
+        except InfraError as error:
+            # An engine in a virtual machine, or on another host, names a path that it lacks.
+            if str(cache_folder("live").parent) not in str(error):
+                raise
+            self._remove(name)
+            self._sees_cache = False
+            stream = start(sees_cache=False)
+        with engine_errors("start a sandbox"):
+            started = self.api.inspect_container(name)
         # An engine whose kernel lacks a controller drops that limit with only a warning.
         kept, pid = started["HostConfig"], started["State"]["Pid"]
         is_visible = is_in_container(pid, started["Id"])
         settings = {"memory_mb": "Memory", "processes": "PidsLimit", "cpus": "CpuQuota"}
         means = {limit: "cgroup" for limit, key in settings.items() if (kept.get(key) or 0) > 0}
         return Launched(
-            describe(self.name, [image["Id"], package.digest], limits, means),
+            describe(
+                self.name,
+                [image["Id"], folders[layout.FOGBOX].digest],
+                limits,
+                means,
+                kept.get("Runtime"),
+            ),
             lambda: _connect(stream, limits),
-            lambda ended: self._status(lease.name, ended),
-            lambda: self._count_processes(lease.name) >= limits.processes,
+            lambda ended: self._status(name, ended),
+            lambda: self._count_processes(name) >= limits.processes,
             lambda: usage_below(pid) if is_visible else ProcessorUse({}),
             keep,
+        )
+
+    def _stock_image(self) -> Image:
+        return self.images.for_program(Program(()))
+
+    def _mounts(
+        self, files: Snapshot, folders: dict[str, Built], sees_cache: bool
+    ) -> tuple[dict[str, Path], list[Mount]]:
+        """What to bind, by the engine's own paths, and the volumes in which those lie."""
+        holds = []
+
+        def place(folder: Built) -> Path:
+            if sees_cache:
+                return folder.path
+            with engine_errors("copy files for a sandbox"):
+                path, hold = self._volumes.copy_of(folder)
+            holds.append(hold)
+            return path
+
+        mounts = {target: place(folder) for target, folder in folders.items()}
+        mounts["/etc/hosts"] = place(_hosts_folder()) / "hosts"
+        if files:
+            here, there = files.folder.path, place(files.folder)
+            entries = layout.agent_mounts(here).items()
+            mounts |= {target: there / path.relative_to(here) for target, path in entries}
+        return mounts, holds
+
+    def _create(self, name: str, program: Program, image: Image, config: dict[str, Any]) -> None:
+        defaults = {"HOME": "/tmp"} if program.image else layout.ENVIRONMENT
+        keep = {layout.KEEP_VARIABLE: layout.KEEP} if program.keeps else {}
+        self.api.create_container(
+            image["Id"],
+            name=name,
+            entrypoint=list(program.command) or None,
+            environment={**defaults, **program.env, **keep},
+            working_dir=layout.AGENT if program.files or not program.image else None,
+            user=f"{layout.USER_ID}:{layout.USER_ID}",
+            hostname=layout.HOSTNAME,
+            labels=self._labels,
+            healthcheck={"test": ["NONE"]},
+            stdin_open=True,
+            # Halves the start: the engine sets up no network, not even its empty one.
+            network_disabled=True,
+            use_config_proxy=False,
+            host_config=config,
         )
 
     def _attach(self, name: str) -> socket.socket:
@@ -171,11 +232,11 @@ class DockerBackend(BaseBackend):
         return stream
 
     def _status(self, name: str, exit_is_due: bool) -> ExitReport:
-        deadline = time.monotonic() + (5 if exit_is_due else 0)
         with engine_errors("find the sandbox"):
             state = self.api.inspect_container(name)["State"]
-            while state["Running"] and time.monotonic() < deadline:
-                time.sleep(0.005)
+            if state["Running"] and exit_is_due:
+                with suppress(RequestException):
+                    self.api.wait(name, timeout=5)
                 state = self.api.inspect_container(name)["State"]
             code = None if state["Running"] else state["ExitCode"]
             was_killed = code is not None and code > 128 and self._engine_signalled(name)
@@ -205,11 +266,12 @@ class DockerBackend(BaseBackend):
                 self.api.wait(name, timeout=30, condition="removed")
 
 
-def _hosts_file() -> Path:
+def _hosts_folder() -> Built:
     """An /etc/hosts with `localhost`, which the engine leaves out with no network."""
-    files = {"hosts": layout.HOSTS.encode()}
-    built = cached("etc", digest_of([layout.HOSTS]), lambda folder: write_files(folder, files))
-    return built.path / "hosts"
+    files, owner = {"hosts": layout.HOSTS.encode()}, owner_of(os.getpid())
+    # No other machine has this path, so an engine that mounts it sees this very cache.
+    key = digest_of([layout.HOSTS, owner.host, owner.boot])
+    return cached("etc", key, lambda folder: write_files(folder, files))
 
 
 def _connect(stream: socket.socket, limits: SandboxLimits) -> Streams:

@@ -16,8 +16,9 @@ from docker.errors import APIError, ImageNotFound
 from harness.base.errors import InfraError, InputError
 from harness.base.shipped import IMAGES
 from harness.isolation import layout
-from harness.isolation.cache import announce, digest_of, locked
+from harness.isolation.cache import Built, announce, cached, digest_of, locked
 from harness.isolation.engine import connect, engine_errors
+from harness.isolation.owner import OWNER_LABEL, owner_of
 from harness.isolation.ports import Program
 from harness.isolation.rootfs import bundled_versions, root_file_system
 from harness.isolation.wheels import requirements_folder
@@ -25,6 +26,8 @@ from harness.isolation.wheels import requirements_folder
 ROLES = ("agent", "workbench")
 OFFICIAL_BASE = f"python:{layout.PYTHON_VERSION}-slim"
 LOCAL_BASE = "fogbox-base"
+_LIBRARIES = ("/usr", layout.PACKAGES)
+_LARGEST_TO_UNPACK = 2**30
 
 Image = dict[str, Any]
 
@@ -56,6 +59,34 @@ class Images:
             tag = f"fogbox-requirements:{digest_of([image['Id'], wheels.digest])[:12]}"
             context = {"requirements": wheels.path}
             return self._once(tag, lambda: self._build("requirements", tag, image["Id"], context))
+
+    def libraries(self, image: Image) -> dict[str, Built]:
+        """Copies on the host of the folders that Python loads, by their place in Fogbox's image.
+
+        Through fuse-overlayfs each container would read them anew, and hold its own copy in memory.
+        """
+        driver = (image.get("GraphDriver") or {}).get("Name")
+        if driver != "fuse-overlayfs" or image["Size"] > _LARGEST_TO_UNPACK:
+            return {}
+        return {path: self._unpacked(image["Id"], path) for path in _LIBRARIES}
+
+    def _unpacked(self, image: str, path: str) -> Built:
+        def build(target: Path) -> None:
+            labels = {OWNER_LABEL: str(owner_of(os.getpid()))}
+            with engine_errors("read the image"), tempfile.TemporaryFile() as file:
+                container = self._api.create_container(image, labels=labels)["Id"]
+                try:
+                    file.writelines(self._api.get_archive(container, f"{path}/.")[0])
+                finally:
+                    self._api.remove_container(container, v=True)
+                file.seek(0)
+                with tarfile.open(fileobj=file) as archive:
+                    archive.extractall(target, filter="tar")
+            if (target / "sbin").is_dir() and not (target / "sbin").is_symlink():
+                # The engine mounts its init here, and cannot make the file in a read-only folder.
+                (target / "sbin/docker-init").touch()
+
+        return cached("image", digest_of([image, path]), build)
 
     def build(self, base: str | None = None, *, force: bool = False) -> dict[str, str]:
         """Build the roles' images where missing, or anew if forced or given a base."""
@@ -122,13 +153,13 @@ class Images:
             raise InfraError(f"Docker could not pull {name}: {error.explanation}") from error
 
     def _import_base(self, root: Path) -> str:
-        with _archive({".": root}, leave_out=f".{layout.PACKAGES}") as archive:
+        with archive_of({".": root}, leave_out=f".{layout.PACKAGES}") as archive:
             changes = ["ENV PATH=/usr/local/bin:/usr/bin:/bin"]
             self._api.import_image_from_data(archive, LOCAL_BASE, "latest", changes=changes)
         return LOCAL_BASE
 
     def _build(self, recipe: str, tag: str, base: str, context: Mapping[str, Path]) -> None:
-        with _archive({"Dockerfile": IMAGES / f"{recipe}.Dockerfile", **context}) as archive:
+        with archive_of({"Dockerfile": IMAGES / f"{recipe}.Dockerfile", **context}) as archive:
             progress = self._api.build(
                 fileobj=archive,
                 custom_context=True,
@@ -167,7 +198,7 @@ def _follow(progress: Iterator[dict[str, Any]], doing: str) -> None:
 
 
 @contextmanager
-def _archive(contents: Mapping[str, Path], leave_out: str | None = None) -> Iterator[IO[bytes]]:
+def archive_of(contents: Mapping[str, Path], leave_out: str | None = None) -> Iterator[IO[bytes]]:
     def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
         entry.uid = entry.gid = entry.mtime = 0
         entry.uname = entry.gname = ""

@@ -2,22 +2,18 @@
 
 import os
 import secrets
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.isolation import layout
 from harness.isolation.cache import cache_folder
 from harness.isolation.cgroups import remove_group
 from harness.isolation.owner import is_dead, owner_of
-from harness.isolation.payload import write_files
-from harness.isolation.ports import Program
 
 
 @dataclass(frozen=True)
 class Lease:
-    """A file `NAME.OWNER` that lists control groups, beside a folder `NAME` of files to mount."""
+    """A file `NAME.OWNER` that lists control groups."""
 
     file: Path
 
@@ -31,16 +27,6 @@ class Lease:
     def name(self) -> str:
         return f"fogbox-{self.file.stem}"
 
-    def stage(self, program: Program) -> Path:
-        """Write the program's files where other users of the host cannot read them."""
-        folder = self.file.with_suffix("")
-        folder.mkdir(0o700)
-        if os.geteuid() == 0:
-            os.chown(folder, 0, layout.USER_ID)
-            folder.chmod(0o710)
-        write_files(folder / "agent", program.files, program.executables)
-        return folder / "agent"
-
     def add_group(self, group: Path) -> None:
         with self.file.open("a") as file:
             file.write(f"{group}\n")
@@ -49,7 +35,6 @@ class Lease:
         with suppress(FileNotFoundError):
             groups = [Path(line) for line in self.file.read_text().splitlines()]
             removed = [remove_group(group) for group in groups if group.name == self.name]
-            shutil.rmtree(self.file.with_suffix(""), ignore_errors=True)
             if all(removed):
                 self.file.unlink()
 

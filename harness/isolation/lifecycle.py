@@ -40,12 +40,16 @@ class Launched:
 
 
 def describe(
-    backend: BackendName, contents: list[str], limits: SandboxLimits, means: Mapping[str, str]
+    backend: BackendName,
+    contents: list[str],
+    limits: SandboxLimits,
+    means: Mapping[str, str],
+    runtime: str | None = None,
 ) -> SandboxFacts:
     """Facts from the digests of all that is mounted, and the means of each limit that holds."""
     means = {**means, "disk_mb": "tmpfs", "log_bytes": "host", "stderr_bytes": "host"}
     enforced = {limit: getattr(limits, limit) for limit in means}
-    return SandboxFacts(backend, f"sha256:{digest_of(contents)}", enforced, means)
+    return SandboxFacts(backend, f"sha256:{digest_of(contents)}", enforced, means, runtime)
 
 
 class BaseBackend(ABC):
@@ -71,6 +75,8 @@ class BaseBackend(ABC):
         undo = ExitStack()
         try:
             launch = await in_thread(lambda: self.prepare(program))
+            # It holds the program's files in the cache, so it must last as long as the sandbox.
+            undo.callback(lambda: launch)
             launched = await to_completion(in_thread(lambda: launch(limits, undo)))
             if self._closed:
                 raise InfraError("The backend was closed while a sandbox was starting.")

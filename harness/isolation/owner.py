@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from harness.isolation.cache import digest_of
 
+OWNER_LABEL = "fogbox.owner"
+
 
 class Owner(NamedTuple):
     host: str

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from harness.base.errors import InputError
@@ -32,22 +32,26 @@ def sandbox_package() -> Built:
     return cached("package", digest_of([layout.PYTHON_VERSION, *contents]), build)
 
 
-def write_files(
-    target: Path, files: Mapping[str, bytes], executables: Collection[str] = ()
-) -> None:
+def write_files(target: Path, files: Mapping[str, bytes]) -> None:
     """Write the files so that any user can read them, whatever the umask."""
+    make_folders(target, files)
+    for name, content in files.items():
+        (target / name).write_bytes(content)
+        (target / name).chmod(0o644)
+
+
+def make_folders(target: Path, names: Iterable[str]) -> None:
+    """Make the folders that files of these names need."""
     folders = {PurePosixPath()}
-    for name in files:
+    for name in names:
         relative = PurePosixPath(name)
         if relative.is_absolute() or ".." in relative.parts or not relative.parts:
             raise InputError(f"{name!r} is not a path within the agent's folder")
-        folders.update(relative.parents)
+        if relative.parent not in folders:
+            folders.update(relative.parents)
     for folder in sorted(folders):
         (target / folder).mkdir(exist_ok=True)
         (target / folder).chmod(0o755)
-    for name, content in files.items():
-        (target / name).write_bytes(content)
-        (target / name).chmod(0o755 if name in executables else 0o644)
 
 
 def compile_bytecode(folder: Path, mounted_at: str) -> None:

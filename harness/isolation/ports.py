@@ -39,6 +39,7 @@ class SandboxFacts:
     image_hash: str
     enforced: Mapping[str, int | float]
     means: Mapping[str, str]
+    runtime: str | None = None
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,7 @@ class SandboxRecord(Stored):
     image_hash: str
     enforced: dict[str, int | float]
     means: dict[str, str]
+    runtime: str | None = None
 
 
 class Environment(Stored):

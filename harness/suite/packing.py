@@ -8,12 +8,14 @@ import tarfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from harness.base.errors import InputError
 from harness.games.catalog import find_game, load_game
 from harness.games.protocol import Game
 from harness.isolation.cache import digest_of
 from harness.isolation.payload import package_files
+from harness.isolation.snapshot import Snapshot
 from harness.suite.expand import Suite
 from harness.suite.folder import AUDIT_FILE
 from harness.suite.work import game_files
@@ -35,6 +37,11 @@ class PackedSuite:
         class Packer(pickle.Pickler):
             def persistent_id(self, value: object) -> str | None:
                 return sources.get(id(value))
+
+            def reducer_override(self, value: object) -> Any:
+                if with_games and isinstance(value, Snapshot):
+                    return value.with_contents()
+                return NotImplemented
 
         Packer(packed := io.BytesIO()).dump(replace(suite, agents=[]))
         archives = {
