@@ -29,6 +29,7 @@ class Gate:
     def __init__(self, endpoint: str, model: str) -> None:
         self._path = cache_folder("locks") / hashlib.sha256(endpoint.encode()).hexdigest()[:16]
         self._lane = traffic.lanes[endpoint, model] if (traffic := TRAFFIC.get()) else Lane()
+        self._follows_control = False
 
     async def send(
         self,
@@ -39,7 +40,10 @@ class Gate:
         is_control: bool = False,
     ) -> Value:
         """Send beside others. Time behind them, here or in the server's queue, is not counted."""
-        async with self._lane.turn(is_urgent=is_urgent), self.entered() as room:
+        # A failure is looked into before new requests go, or `retry_seconds` would pass in line.
+        goes_first, self._follows_control = is_control or self._follows_control, is_control
+        turn = self._lane.turn(is_urgent=is_urgent, goes_first=goes_first)
+        async with turn, self.entered() as room:
             with self._lane.watching(is_control=is_control):
                 sent = time.time()
                 async with time_limit(seconds) as limit:

@@ -33,12 +33,12 @@ class Lane:
         self.used_at = -math.inf
 
     @asynccontextmanager
-    async def turn(self, *, is_urgent: bool) -> AsyncIterator[None]:
+    async def turn(self, *, is_urgent: bool, goes_first: bool) -> AsyncIterator[None]:
         turn = asyncio.Future[None]()
         if is_urgent:
             self._admit(turn)
         else:
-            self.held.append(turn)
+            self.held.insert(0 if goes_first else len(self.held), turn)
             self.admit_held()
         try:
             await asyncio.shield(turn)

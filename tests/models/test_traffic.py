@@ -37,15 +37,33 @@ async def test_later_replies_do_not_keep_a_stuck_request_waiting(tmp_path):
     assert isinstance(stuck.exception(), Timeout)
 
 
-async def test_after_an_overload_requests_are_held_but_not_one_in_real_time(tmp_path):
+async def narrowed(endpoint):
+    """A gate whose model now takes one request at a time."""
+
     async def refused():
         raise Overload("HTTP 429")
 
     token = TRAFFIC.set(traffic := Traffic())
-    gate, reply = Gate(str(tmp_path), "m"), asyncio.Event()
+    gate = Gate(str(endpoint), "m")
     TRAFFIC.reset(token)
     with pytest.raises(Overload):
         await gate.send(refused, 30)
+    return gate, traffic
+
+
+async def test_a_control_and_the_request_that_follows_it_pass_those_that_are_held(tmp_path):
+    (gate, _), order = await narrowed(tmp_path), []
+
+    async def send(name):
+        await gate.send(lambda: asyncio.sleep(0), 30, is_control=name == "control")
+        order.append(name)
+
+    await asyncio.gather(*map(send, ["sent", "held", "control", "again"]))
+    assert (order[0], order[-1]) == ("sent", "held")
+
+
+async def test_after_an_overload_requests_are_held_but_not_one_in_real_time(tmp_path):
+    (gate, traffic), reply = await narrowed(tmp_path), asyncio.Event()
     first, second, given_up = (asyncio.create_task(gate.send(reply.wait, 30)) for _ in range(3))
     await asyncio.sleep(0)
     assert traffic.demand() == Demand(waiting=1, most=1)
