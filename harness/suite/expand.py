@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -47,7 +47,7 @@ class PlannedCell:
     header: Header
     audited: Scenario
 
-    @property
+    @cached_property
     def audit(self) -> str:
         info = self.audited.game.info
         return audit_key(info.name, info.build_hash, self.audited.params, self.audited.fingerprint)
@@ -147,6 +147,7 @@ class _Expander:
         self._finder = GameFinder(self._base)
         self._manifest = cache(self._load_manifest)
         self._loaded: dict[str, Agent] = {}
+        self._plans: dict[tuple[int, int, int], Plan] = {}
         self._stored = read_suite(out) if (out / SUITE_FILE).exists() else None
 
     def expand(self) -> Suite:
@@ -170,11 +171,10 @@ class _Expander:
                 scenarios = {1: release.with_folder_time(single, released)}
             audited = scenarios[1].control()
             for index, (agent, request) in enumerate(agents):
-                scenario = scenarios.setdefault(
-                    request.games, replace(scenarios[1], games=request.games)
-                )
+                if request.games not in scenarios:
+                    scenarios[request.games] = replace(scenarios[1], games=request.games)
                 with self._at("agents", index):
-                    plan = self._plan(scenario, agent, request, opponent)
+                    plan = self._plan(scenarios[request.games], agent, request, opponent)
                 header = plan.scenario.header(plan.agent, 0)
                 header = header.model_copy(update={"run_id": "", "seed": ""})
                 # Patterns may overlap, and two tracks may allow the same.
@@ -194,6 +194,17 @@ class _Expander:
         )
 
     def _plan(
+        self, scenario: Scenario, agent: Agent, request: Request, other: Agent | None
+    ) -> Plan:
+        """An agent is checked once for a track, however many games it plays there."""
+        key = id(request), id(scenario.manifest), scenario.game.info.players
+        if not (like := self._plans.get(key)):
+            like = self._plans[key] = self._first_plan(scenario, agent, request, other)
+        if opponent := like.scenario.opponent:
+            scenario = replace(scenario, opponent=opponent)
+        return replace(like, scenario=scenario)
+
+    def _first_plan(
         self, scenario: Scenario, agent: Agent, request: Request, other: Agent | None
     ) -> Plan:
         spec = self._spec.opponent

@@ -97,12 +97,16 @@ def finished_rows(headers: list[Header], is_finished: Callable[[Header], bool]) 
         rows.setdefault(identify(header).entrant, []).append(index)
     chosen = list(headers)
     for row in rows.values():
-        former = {index: _with_released_model_agent(headers[index]) for index in row}
-        differs = any(former[index] != headers[index] for index in row)
-        if differs and all(map(is_finished, former.values())):
+        former = (_with_released_model_agent(headers[index]) for index in row)
+        if any(_has_model_agent(headers[index]) for index in row) and all(map(is_finished, former)):
             for index in row:
-                chosen[index] = former[index]
+                chosen[index] = _with_released_model_agent(headers[index])
     return chosen
+
+
+def _has_model_agent(header: Header) -> bool:
+    players = header.agent, header.opponent
+    return any(player and player.scaffold == "stock model agent" for player in players)
 
 
 def _with_released_model_agent(header: Header) -> Header:

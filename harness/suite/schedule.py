@@ -91,7 +91,10 @@ class Schedule:
         self._streaks: Counter[int] = Counter()
         self._in_play: Counter[str] = Counter()
         self._run_ended = asyncio.Condition()
-        wanted = {each.audit: number for number, each in enumerate(suite.cells) if audit}
+        self._audited_by: dict[str, list[int]] = {}
+        for number, cell in enumerate(suite.cells):
+            self._audited_by.setdefault(cell.audit, []).append(number)
+        wanted = {key: numbers[-1] for key, numbers in self._audited_by.items() if audit}
         self._audits = {key: n for key, n in wanted.items() if not self._is_audited(key)}
         self.summary = Summary(
             out=str(out),
@@ -268,8 +271,8 @@ class Schedule:
         from harness.audit.agent_scripts import scripts_of
 
         def runs() -> Iterator[Run]:
-            for cell, state in zip(self._suite.cells, self._states, strict=True):
-                for file in sorted(state.folder.glob("*/run.json")) if cell.audit == key else ():
+            for number in self._audited_by[key]:
+                for file in sorted(self._states[number].folder.glob("*/run.json")):
                     # A damaged run is in the summary already.
                     with suppress(InputError):
                         yield open_run(file)

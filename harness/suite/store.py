@@ -13,7 +13,7 @@ import structlog
 
 from harness.base.errors import InputError
 from harness.records.model import Header
-from harness.records.reader import open_run
+from harness.records.reader import Run, open_run
 from harness.records.writer import write_atomically
 from harness.runner.earlier import paid_dollars, paid_tokens
 from harness.suite import folder as stored
@@ -109,8 +109,8 @@ def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
     headers = release.finished_rows([each.header for each in suite.cells], is_finished)
     cells, states = [], []
     for planned, header in zip(suite.cells, headers, strict=True):
-        known = earlier.get(identify(header), [])
-        cell = _cell(header, known.pop() if known else None, planned.audit)
+        known = earlier.get(identity := identify(header), [])
+        cell = _cell(header, identity, known.pop() if known else None, planned.audit)
         cells.append(cell.model_copy(update=asked))
         states.append(progress(cells[-1], *known))
     if write:
@@ -121,10 +121,10 @@ def enter(suite: Suite, out: Path, *, write: bool) -> list[CellState]:
     return states
 
 
-def _cell(header: Header, known: stored.Cell | None, audit: str) -> stored.Cell:
+def _cell(header: Header, identity: Identity, known: stored.Cell | None, audit: str) -> stored.Cell:
     names = header.game.label, header.track, header.agent.name
     words = (re.sub(r"\W+", "-", each, flags=re.A).strip("-")[:30] for each in names)
-    name = known.folder if known else "_".join([*words, digest(identify(header))[:12]])
+    name = known.folder if known else "_".join([*words, digest(identity)[:12]])
     if known and identify_as_recorded(known.header) != identify_as_recorded(header):
         # A board that is already published was made from the old header.
         header = known.header.model_copy(update={"started_at": header.started_at})
@@ -152,28 +152,30 @@ def _save(out: Path, file: stored.SuiteFile, suite: Suite) -> None:
 def _scan(out: Path, file: stored.SuiteFile, cell: stored.Cell) -> CellState:
     slots = file.slots(cell)
     state = CellState(out / "runs" / cell.folder, slots, bytearray(len(slots)))
-    names = os.listdir(state.folder) if state.folder.is_dir() else []  # noqa: PTH208
-    places = {slot.name: index for index, slot in enumerate(slots)} if names else {}
-    found = (match for name in names if (match := stored.ATTEMPT_NAME.fullmatch(name)))
-    for index, attempt in sorted((places.get(match[1], -1), int(match[3])) for match in found):
-        if index >= 0 and not state.done[index]:
+    if not state.folder.is_dir():
+        return state
+    places = {slot.name: (index, slot.seed) for index, slot in enumerate(slots)}
+    matches = map(stored.ATTEMPT_NAME.fullmatch, os.listdir(state.folder))  # noqa: PTH208
+    found = (match for match in matches if match and match[1] in places)
+    identity = file.identity(cell.header)
+    for index, seed, attempt, name in sorted((*places[m[1]], int(m[3]), m[1]) for m in found):
+        if not state.done[index]:
             state.last_attempt[index] = attempt
+            folder = state.folder / f"{name}-{attempt}"
             try:
-                _note_attempt(state, index, file, cell)
+                run = open_run(folder)
+                if file.identity(run.header) != identity or run.header.seed != str(seed):
+                    raise InputError(f"{folder}: not the run that belongs here")
+                _note_attempt(state, index, run)
             except InputError as error:
-                state.damaged.append(str(error))
+                # An attempt that was cut short before it wrote anything is no damage.
+                if any((folder / part).exists() for part in stored.RUN_PARTS):
+                    state.damaged.append(str(error))
     return state
 
 
-def _note_attempt(state: CellState, index: int, file: stored.SuiteFile, cell: stored.Cell) -> None:
-    folder = state.attempt_folder(index)
-    if not any((folder / name).exists() for name in stored.RUN_PARTS):
-        return
-    run = open_run(folder)
-    seed = str(state.slots.at(index).seed)
-    if file.identity(run.header) != file.identity(cell.header) or run.header.seed != seed:
-        raise InputError(f"{folder}: not the run that belongs here")
-    stored.check_adds_up(folder, run.file)
+def _note_attempt(state: CellState, index: int, run: Run) -> None:
+    stored.check_adds_up(run.folder, run.file)
     result = run.result
     state.tokens += paid_tokens(run)
     if (paid := paid_dollars(run)) != 0:
@@ -184,4 +186,4 @@ def _note_attempt(state: CellState, index: int, file: stored.SuiteFile, cell: st
         state.undecided += result.status == "infra_error"
         del state.last_attempt[index]
     else:
-        state.failed.setdefault(index, []).append(folder)
+        state.failed.setdefault(index, []).append(run.folder)

@@ -122,3 +122,12 @@ def test_a_dry_run_gives_the_most_that_it_can_cost(tmp_path):
     assert (priced.runs, priced.most_cost) == (12, pytest.approx(6 * (1 + 0.016384)))
     assert "at most $6.10" in fogbox("eval", "suite.yaml", "--dry-run", cwd=tmp_path).stdout
     assert dry().most_cost is None
+
+
+def test_a_long_dry_run_lists_every_cell_as_text(tmp_path):
+    agents = [{"agent": "noop", "name": f"\x1b[2J{number}"} for number in range(201)]
+    done = fogbox("eval", write_suite(tmp_path, agents=agents), "--dry-run", cwd=tmp_path)
+    header, *rows = done.stdout.splitlines()[:202]
+    assert [row[header.index("agent") :].split()[0] for row in rows] == [
+        f"\\u001b[2J{number}" for number in range(201)
+    ]
