@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from harness.browser.dom.matching import Pixels
 from harness.browser.dom.reading import Box
@@ -36,13 +35,6 @@ def colour_at(pixels: Pixels, x: int, y: int) -> tuple[int, ...]:
     """Of that pixel, or of the nearest one on the screen."""
     _, height, width = pixels.shape
     return tuple(pixels[:, min(max(y, 0), height - 1), min(max(x, 0), width - 1)].tolist())
-
-
-def patches(mask: NDArray[np.bool_]) -> list[Box]:
-    """The bounds of each set of pixels that touch, if only at a corner."""
-    labels = np.empty(mask.shape, np.int32)
-    ndimage.label(mask, np.ones((3, 3), bool), output=labels)
-    return [(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(labels)]
 
 
 def spelt(colour: Colour) -> str:

@@ -11,8 +11,10 @@ _MASKS = ("clip-path", "mask-image")
 EFFECT_STYLES = (
     *_MOVES,
     *_MASKS,
-    *("filter", "overflow-y", "position", "opacity", "zoom", "background-clip"),
+    *("filter", "overflow-y", "position", "opacity", "zoom", "background-clip", "display"),
 )
+# `overflow` does nothing to an inline element or to a row of a table.
+_BOXES = {"block", "flex", "grid", "flow-root", "inline-block", "inline-flex", "inline-grid"}
 _FAINTEST = 0.02  # With no more opacity, nothing can be told from its background.
 _OPACITY = re.compile(r"opacity\(([\d.e-]+)\)")
 _COLOUR = re.compile(r"(?:rgba?|color|(?:ok)?l(?:ab|ch))\([^()]*\)")
@@ -28,6 +30,7 @@ class Effects(NamedTuple):
     masks: bool = False
     cuts: bool = False
     position: str = "static"
+    surely_cuts: bool = False
 
 
 NO_EFFECTS = Effects()
@@ -51,6 +54,7 @@ def effects_of(values: tuple[str, ...]) -> Effects:
         masks or "url(" in style["filter"],
         style["overflow-y"] != "visible",
         style["position"],
+        style["overflow-y"] in ("hidden", "auto", "scroll") and style["display"] in _BOXES,
     )
     return NO_EFFECTS if found == NO_EFFECTS else found
 

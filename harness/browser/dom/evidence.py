@@ -23,6 +23,7 @@ _LETTERS_TOP, _LETTERS_BOTTOM = 0.15, 0.85  # The part of a line's height that l
 _MERIT_SCALE, _MERIT_DIGITS = 100, 3  # Merits that round alike tie, and paint order decides.
 _THICKEST_UNDERLINE, _UNDERLINE_GAP = 2, 3  # Pixels; such a bar under a word is no `_`.
 _CLEAR_PAPER = 0.3  # Of the way to ink; with more around it, a dot is part of a picture.
+_COVERS_AT_ONCE = 128  # Bounds the memory of comparing each with each word.
 _INK_OVERSHOOT = 1.5  # Veils only weaken a colour, and a fit overstates it by less than this.
 
 
@@ -90,12 +91,12 @@ def _may_be_chance(word: Word) -> bool:
 def _doubts(found: list[Found], covers: Covers) -> list[bool]:
     """For each word, whether anything speaks for its being hidden."""
     places = np.array([(*_middle(word)[:2], proposal.depth) for word, proposal in found])
-    x, y, depth = places.reshape(-1, 3).T
+    x, y, depth = places.reshape(-1, 3).T.copy()
     is_covered = np.zeros(len(found), bool)
-    for left, top, right, bottom, later in covers[
-        covers[:, 4] > depth.min(initial=np.inf)
-    ].tolist():
-        is_covered |= (depth < later) & (left < x) & (x < right) & (top < y) & (y < bottom)
+    for first in range(0, len(covers), _COVERS_AT_ONCE):
+        left, top, right, bottom, later = covers[first : first + _COVERS_AT_ONCE].T[..., None]
+        hides = (depth < later) & (left < x) & (x < right) & (top < y) & (y < bottom)
+        is_covered |= hides.any(axis=0)
     pairs = zip(found, is_covered.tolist(), strict=True)
     return [covered or _is_veiled(*pair) for pair, covered in pairs]
 

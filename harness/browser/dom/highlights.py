@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.browser.dom.colours import colour_at, patches
+from harness.browser.dom.colours import colour_at
 from harness.browser.dom.matching import Pixels
 from harness.browser.dom.phrases import union
 from harness.browser.dom.reading import Box, Word
+from harness.browser.dom.regions import Mask, patches
 from harness.browser.dom.things import overlaps
 
 # Chromium's, on light and on dark pages.
@@ -22,13 +23,11 @@ _MID_GREY = 128
 def without_highlights(pixels: Pixels, words: list[Word]) -> tuple[Pixels, list[Word], list[Box]]:
     """The pixels and words as if nothing were selected, and where something was."""
     bands: list[Box] = []
-    for red, green, blue in _SELECTIONS:
-        is_band = pixels[0] == red
-        is_band &= pixels[1] == green
-        if not (words and is_band.any()):
+    for selection in _SELECTIONS:
+        # A band is too high to fall between these rows.
+        if not (words and _has_colour(pixels[:, ::_LOWEST], selection).any()):
             continue
-        tall = [box for box in patches(is_band & (pixels[2] == blue)) if box[3] - box[1] > _LOWEST]
-        for band in tall[:_MOST_BANDS]:
+        for band in patches(_has_colour(pixels, selection), _LOWEST + 1)[:_MOST_BANDS]:
             left, top, right, bottom = band
             own = [word for word in words if overlaps(word.box, band)]
             if not own or not _hugs(band, own):
@@ -40,6 +39,11 @@ def without_highlights(pixels: Pixels, words: list[Word]) -> tuple[Pixels, list[
             words = [replace(w, colour=colour, paper=paper) if w in own else w for w in words]
             bands.append(band)
     return pixels, words, bands
+
+
+def _has_colour(pixels: Pixels, colour: tuple[int, int, int]) -> Mask:
+    found: Mask = (pixels[0] == colour[0]) & (pixels[1] == colour[1]) & (pixels[2] == colour[2])
+    return found
 
 
 def _hugs(band: Box, words: list[Word]) -> bool:

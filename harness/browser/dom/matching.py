@@ -79,7 +79,9 @@ class _Samples:
 
     def only(self, letters: NDArray[np.bool_]) -> "_Samples":
         chosen = np.repeat(letters, self.counts)
-        return _Samples(self.raw[chosen], self.counts[letters], self.anchors[letters])
+        return _Samples(
+            self.raw.compress(chosen, axis=0), self.counts[letters], self.anchors[letters]
+        )
 
     def total(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.starts, axis=-1, dtype=np.float32)
@@ -87,13 +89,9 @@ class _Samples:
     def spread(self, values: Floats) -> Floats:
         return np.repeat(values, self.counts, axis=-1)
 
-    def read(self, pixels: Pixels, nudges: Ints) -> tuple[Floats, NDArray[np.bool_]]:
-        """The colours under the samples, a row a channel, and which are off the screen."""
-        _, height, width = pixels.shape
-        x, y = np.repeat((self.anchors + nudges).T, self.counts, axis=1) + self.raw[:, :2].T
-        outside = (x < 0) | (y < 0) | (x >= width) | (y >= height)
-        seen = pixels.reshape(3, -1).take(y * width + x, axis=1, mode="clip")
-        return seen.astype(np.float32), outside
+    def places(self, nudges: Ints) -> tuple[Ints, Ints]:
+        x, y = self.spread((self.anchors + nudges).T)
+        return x + self.raw[:, 0], y + self.raw[:, 1]
 
     def contrast(self, seen: Floats) -> Floats:
         return self.total(seen * self.centred) / self.variance
@@ -138,10 +136,17 @@ def match(pixels: Pixels, placed: Sequence[Placed]) -> list[GlyphMatch]:
     ]
 
 
+def pixels_at(pixels: Pixels, offsets: Ints) -> Pixels:
+    """The colours at these offsets, a row a channel. One past a row's end lies in the next row."""
+    return pixels.reshape(3, -1).take(offsets, axis=1, mode="clip")
+
+
 def _best_nudges(pixels: Pixels, samples: _Samples, words: Ints) -> Ints:
-    fits = []
-    for nudge in np.array(_NUDGES):
-        contrast = samples.contrast(samples.read(pixels, nudge)[0])
+    x, y = samples.places(np.zeros(2, np.intp))
+    width = pixels.shape[2]
+    offsets, fits = y * width + x, []
+    for across, down in _NUDGES:
+        contrast = samples.contrast(pixels_at(pixels, offsets + (down * width + across)))
         fits.append(np.bincount(words, np.abs(contrast).sum(axis=0) * samples.variance))
     best: Ints = np.array(_NUDGES)[np.argmax(fits, axis=0)[words]]
     return best
@@ -173,7 +178,10 @@ def _judge(
     *,
     lenient: bool,
 ) -> None:
-    seen, outside = samples.read(pixels, into.nudges[rows])
+    _, height, width = pixels.shape
+    x, y = samples.places(into.nudges[rows])
+    seen = pixels_at(pixels, y * width + x).astype(np.float32)
+    outside = (x < 0) | (y < 0) | (x >= width) | (y >= height)
     if outside.any():
         seen = _painted_over(samples, seen, outside)
     paper, contrast, error = _fit(samples, seen)

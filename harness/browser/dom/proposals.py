@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice, product
 from typing import NamedTuple
 
 from harness.browser.dom.planes import NEAR_ZERO, Rect, Warp
@@ -18,6 +19,8 @@ _MOST_SHADOWS = 16  # Bounds the work that one style can cause.
 _MOST_UPRIGHT = 500  # Letters; more do not fit legibly in one column.
 # A canvas leaves out ligatures only where letters are spaced.
 _UNJOINED = 0.0001
+_OPEN = (-4096, 16384)  # Pixels; the start and length of a window that cuts nothing.
+_SMEARS = ((0, 0), (0.5, 0), (0, 0.5), (0.5, 0.5))
 TEXT_STYLES = (
     "font-family",
     "font-size",
@@ -128,8 +131,8 @@ class Sketch(NamedTuple):
     # The line's bounds, from the whole pixel that the stencil is anchored to.
     rect: Rect
     warp: Warp | None
-    # The viewport from that pixel, for a line that does not fit in it.
-    window: Rect | None
+    # Left, width, top and height of the viewport from that pixel, where the line does not fit.
+    window: Rect
     right_to_left: bool
     # For editable text, the columns of pixels that a caret covers.
     carets: tuple[int, ...] | None
@@ -157,6 +160,8 @@ class Proposal:
     upright: bool = False
     # Clipped, masked or filtered: it may well be hidden, so it needs better evidence.
     veiled: bool = False
+    # Masked or filtered, and so perhaps blurred.
+    filtered: bool = False
     # The browser's number for the control that it lies in, on a track with labels.
     control: int | None = None
 
@@ -164,33 +169,37 @@ class Proposal:
     def anchor(self) -> tuple[int, int]:
         return max(math.floor(self.rect[0]), 0), max(math.floor(self.rect[1]), 0)
 
-    def sketches(
-        self, viewport: tuple[int, int], carets: tuple[int, ...] | None
-    ) -> Iterator[Sketch]:
-        """The ways in which the text may have been painted, the likeliest first."""
+    def sketch(self, viewport: tuple[int, int], carets: tuple[int, ...] | None) -> Sketch:
+        """The way in which the text is likeliest to have been painted."""
         (x, y), (left, top, width, height) = self.anchor, self.rect
-        fits = 0 <= left <= viewport[0] - width and 0 <= top <= viewport[1] - height
-        window = None if fits else (-x, -y, *viewport)
-        rect = (left - x, top - y, width, height)
-        carets = carets and tuple(column - x for column in carets)
-        natural = is_right_to_left(self.text)
+        # A line that is cut only at its end has the same sketch wherever it is scrolled to.
+        across = _OPEN if 0 <= left <= viewport[0] - width else (-x, viewport[0])
+        down = _OPEN if 0 <= top <= viewport[1] - height else (-y, viewport[1])
+        return Sketch(
+            self.text,
+            self.look.pens[0],
+            (left - x, top - y, width, height),
+            self.warp,
+            (*across, *down),
+            is_right_to_left(self.text),
+            carets and tuple(column - x for column in carets),
+        )
+
+    def other_sketches(self, likeliest: Sketch, misfit: bool) -> Iterator[Sketch]:
+        """The other ways. `misfit` says that the line is not as long as `likeliest` makes it."""
+        natural = likeliest.right_to_left
         unsure = natural or self.look.right_to_left or self.overridden
-        for backwards in (natural, not natural) if unsure else (False,):
-            for pen in self.look.pens:
-                sketch = Sketch(self.text, pen, rect, self.warp, window, backwards, carets)
-                yield sketch
-                if self.moved:
-                    # A layer at a fraction of a pixel is resampled, not painted anew.
-                    for smear in (0.5, 0), (0, 0.5), (0.5, 0.5):
-                        yield sketch._replace(smear=smear)
+        # A layer at a fraction of a pixel is resampled, not painted anew.
+        smears = _SMEARS if self.moved else _SMEARS[:1]
+        ways = product((natural, not natural)[: 1 + unsure], self.look.pens, smears)
+        for backwards, pen, smear in islice(ways, 1, None):
+            yield likeliest._replace(right_to_left=backwards, pen=pen, smear=smear)
         # A canvas knows no `font-size-adjust` or font features, and a snapshot no `::first-line`.
         # Ruby text lies in the middle of a box as wide as its base.
-        pen = self.look.pens[0]
-        sketch = Sketch(self.text, pen, rect, self.warp, window, natural, carets)
-        for fit in "figures", "size", "weight", "place":
-            yield sketch._replace(fit=fit)
-        if self.veiled:
-            yield sketch._replace(blur=True)
+        for fit in ("figures", "size", "weight", "place") * misfit:
+            yield likeliest._replace(fit=fit)
+        if self.filtered:
+            yield likeliest._replace(blur=True)
 
     def legible(self, viewport: tuple[int, int]) -> bool:
         a, b, c, d = (self.warp or (1, 0, 0, 1))[:4]

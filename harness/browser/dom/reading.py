@@ -87,6 +87,8 @@ def mirrored(letter: str) -> str:
 
 
 def read_match(sketch: Sketch, placed: Placed, found: GlyphMatch, size: tuple[int, int]) -> Reading:
+    if not found.grades.any():
+        return Reading(placed.anchor, [], [], False, [])
     stencil = placed.stencil
     table, grades = stencil.table.tolist(), found.grades.tolist()
     letters = list(map(mirrored, stencil.letters)) if sketch.right_to_left else stencil.letters
@@ -103,44 +105,51 @@ def read_match(sketch: Sketch, placed: Placed, found: GlyphMatch, size: tuple[in
 
     alpha, origins = coverage(stencil.samples), found.nudges + placed.anchor
     inked = np.flatnonzero(alpha)
-    owner = np.repeat(np.arange(len(table)), stencil.table[:, 0].astype(np.intp))[inked]
-    xs = np.minimum(np.maximum(stencil.samples[inked, 0] + origins[owner, 0], 0), size[0] - 1)
-    ys = np.minimum(np.maximum(stencil.samples[inked, 1] + origins[owner, 1], 0), size[1] - 1)
-    ink, is_core = ys * size[0] + xs, alpha[inked] > _CORE
-    offsets = owner.searchsorted(np.arange(len(table) + 1)).tolist()
-    columns, rows, colours = xs.tolist(), ys.tolist(), found.colours.tolist()
+    starts = inked.searchsorted(np.append(0, stencil.table[:, 0].astype(np.intp).cumsum()))
+    points = stencil.samples.take(inked, axis=0).T[:2] + origins.T.repeat(np.diff(starts), axis=1)
+    xs, ys = points = np.minimum(np.maximum(points, 0), np.array(size)[:, None] - 1)
+    ink, cored = ys * size[0] + xs, np.flatnonzero(alpha[inked] > _CORE)
+    core, core_offsets, offsets = ink[cored], cored.searchsorted(starts).tolist(), starts.tolist()
+    # Each letter's bounds. The point that is added ends the last letter.
+    points = np.hstack([points, points[:, :1]])
+    lefts, tops = np.minimum.reduceat(points, starts, axis=1).tolist()
+    rights, bottoms = (np.maximum.reduceat(points, starts, axis=1) + 1).tolist()
+    corners, channels = origins.tolist(), found.colours.T.tolist()
+    coloured = [int(row[2]) & COLOURED for row in table]
 
     def word(first: int, last: int) -> Word:
-        x, y = origins[first].tolist()
-        own = slice(offsets[first], offsets[last])
-        colour = [
-            sum(channel) / (last - first) for channel in zip(*colours[first:last], strict=True)
-        ]
+        x, y = corners[first]
+        own = slice(first, last)
+        colour = [sum(channel[own]) / (last - first) for channel in channels]
         return Word(
             letters[first:last],
             (table[first][3] + x, table[first][4] + y),
             (table[last - 1][5] + x, table[last - 1][6] + y),
             em,
-            (min(columns[own]), min(rows[own]), max(columns[own]) + 1, max(rows[own]) + 1),
+            (min(lefts[own]), min(tops[own]), max(rights[own]), max(bottoms[own])),
             colour[:3],
             colour[3:],
-            ink[own],
-            ink[own][is_core[own]],
+            ink[offsets[first] : offsets[last]],
+            core[core_offsets[first] : core_offsets[last]],
             sum(merits[first:last]),
             sum(solid[first:last]),
             vouched,
             (first, last) in wholes,
-            any(int(row[2]) & COLOURED for row in table[first:last]),
+            any(coloured[own]),
         )
 
     exact, close, scraps = [], [], list[Word]()
     for places in spelt:
+        first, last = places[0], places[-1] + 1
+        worst = min(grades[first:last])
+        if worst == Grade.EXACT:
+            exact.append(word(first, last))
+            continue
         pieces = [word(*run) for run in _exact_runs(places, grades)]
-        if min(grades[at] for at in places) == Grade.CLOSE:
-            close.append((word(places[0], places[-1] + 1), pieces))
+        if worst == Grade.CLOSE:
+            close.append((word(first, last), pieces))
         else:
             exact += pieces
-        if not all(grades[at] for at in places):
             scraps += (word(at, at + 1) for at in places if grades[at] and solid[at])
     return Reading(placed.anchor, exact, close, all(grades), scraps)
 

@@ -6,16 +6,14 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from harness.browser.dom.colours import EDGE
 from harness.browser.dom.marks import has_ring
 from harness.browser.dom.matching import Pixels
 from harness.browser.dom.reading import Box, Word
+from harness.browser.dom.regions import Mask, Region, Regions
 from harness.browser.dom.things import Thing, is_within
 from harness.browser.dom.toggle_places import find_toggles
-
-Mask = NDArray[np.bool_]
 
 _SMALLEST_BOX, SMALLEST_PICTURE = 8, 4  # Pixels; anything smaller is a speck.
 _SHORTEST_LINE = 40  # Pixels; a shorter one is too short to stand for a field.
@@ -32,7 +30,6 @@ _STUB, _BODY = 0.4, 0.7  # Shares of a row: a leak into the border, and the box 
 _WIDEST_FRAME = 6  # Pixels; a panel this close around another is its border.
 _CORNER_REACH = 4  # Pixels by which a round corner reaches inside a box.
 _RULING_INK, _RULING_REST = 0.3, 0.25  # Rulings are sparse, with little off their lines.
-_BESIDE = ndimage.generate_binary_structure(2, 1)
 _RING_REACH = 5  # Pixels from a toggle to the far side of its focus ring.
 _PAGE_MARGINS = 20  # Pixels; a line that spans all but these is a divider.
 
@@ -70,11 +67,7 @@ def area(box: Box) -> int:
 def find_shapes(pixels: Pixels, inked: Mask, words: Sequence[Word]) -> Shapes:
     """The panels and pictures. `pixels` has the words erased; `inked` is where they were."""
     _, height, width = pixels.shape
-    # A pixel is on an edge when it differs from the next one to the right or below.
-    edges = np.zeros((height, width), bool)
-    edges[:, :-1] = _differ(pixels[:, :, 1:], pixels[:, :, :-1])
-    edges[:-1] |= _differ(pixels[:, 1:], pixels[:, :-1])
-
+    edges = _edges(pixels)
     panels = sorted(_panels(pixels, edges), key=lambda panel: -area(panel.box))
     toggles = find_toggles(pixels, edges, (panel.box for panel in panels), words)
     # A toggle's knob, tick and focus ring are no shapes of their own.
@@ -109,35 +102,35 @@ def find_shapes(pixels: Pixels, inked: Mask, words: Sequence[Word]) -> Shapes:
     return Shapes(kept, pictures[:_MOST_SHAPES], toggles, innermost, is_toggle)
 
 
-def _differ(a: Pixels, b: Pixels) -> Mask:
-    steps = np.maximum(a, b)
-    steps -= np.minimum(a, b)
-    found: Mask = steps.max(axis=0) > EDGE
-    return found
-
-
-def _regions(mask: Mask, height: int, width: int) -> Iterator[tuple[Box, Mask]]:
-    labels = np.empty(mask.shape, np.int32)
-    ndimage.label(mask, _BESIDE, output=labels)
-    for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
-        if rows.stop - rows.start >= height and columns.stop - columns.start >= width:
-            box = columns.start, rows.start, columns.stop, rows.stop
-            yield box, labels[rows, columns] == label
+def _edges(pixels: Pixels) -> Mask:
+    """A pixel is on an edge when it differs from the next one to the right or below."""
+    _, height, width = pixels.shape
+    steps = np.zeros(height * width, np.uint8)
+    # Whole rows end to end are far quicker to compare than rows that each lack a pixel.
+    for reach in 1, width:
+        for band in pixels.reshape(3, -1):
+            step = np.maximum(band[reach:], band[:-reach])
+            step -= np.minimum(band[reach:], band[:-reach])
+            np.maximum(steps[:-reach], step, out=steps[:-reach])
+        if reach == 1:
+            steps[width - 1 :: width] = 0
+    return steps.reshape(height, width) > EDGE
 
 
 def _panels(pixels: Pixels, edges: Mask) -> Iterator[Panel]:
     height, width = edges.shape
     least = _SMALLEST_BOX - 1
-    for (x, y, far, low), region in _regions(~edges, least, least):
+    for region in Regions(~edges).at_least(least, least):
+        x, y, far, low = region.box
         if (x == 0) + (y == 0) + (far == width) + (low == height) > _MOST_SCREEN_SIDES:
             continue
         found = _rectangle_in(region)
         if found is None:
             continue
         (left, top, right, bottom), is_whole = found
-        row = np.flatnonzero(region[top, left:right])
+        along = _middle_of(region.columns_in(top), left, right)
         left, top, right, bottom = x + left, y + top, x + right, y + bottom
-        fill = pixels[:, top, left + (row[len(row) // 2] if len(row) else 0)]
+        fill = pixels[:, top, x + along]
         right, bottom = min(right + 1, width), min(bottom + 1, height)
         inner = left, top, right, bottom
         # Off the middle, where text is likeliest to touch the border.
@@ -154,11 +147,23 @@ def _panels(pixels: Pixels, edges: Mask) -> Iterator[Panel]:
             yield Panel(box, inner, tuple(fill.tolist()), outlined)
 
 
-def _rectangle_in(region: Mask) -> tuple[Box, bool] | None:
+def _middle_of(runs: list[range], left: int, right: int) -> int:
+    """The middle one of those columns that lie between `left` and `right`, or else `left`."""
+    within = [range(max(run.start, left), min(run.stop, right)) for run in runs]
+    passed = sum(map(len, within)) // 2
+    for run in within:
+        if passed < len(run):
+            return run[passed]
+        passed -= len(run)
+    return left
+
+
+def _rectangle_in(region: Region) -> tuple[Box, bool] | None:
     """Its rectangle and True; or, where another box lies over a corner, the larger strip left."""
-    height, width = region.shape
-    rows = (region.sum(axis=1) / width).tolist()
-    columns = (region.sum(axis=0) / height).tolist()
+    x, y, far, low = region.box
+    width, height = far - x, low - y
+    rows = (region.row_sums() / width).tolist()
+    columns = (region.column_sums() / height).tolist()
     # Where text overlaps the border, the region runs a little way into it.
     (top, bottom), (left, right) = _trimmed(rows), _trimmed(columns)
     if min(bottom - top, right - left) < _SMALLEST_BOX - 1:
@@ -226,12 +231,16 @@ def _erase_outline(edges: Mask, panel: Panel) -> None:
     edges[y0 + 1 : y1 - 2, x0 + 1 : x1 - 2] = inside
 
 
-def _is_ruling(region: Mask) -> bool:
+def _is_ruling(region: Region) -> bool:
     """Mostly long straight lines, as between the rows of a list."""
-    height, width = region.shape
-    rows, columns = region.sum(axis=1) > width / 2, region.sum(axis=0) > height / 2
-    rest = np.count_nonzero(region[~rows][:, ~columns])
-    return bool(region.mean() < _RULING_INK and rest < _RULING_REST * np.count_nonzero(region))
+    left, top, right, bottom = region.box
+    in_rows = region.row_sums()
+    is_free = region.column_sums() <= (bottom - top) / 2
+    free_before = np.append(0, is_free.cumsum())
+    row, start, stop = region.runs
+    rest = (free_before[stop] - free_before[start])[in_rows[row] <= (right - left) / 2].sum()
+    ink = in_rows.sum()
+    return bool(ink / area(region.box) < _RULING_INK and rest < _RULING_REST * ink)
 
 
 def _pictures(edges: Mask, inked: Mask) -> Iterator[Box]:
@@ -239,7 +248,8 @@ def _pictures(edges: Mask, inked: Mask) -> Iterator[Box]:
     grown = edges.copy()
     grown[:, 1:] |= edges[:, :-1]
     grown[1:] |= grown[:-1].copy()
-    for (left, top, right, bottom), region in _regions(grown, 3, SMALLEST_PICTURE + 2):
+    for region in Regions(grown).at_least(SMALLEST_PICTURE + 2, 3):
+        left, top, right, bottom = region.box
         # A field may show nothing but the line that it stands on.
         is_line = _SHORTEST_LINE <= right - left < edges.shape[1] - _PAGE_MARGINS
         if bottom - top < SMALLEST_PICTURE + 2 and not is_line:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +36,7 @@ _WORDLESS_INPUTS = {"checkbox", "radio", "range", "color"}
 _SVG_TEXT = "text"
 PICTURES = {"IMG", "CANVAS", "VIDEO", "IFRAME", "OBJECT", "EMBED", "svg"}
 _ELEMENT = 1
+_effect_values = itemgetter(*EFFECT_STYLES)
 _OPEN = (-math.inf, -math.inf, math.inf, math.inf)
 _NODES_PER_LAYER = 1 << 24  # More than any document has, so that paint order outranks node order.
 
@@ -54,6 +57,8 @@ class _Ancestry(NamedTuple):
     outer_opening: Rect = _OPEN
     # Its style does not say where it is painted.
     masked: bool = False
+    # `opening` is a guess. Nothing at all is painted outside this one.
+    sure_opening: Rect = _OPEN
 
 
 class Line(NamedTuple):
@@ -67,6 +72,11 @@ class Line(NamedTuple):
     turn: Plane | None = None
     clipped: bool = False
     control: int | None = None
+
+
+def _narrowed(opening: Rect, bounds: Rect) -> Rect:
+    (left, top, right, bottom), (x, y, width, height) = opening, bounds
+    return max(left, x), max(top, y), min(right, x + width), min(bottom, y + height)
 
 
 def _text_starts(boxes: Json) -> NDArray[np.intp]:
@@ -166,6 +176,10 @@ class DomDocument:
             text = self._cut(whole, box)
             if text.strip() and (look := self._look(entry, around)):
                 x, y, width, height = boxes["bounds"][box]
+                left, top, right, bottom = around.sure_opening
+                is_out = x >= right or y >= bottom or x + width <= left or y + height <= top
+                if is_out and not look.pens[-1].shadows:
+                    continue
                 left, top, right, bottom = around.opening
                 within = left - 1 < x < right - width + 1 and top < y + height / 2 < bottom
                 editable = self._style(entry)["-webkit-user-modify"] != "read-only"
@@ -210,6 +224,7 @@ class DomDocument:
                 line.editable,
                 line.overridden,
                 veiled=around.veiled or line.clipped,
+                filtered=around.veiled,
                 control=line.control,
             )
             if proposal.legible(self._viewport):
@@ -229,17 +244,19 @@ class DomDocument:
 
     def _descend(self, around: _Ancestry, node: int) -> _Ancestry:
         entry, name = self._entry_of[node], self.name(node)
-        own = effects_of(tuple(map(self.style(node).__getitem__, EFFECT_STYLES)))
+        own = effects_of(_effect_values(self._style(entry)))
+        if name.startswith("::scroll"):  # Its buttons and markers lie beside a scrolling box.
+            around = around._replace(sure_opening=_OPEN)
         if own is NO_EFFECTS and name not in (_SVG_TEXT, "foreignObject"):
             return around
         escapes = {"fixed": _OPEN, "absolute": around.outer_opening}
         opening = escapes.get(own.position, around.opening)
+        sure_opening = _OPEN if own.position in escapes else around.sure_opening
         if own.cuts and name not in ("HTML", "BODY"):
-            x, y, width, height = self._layout["bounds"][entry]
-            opening = (
-                *map(max, opening[:2], (x, y)),
-                *map(min, opening[2:], (x + width, y + height)),
-            )
+            opening = _narrowed(opening, self._layout["bounds"][entry])
+            # Only the names of HTML's elements are in capitals.
+            if own.surely_cuts and name.isupper():
+                sure_opening = _narrowed(sure_opening, self._layout["bounds"][entry])
         return _Ancestry(
             around.faded or own.fades,
             around.zoom * own.zoom,
@@ -251,6 +268,7 @@ class DomDocument:
             opening,
             opening if own.moves or own.position != "static" else around.outer_opening,
             around.masked or own.masks,
+            sure_opening,
         )
 
     def _cut(self, whole: str, box: int) -> str:
@@ -262,7 +280,8 @@ class DomDocument:
         return units[2 * start : 2 * (start + length)].decode("utf-16-le", "ignore")
 
     def _in_view(self, bounds: list[Rect], scroll: Rect) -> Iterator[tuple[int, Rect]]:
-        rects: NDArray[np.float64] = np.array(bounds, float).reshape(-1, 4) - scroll
+        rects: NDArray[np.float64] = np.fromiter(chain.from_iterable(bounds), float)
+        rects = rects.reshape(-1, 4) - scroll
         if self._frame is not None:
             rects = project(self._frame, rects)
         inside = (rects[:, :2] < self._viewport) & (rects[:, :2] + rects[:, 2:] > 0)

@@ -30,21 +30,33 @@
   const [LEAST_FIT, MOST_FIT] = [0.4, 3]; // A line further from its length is other text.
   const LAYOUT_ROUNDING = 1 / 32; // Pixels; layout rounds each end up to a 64th.
   const LOCATE_ROUNDS = 4; // Enough to settle within a pixel.
-  const MOST_KNOWN = 20000; // Bounds the memory of remembered glyphs.
+  const MOST_KNOWN = 50000; // Bounds the memory of remembered glyphs and widths.
   const [THIN, COLOURED] = [1, 2];
   const [DESCENDER, RIM] = [256, 512];
-  let segmenter, pen, penKey, unloaded, known, override;
+  let segmenter, pen, penKey, unloaded, known, knownCount, override;
 
   // A segmenter is slow to make, and most text needs none.
   const lettersOf = (text) => /^[\0-\u02ff\u2010-\u2027]*$/.test(text) ? [...text]
     : Array.from((segmenter ??= new Intl.Segmenter()).segment(text), (s) => s.segment);
-  const widthOf = (text) => pad.measureText(override && text ? override + text : text).width;
+
+  function remembered(map, key, make) {
+    let found = map.get(key);
+    if (found === undefined) {
+      map.set(key, (found = make(key)));
+      knownCount++;
+    }
+    return found;
+  }
+
+  const measure = (text) => pad.measureText(text).width;
+  const widthOf = (text) => remembered(pen.widths, override && text ? override + text : text, measure);
 
   function take(next) {
     const key = String(next.slice(0, 8));
     const [families, size, slantAndWeight, stretch, caps, spacing, rendering, kerning, decoration, fill,
       stroke, shadows] = next;
-    pen = { given: next, size, spacing, decoration, fill, stroke, shadows, key };
+    const { widths, readings } = remembered(known, key, () => ({ widths: new Map(), readings: new Map() }));
+    pen = { given: next, size, spacing, decoration, fill, stroke, shadows, widths, readings };
     if (key === penKey) return;
     penKey = key;
     // Naming a web font that the page has not needed would start its download.
@@ -90,23 +102,21 @@
 
   // What a letter's glyph tells a reader: nothing, if it is blank, the box of a missing glyph,
   // or the same as the glyphs of unrelated letters.
-  function reading(letter) {
-    const key = pen.key + letter;
-    if (!known.has(key)) {
-      const [left, right, up, down] = outline(letter);
-      const text = letter.replace(/[\ufe0e\ufe0f]/g, "").split(JOINER)
-        .map((part) => part.replace(IGNORABLE, "")).join("\u200d").normalize();
-      const unlike = /[xX\u00d7\u0425\u0445\u03a7\u03c7]/.test(letter) ? "s" : "x";
-      const blank = !(left + right > 0 && up + down > 0);
-      const told = !blank && !NAMELESS.test(letter) &&
-        !lookAlike(letter, unlike) && !lookAlike(letter, unlike.toUpperCase()) &&
-        ![...text].some((part) => part > "\x7f" && lookAlike(part, "\u0378"));
-      const thin = /[Iijl]/.test(letter) ||
-        (!/[\p{L}\p{N}]/u.test(letter) && Math.min(left + right, up + down) <= pen.size * THIN_EMS + 1);
-      known.set(key, { text: told ? text : "", blank, thin, width: widthOf(letter) });
-    }
-    return known.get(key);
+  function read(letter) {
+    const [left, right, up, down] = outline(letter);
+    const text = letter.replace(/[\ufe0e\ufe0f]/g, "").split(JOINER)
+      .map((part) => part.replace(IGNORABLE, "")).join("\u200d").normalize();
+    const unlike = /[xX\u00d7\u0425\u0445\u03a7\u03c7]/.test(letter) ? "s" : "x";
+    const blank = !(left + right > 0 && up + down > 0);
+    const told = !blank && !NAMELESS.test(letter) &&
+      !lookAlike(letter, unlike) && !lookAlike(letter, unlike.toUpperCase()) &&
+      ![...text].some((part) => part > "\x7f" && lookAlike(part, "\u0378"));
+    const thin = /[Iijl]/.test(letter) ||
+      (!/[\p{L}\p{N}]/u.test(letter) && Math.min(left + right, up + down) <= pen.size * THIN_EMS + 1);
+    return { text: told ? text : "", blank, thin, width: widthOf(letter) };
   }
+
+  const reading = (letter) => remembered(pen.readings, letter, read);
 
   // Words with their offsets along the line. A kerned pair belongs to the later letter.
   function layOut(text) {
@@ -212,7 +222,7 @@
         middle[0] + at[0] - x, middle[1] + at[1] - y);
       if (line.blur) pad.filter = `blur(${pen.size / BLURS_PER_EM}px)`;
       paint(text, from - u, 0);
-      pad.filter = "none";
+      if (line.blur) pad.filter = "none";
     }
     const { data } = pad.getImageData(0, 0, width, height);
     for (const [share, step] of [[smear[0], 4], [smear[1], 4 * width]])
@@ -235,21 +245,25 @@
         if (data[at * 4 + 3] >= INK)
           for (let i = at - width; i <= at + width; i += width) near[i - 1] = near[i] = near[i + 1] = 1;
     const [dx, dy] = pen.shadows.length && !pen.fill ? pen.shadows[0] : [0, 0];
-    for (let at = 0; at < near.length; at++) {
-      if (!near[at]) continue;
-      const [px, py] = [x + (at % width), y + Math.floor(at / width)];
-      let u = px + 0.5 - line.middle[0], v = py + 0.5 - line.middle[1];
-      if (line.warp !== FLAT) [u, v] = unproject(line.warp, u, v);
-      u -= dx;
-      v -= line.baseline + dy;
-      const cell = cells.find((cell) => u < cell.to) ?? cells.at(-1);
-      const alpha = data[at * 4 + 3];
-      const tint = Math.max(data[at * 4], data[at * 4 + 1], data[at * 4 + 2]);
-      if (tint > LEAST_TINT) cell.coloured = true;
-      if (alpha > OPAQUE) cell.tints.push(px, py, (data[at * 4] + data[at * 4 + 1] * 2 + data[at * 4 + 2]) >> 2);
-      if (decorated(v, alpha) || line.carets?.includes(px)) continue;
-      cell.samples.push(px, py, alpha + (v > pen.size * DESCENT ? DESCENDER : 0));
-    }
+    const { middle: [middleX, middleY], warp, carets } = line;
+    const [baseline, descent, last] = [line.baseline + dy, pen.size * DESCENT, cells.length - 1];
+    const isPlain = pen.decoration === "none" && !carets;
+    for (let py = y, at = 0; py < y + height; py++)
+      for (let px = x; px < x + width; px++, at++) {
+        if (!near[at]) continue;
+        let u = px + 0.5 - middleX, v = py + 0.5 - middleY;
+        if (warp !== FLAT) [u, v] = unproject(warp, u, v);
+        u -= dx;
+        v -= baseline;
+        let index = 0;
+        while (index < last && !(u < cells[index].to)) index++;
+        const cell = cells[index];
+        const red = data[at * 4], green = data[at * 4 + 1], blue = data[at * 4 + 2], alpha = data[at * 4 + 3];
+        if (Math.max(red, green, blue) > LEAST_TINT) cell.coloured = true;
+        if (alpha > OPAQUE) cell.tints.push(px, py, (red + green * 2 + blue) >> 2);
+        if (isPlain || !(decorated(v, alpha) || carets?.includes(px)))
+          cell.samples.push(px, py, alpha + (v > descent ? DESCENDER : 0));
+      }
   }
 
   function markRim(samples) {
@@ -273,7 +287,9 @@
     const cells = word.letters.map((letter, index) => {
       const [from, to] = line.backwards
         ? [word.width - cuts[index + 1], word.width - cuts[index]] : [cuts[index], cuts[index + 1]];
-      return { letter, ...reading(letter), from: start + from, to: start + to, samples: [], tints: [] };
+      const { text, blank, thin, width } = reading(letter);
+      return { letter, text, blank, thin, width, from: start + from, to: start + to, coloured: false,
+        samples: [], tints: [] };
     }).filter((cell) => cell.letter.replace(IGNORABLE, "") || cell.to - cell.from > NO_WIDTH);
     // A non-joiner can be seen where it changes the shapes of the letters around it.
     cells.forEach((cell, index) => {
@@ -302,7 +318,7 @@
       line.baseline - m.actualBoundingBoxAscent - reach,
       start + Math.max(word.width, m.actualBoundingBoxRight) + reach,
       line.baseline + m.actualBoundingBoxDescent + reach);
-    const [left, top, across, down] = line.window;
+    const [left, across, top, down] = line.window;
     const margin = pen.size;
     const x = Math.floor(Math.max(line.middle[0] + box[0] - 1, left - margin));
     const y = Math.floor(Math.max(line.middle[1] + box[1] - 1, top - margin));
@@ -321,7 +337,7 @@
         continue;
       }
       out.letters.push(cell.text);
-      out.table.push(samples.length / 3, out.words, cell.thin * THIN + !!cell.coloured * COLOURED,
+      out.table.push(samples.length / 3, out.words, cell.thin * THIN + cell.coloured * COLOURED,
         ...onScreen(cell.from - spare), ...onScreen(cell.to + spare));
       out.samples.push(samples);
     }
@@ -332,7 +348,6 @@
     override = backwards ? "\u202e" : /^[ -~]*$/.test(text) ? "" : "\u202d";
     take(given);
     if (fit) {
-      if (warp || Math.abs(rect[2] - layOut(text).width) < SAME_LENGTH) return;
       if (fit === "weight") take(given.with(2, "normal 700"));
       const ratio = rect[2] / layOut(text).width;
       if (fit === "place") {
@@ -342,21 +357,21 @@
       else if (fit !== "figures") take(pen.given.with(1, pen.size * ratio));
     }
     const { words, width, spaces } = fit === "figures" ? layOutFigures(text, rect[2]) : layOut(text);
+    out.misfit = !warp && Math.abs(rect[2] - width) >= SAME_LENGTH;
     const { fontBoundingBoxAscent: ascent, fontBoundingBoxDescent: descent } = pad.measureText("");
     const middle = [rect[0] + rect[2] / 2, rect[1] + rect[3] / 2];
     warp ??= FLAT;
     const [u, v, length] = locate(warp, rect, width, ascent + descent);
     let baseline = v + (ascent - descent) / 2;
     if (warp === FLAT) baseline = Math.round(middle[1] + baseline) - middle[1];
-    const line = { warp, middle, baseline, backwards, carets, smear, blur,
-      window: window ?? [-4096, -4096, 16384, 16384] };
+    const line = { warp, middle, baseline, backwards, carets, smear, blur, window };
     // Justification and word spacing show as room left over.
     const slack = spaces && Math.abs(length - width) > LAYOUT_ROUNDING ? (length - width) / spaces : 0;
     for (const word of words) {
       const offset = word.at + word.spaces * slack;
       const start = u - length / 2 + (backwards ? length - offset - word.width : offset);
       const [from, , to] = bounds(warp, start, baseline - pen.size, start + word.width, baseline);
-      if (middle[0] + to + pen.size > line.window[0] && middle[0] + from - pen.size < line.window[0] + line.window[2])
+      if (middle[0] + to + pen.size > line.window[0] && middle[0] + from - pen.size < line.window[0] + line.window[1])
         trace(line, word, start, out);
     }
   }
@@ -372,18 +387,19 @@
     const faces = [...document.fonts].map((face) => [face.family.replaceAll('"', "").toLowerCase(), face.status]);
     unloaded = new Set(faces.map(([family]) => family));
     for (const [family, status] of faces) if (status !== "unloaded") unloaded.delete(family);
-    if (fonts !== String(faces) || known.size > MOST_KNOWN) [fonts, known, penKey] = [String(faces), new Map(), null];
+    if (fonts !== String(faces) || knownCount > MOST_KNOWN)
+      [fonts, known, knownCount, penKey] = [String(faces), new Map(), 0, null];
 
     const out = { table: [], samples: [] };
-    const letters = sketches.map((sketch) => {
-      Object.assign(out, { letters: [], words: 0 });
+    const lines = sketches.map((sketch) => {
+      Object.assign(out, { letters: [], words: 0, misfit: false });
       stencil(sketch, out);
-      return out.letters;
+      return [out.letters, out.misfit];
     });
     const samples = new Int16Array(out.samples.reduce((sum, part) => sum + part.length, 0));
     out.samples.reduce((at, part) => (samples.set(part, at), at + part.length), 0);
     return {
-      letters,
+      lines,
       table: encode(new Float32Array(out.table)),
       samples: encode(samples),
       settled: document.fonts.status === "loaded",

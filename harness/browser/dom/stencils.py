@@ -28,6 +28,8 @@ class Stencil:
     bounds: tuple[int, int, int, int]
     # False while web fonts load: the same sketch may soon look different.
     settled: bool
+    # The line is not as long as the pen makes it, so a sketch with a `fit` may draw it better.
+    misfit: bool
 
 
 def coverage(samples: NDArray[np.int16]) -> NDArray[np.float32]:
@@ -57,11 +59,12 @@ async def _draw_batch(world: World, sketches: Sequence[Sketch]) -> list[Stencil]
     samples = np.frombuffer(b64decode(drawn["samples"]), np.int16).reshape(-1, 3)
     offsets = [0, *np.cumsum(table[:, 0], dtype=int).tolist()]
     stencils, first = [], 0
-    for letters in drawn["letters"]:
+    for letters, misfit in drawn["lines"]:
         last = first + len(letters)
         own = samples[offsets[first] : offsets[last]].copy()
         x, y = own[:, 0], own[:, 1]
         bounds = (int(x.min()), int(y.min()), int(x.max()), int(y.max())) if len(own) else (0,) * 4
-        stencils.append(Stencil(letters, table[first:last].copy(), own, bounds, drawn["settled"]))
+        rows = table[first:last].copy()
+        stencils.append(Stencil(letters, rows, own, bounds, drawn["settled"], misfit))
         first = last
     return stencils

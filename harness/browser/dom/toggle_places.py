@@ -6,9 +6,10 @@ from itertools import islice, product
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.browser.dom.colours import colour_at, patches
+from harness.browser.dom.colours import colour_at
 from harness.browser.dom.matching import Pixels
 from harness.browser.dom.reading import Box, Word
+from harness.browser.dom.regions import patches
 from harness.browser.dom.things import TICK, Thing, is_within
 from harness.browser.dom.toggles import SIDES, SWITCH_ASPECT, Toggle, toggle_at
 
@@ -28,7 +29,8 @@ def find_toggles(
 ) -> list[Thing]:
     """`pixels` has the words erased. A panel is tried too, as its outline may touch another."""
     # An edge lies one pixel above and left of what it bounds.
-    boxes = [(left + 1, top + 1, right, bottom) for left, top, right, bottom in patches(edges)]
+    outlines = patches(edges, SIDES.start)
+    boxes = [(left + 1, top + 1, right, bottom) for left, top, right, bottom in outlines]
     large = (box for box in (*boxes, *panels) if min(_size(box)) >= SIDES.start)
     word_boxes = np.array([word.box for word in words]).reshape(-1, 4)
     ticks = [word.box for word in words if word.letters[0] in _TICKS]

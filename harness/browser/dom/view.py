@@ -86,4 +86,6 @@ def _identity(role: str, text: str, box: tuple[int, int, int, int]) -> tuple[str
 
 async def _decode(image: Image.Image) -> Pixels:
     """The image's pixels. A coroutine, so it runs while the browser takes its snapshot."""
-    return np.stack([np.asarray(band) for band in image.convert("RGB").split()])
+    coloured = image if image.mode == "RGB" else image.convert("RGB")
+    bands = b"".join(coloured.tobytes("raw", band) for band in "RGB")
+    return np.frombuffer(bands, np.uint8).reshape(3, image.height, image.width)

@@ -4,17 +4,16 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
 from harness.browser.dom.erasing import caret_columns
 from harness.browser.dom.evidence import Found, trusted, without_rivals
 from harness.browser.dom.layout import Layout
-from harness.browser.dom.matching import FAINTEST_INK, Pixels, Placed, match
+from harness.browser.dom.matching import FAINTEST_INK, Pixels, Placed, match, pixels_at
 from harness.browser.dom.page import World, unless_gone
 from harness.browser.dom.proposals import Proposal, Sketch
-from harness.browser.dom.reading import Reading, Word, read_match
+from harness.browser.dom.reading import Box, Reading, Word, read_match
 from harness.browser.dom.stencils import Stencil, draw
 
 _KEPT_SAMPLES = 2_000_000  # Bounds the memory of remembered stencils.
@@ -32,7 +31,7 @@ class WordReader:
 
     async def read(self, pixels: Pixels, layout: Layout) -> dict[Word, Proposal]:
         """Each painted word, and the proposal that it came from."""
-        _, height, width = pixels.shape
+        width = pixels.shape[2]
         self._earlier, self._readings = self._readings, {}
         if self._kept_samples > _KEPT_SAMPLES:
             self._stencils, self._kept_samples = {}, 0
@@ -40,20 +39,19 @@ class WordReader:
         best: list[list[Word]] = [[] for _ in layout.proposals]
         scraps: list[Found] = []
 
-        carets = [
-            caret_columns(pixels, proposal.rect) if proposal.editable else None
-            for _, proposal in layout.proposals
+        likeliest = [
+            (index, world, proposal, _sketch(proposal, pixels))
+            for index, (world, proposal) in enumerate(layout.proposals)
         ]
-
-        # Most lines are settled by their likeliest sketch.
         unsettled = set(range(len(best)))
-        for first, last in (0, 1), (1, None):
-            tries = [
-                (index, world, proposal, sketch)
-                for index, (world, proposal) in enumerate(layout.proposals)
-                if index in unsettled
-                for sketch in islice(proposal.sketches((width, height), carets[index]), first, last)
-            ]
+        # Most lines are settled by their likeliest sketch.
+        others = (
+            (index, world, proposal, other)
+            for index, world, proposal, sketch in likeliest
+            if index in unsettled and (stencil := self._stencils.get((world, sketch)))
+            for other in proposal.other_sketches(sketch, stencil.misfit)
+        )
+        for tries in map(list, (likeliest, others)):
             await self._draw([(world, sketch) for _, world, _, sketch in tries])
             readings = self._lay_over(pixels, [attempt[1:] for attempt in tries])
             for (index, _, proposal, _), reading in zip(tries, readings, strict=True):
@@ -94,23 +92,48 @@ class WordReader:
             if stencil is None or not len(stencil.samples):
                 keys.append(None)
                 continue
-            (x, y), (left, top, right, bottom) = proposal.anchor, stencil.bounds
-            rows = slice(max(y + top - 1, 0), max(y + bottom + 2, 0))
-            crop = pixels[:, rows, max(x + left - 1, 0) : max(x + right + 2, 0)]
-            is_cut = crop.shape[1:] != (bottom - top + 3, right - left + 3)
-            key = stencil, is_cut and (x, y), proposal.moved, crop.tobytes()
+            crop, cuts = _under(stencil, proposal.anchor, pixels)
+            key = stencil, cuts, proposal.moved, crop.tobytes()
             keys.append(key)
             if key in self._earlier:
                 self._readings[key] = self._earlier[key]
-            elif crop.size and np.ptp(crop, axis=(1, 2)).max() >= FAINTEST_INK / 2:
+            elif key not in fresh and _has_ink(stencil, proposal.anchor, pixels):
                 receding = any((sketch.warp or ())[4:])
-                fresh[key] = sketch, Placed(stencil, (x, y), proposal.moved, receding, sketch.blur)
+                placed = Placed(stencil, proposal.anchor, proposal.moved, receding, sketch.blur)
+                fresh[key] = sketch, placed
         if fresh:
             size = pixels.shape[2], pixels.shape[1]
             matches = match(pixels, [placed for _, placed in fresh.values()])
             for (own, (sketch, placed)), found in zip(fresh.items(), matches, strict=True):
                 self._readings[own] = read_match(sketch, placed, found, size)
         return [self._readings.get(key) for key in keys]
+
+
+def _sketch(proposal: Proposal, pixels: Pixels) -> Sketch:
+    carets = caret_columns(pixels, proposal.rect) if proposal.editable else None
+    return proposal.sketch((pixels.shape[2], pixels.shape[1]), carets)
+
+
+def _reach(stencil: Stencil, anchor: tuple[int, int]) -> Box:
+    """Where a stencil may be laid, as it is also tried a pixel around."""
+    (x, y), (left, top, right, bottom) = anchor, stencil.bounds
+    return x + left - 1, y + top - 1, x + right + 2, y + bottom + 2
+
+
+def _under(stencil: Stencil, anchor: tuple[int, int], pixels: Pixels) -> tuple[Pixels, Hashable]:
+    """All the pixels that a reading depends on, and where the screen's edges cut them."""
+    _, height, width = pixels.shape
+    left, top, right, bottom = _reach(stencil, anchor)
+    cuts = min(left, 0), min(top, 0), max(right - width, 0), max(bottom - height, 0)
+    if not any(cuts):
+        return pixels[:, top:bottom, left:right], cuts
+    return pixels_at(pixels, np.arange(top, bottom)[:, None] * width + np.arange(left, right)), cuts
+
+
+def _has_ink(stencil: Stencil, anchor: tuple[int, int], pixels: Pixels) -> bool:
+    left, top, right, bottom = (max(side, 0) for side in _reach(stencil, anchor))
+    crop = pixels[:, top:bottom, left:right]
+    return bool(crop.size) and any(np.ptp(band) >= FAINTEST_INK / 2 for band in crop)
 
 
 def _stood_up(word: Word, proposal: Proposal) -> Word:
