@@ -36,16 +36,29 @@ def erase(pixels: Pixels, words: Sequence[Word]) -> tuple[Pixels, NDArray[np.boo
     if words:
         ink = np.concatenate([word.ink for word in words])
         papers = np.array([word.paper for word in words]).round().clip(0, 255).astype(np.uint8)
-        bare.reshape(3, -1)[:, ink] = np.repeat(papers, [len(word.ink) for word in words], axis=0).T
+        lengths = np.array([len(word.ink) for word in words])
+        for band, levels in zip(bare.reshape(3, -1), papers.T, strict=True):
+            band[ink] = levels.repeat(lengths)
         inked.ravel()[ink] = True
     return bare, inked, list(_erase_carets(bare))
 
 
+def _hairs(tone: NDArray[np.int16]) -> NDArray[np.bool_]:
+    """Where the next pixel differs from the one after it, and this one does not."""
+    flat, found = tone.ravel(), np.zeros(tone.size, bool)
+    steps = flat[:-2] - flat[2:]
+    np.less_equal(np.abs(steps, out=steps), _SAME_TONE, out=found[:-2])
+    np.subtract(flat[1:-1], flat[2:], out=steps)
+    found[:-2] &= np.abs(steps, out=steps) > _SAME_TONE
+    return found.reshape(tone.shape)[:, :-2]
+
+
 def _erase_carets(bare: Pixels) -> Iterator[Box]:
     """Erase upright hairlines with free ends, which would cut a tight field in two."""
-    tone = bare[0].astype(np.int16) + bare[1] + bare[2]
-    paper = tone[:, 2:]
-    hair = (abs(tone[:, :-2] - paper) <= _SAME_TONE) & (abs(tone[:, 1:-1] - paper) > _SAME_TONE)
+    tone = bare[0].astype(np.int16)
+    tone += bare[1]
+    tone += bare[2]
+    paper, hair = tone[:, 2:], _hairs(tone)
     step = _SHORTEST_CARET // 2
     tops = hair[1 : -2 * step] & hair[1 + step : -step] & hair[1 + 2 * step :]
     tops &= ~hair[: -1 - 2 * step]

@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +12,9 @@ from harness.browser.dom.colours import EDGE, apart, colour_at
 from harness.browser.dom.controls import ROLES, PaintedControl, lies_at
 from harness.browser.dom.layout import Layout
 from harness.browser.dom.marks import is_dim
-from harness.browser.dom.matching import Pixels
 from harness.browser.dom.page import Json, Send, unless_gone
 from harness.browser.dom.painting import Painting
-from harness.browser.dom.phrases import joined
+from harness.browser.dom.phrases import Phrase, joined
 from harness.browser.dom.planes import Rect
 from harness.browser.dom.proposals import Proposal
 from harness.browser.dom.reading import Box, Word
@@ -31,8 +30,11 @@ _FRAMES = {"box", "button", "textbox", "combobox"}
 _LONGEST_NAME = 1000  # Characters; a name is a few words, and a card's link a few lines.
 _SMALLEST = 3  # Pixels; controls for screen readers alone are left one or two.
 _OVERHANG = 5  # Pixels by which a border, a shadow or a focus ring reaches past its control.
-_MOST_TRIES = 4  # Places at which a control is looked for: its middle, then its lines.
+_MOST_LINES = 3  # In which a control is looked for, after its middle.
 _PADDING = 3  # A frame around a field is at most so many times as high.
+
+# A painting, and the proposal that each of its words came from.
+Sourced = tuple[Painting, Mapping[Word, Proposal]]
 
 
 class _Label(NamedTuple):
@@ -50,59 +52,75 @@ class Labeller:
         self._is_enabled = False
 
     async def things(
-        self, painting: Painting, sources: Mapping[Word, Proposal], layout: Layout
+        self, layout: Layout, viewport: tuple[int, int], paint: Callable[[], Sourced]
     ) -> list[Thing]:
         """The painting's things, with the controls among them as their markup describes them."""
         if not self._is_enabled:
             # Otherwise the tree is built anew for each question.
             await self._send("Accessibility.enable", {})
             self._is_enabled = True
+        boxes = {
+            control: box
+            for control in layout.controls
+            if (box := _on_screen(control.document.uncut(control.node), viewport))
+        }
+
+        async def look() -> tuple[Sourced, list[Thing]]:
+            painting, sources = sourced = paint()
+            plain = painting.things(list(sources))
+            return sourced, [thing for thing in plain if "selected" in thing.marks]
+
+        # The browser answers while the painting is looked at, for hidden controls too.
+        hits, labels, ((painting, sources), chosen) = await asyncio.gather(
+            asyncio.gather(*(self._lies_in(*each, layout.scroll) for each in boxes.items())),
+            asyncio.gather(*map(self._label, boxes)),
+            look(),
+        )
         owned: dict[int | None, list[Word]] = defaultdict(list)
         for word, proposal in sources.items():
             owned[proposal.control].append(word)
-        asked = (
-            unless_gone(self._describe(control, owned[control.backend_id], painting, layout.scroll))
-            for control in layout.controls
-        )
-        described = zip(layout.controls, await asyncio.gather(*asked), strict=True)
-        plain = painting.things(list(sources))
         controls, icons = [], []
-        for control, found in described:
-            if found and found[1].role:
-                controls.append(_with_selection(*found, plain))
+        for (control, box), is_hit, label in zip(boxes.items(), hits, labels, strict=True):
+            words = owned[control.backend_id]
+            if not label or not (words or _has_ink(control, box, painting)):
+                continue
+            phrases = in_reading_order(painting.phrases(words))
+            place = box if is_hit else await self._open_line(control, phrases, layout.scroll)
+            if place and label.role:
+                controls.append(_with_selection(_described(label, place, phrases), label, chosen))
                 del owned[control.backend_id]
-            elif found:
-                icons.append(found[0])
+            elif place:
+                icons.append(_described(label, place, phrases))
         rest = painting.things([word for words in owned.values() for word in words])
         if any("focused" in control.marks for control in controls):
             rest = [thing._replace(marks=thing.marks - {"focused"}) for thing in rest]
         return controls + _named(_beside(controls, rest), icons)
 
-    async def _describe(
-        self, control: PaintedControl, words: list[Word], painting: Painting, scroll: Rect
-    ) -> tuple[Thing, _Label] | None:
-        box = _on_screen(control.document.uncut(control.node), painting.bare)
-        if not box or not (words or _has_ink(control, box, painting)):
-            return None
-        phrases = in_reading_order(painting.phrases(words))
-        # A link that runs over two lines is not in the middle of its bounds.
-        for place in [box, *(phrase.box for phrase in phrases)][:_MOST_TRIES]:
-            x, y = middle(place)
-            at = {"x": round(x + scroll[0]), "y": round(y + scroll[1])}
-            hit = await self._send("DOM.getNodeForLocation", at | {"ignorePointerEventsNone": True})
-            if lies_at(control, hit.get("backendNodeId"), x, y):
-                break
-        else:
-            return None
+    async def _lies_in(self, control: PaintedControl, place: Box, scroll: Rect) -> bool:
+        x, y = middle(place)
+        at = {"x": round(x + scroll[0]), "y": round(y + scroll[1]), "ignorePointerEventsNone": True}
+        hit = await unless_gone(self._send("DOM.getNodeForLocation", at))
+        return hit is not None and lies_at(control, hit.get("backendNodeId"), x, y)
+
+    async def _open_line(
+        self, control: PaintedControl, phrases: list[Phrase], scroll: Rect
+    ) -> Box | None:
+        """A link that runs over two lines is not in the middle of its bounds."""
+        for phrase in phrases[:_MOST_LINES]:
+            if await self._lies_in(control, phrase.box, scroll):
+                return phrase.box
+        return None
+
+    async def _label(self, control: PaintedControl) -> _Label | None:
         asked = {"backendNodeId": control.backend_id, "fetchRelatives": False}
-        nodes = (await self._send("Accessibility.getPartialAXTree", asked))["nodes"]
-        if not nodes or not (label := _label(nodes[0], control)):
-            return None
-        text = joined(phrases) or TICK * (label.role in _TOGGLES and "checked" in label.marks)
-        is_hint = label.role in _FIELDS and not label.has_value and is_dim("textbox", phrases)
-        return Thing(label.role, text, place, label.marks, "", label.name).marked(
-            "dim", is_hint
-        ), label
+        tree = await unless_gone(self._send("Accessibility.getPartialAXTree", asked))
+        return _label(tree["nodes"][0], control) if tree and tree["nodes"] else None
+
+
+def _described(label: _Label, place: Box, phrases: list[Phrase]) -> Thing:
+    text = joined(phrases) or TICK * (label.role in _TOGGLES and "checked" in label.marks)
+    is_hint = label.role in _FIELDS and not label.has_value and is_dim("textbox", phrases)
+    return Thing(label.role, text, place, label.marks, "", label.name).marked("dim", is_hint)
 
 
 def _label(node: Json, control: PaintedControl) -> _Label | None:
@@ -129,8 +147,8 @@ def _label(node: Json, control: PaintedControl) -> _Label | None:
     return _Label(role, name, marks, "selected" in state, has_value) if role or name else None
 
 
-def _on_screen(rect: Rect, pixels: Pixels) -> Box | None:
-    _, height, width = pixels.shape
+def _on_screen(rect: Rect, viewport: tuple[int, int]) -> Box | None:
+    width, height = viewport
     left, top, right, bottom = (math.floor(each + 0.5) for each in rect)
     box = max(left, 0), max(top, 0), min(right, width), min(bottom, height)
     return box if min(box[2] - box[0], box[3] - box[1]) >= _SMALLEST else None
@@ -142,7 +160,7 @@ def _has_ink(control: PaintedControl, box: Box, painting: Painting) -> bool:
         return True
     pixels = painting.bare
     for rect in control.painters:
-        if part := _on_screen(rect, pixels):
+        if part := _on_screen(rect, (pixels.shape[2], pixels.shape[1])):
             left, top, right, bottom = part
             if np.ptp(pixels[:, top:bottom, left:right], axis=(1, 2)).max() > EDGE // 2:
                 return True
@@ -155,9 +173,8 @@ def _has_ink(control: PaintedControl, box: Box, painting: Painting) -> bool:
     return False
 
 
-def _with_selection(control: Thing, label: _Label, plain: Sequence[Thing]) -> Thing:
+def _with_selection(control: Thing, label: _Label, chosen: Sequence[Thing]) -> Thing:
     """Where markup is silent, a control that looks selected is so."""
-    chosen = (thing for thing in plain if "selected" in thing.marks)
     looks_selected = any(is_within(thing.box, control.box, 1) for thing in chosen)
     return control.marked("selected", looks_selected and not label.says_if_selected)
 
@@ -165,20 +182,22 @@ def _with_selection(control: Thing, label: _Label, plain: Sequence[Thing]) -> Th
 def _beside(controls: list[Thing], things: list[Thing]) -> list[Thing]:
     """The things that are more than a control's own frame or icon."""
     left, top, right, bottom = np.array([each.box for each in controls]).reshape(-1, 4).T
+    x0, y0, x1, y1 = np.array([each.box for each in things]).reshape(-1, 4).T[..., None]
+    is_toggle, is_frame = (
+        np.array([each.role in roles for each in things], bool)[:, None]
+        for roles in (_TOGGLES, _FRAMES)
+    )
+    x, y = (x0 + x1) // 2, (y0 + y1) // 2
+    is_part = (left <= x) & (x < right) & (top <= y) & (y < bottom)
+    is_part &= (left - _OVERHANG <= x0) & (x1 <= right + _OVERHANG)
+    is_part &= (top - _OVERHANG <= y0) & (y1 <= bottom + _OVERHANG)
+    # A row may be a control, with a toggle in it that markup says nothing of.
+    is_part &= ~is_toggle | (right - left <= _PADDING * (x1 - x0))
+    holds = (x0 <= left) & (right <= x1) & (y0 <= top) & (bottom <= y1)
+    is_part |= is_frame & holds & (y1 - y0 <= _PADDING * (bottom - top))
     kept = []
-    for thing in things:
-        x0, y0, x1, y1 = thing.box
-        x, y = middle(thing.box)
-        is_part = (left <= x) & (x < right) & (top <= y) & (y < bottom)
-        is_part &= (left - _OVERHANG <= x0) & (x1 <= right + _OVERHANG)
-        is_part &= (top - _OVERHANG <= y0) & (y1 <= bottom + _OVERHANG)
-        if thing.role in _TOGGLES:
-            # A row may be a control, with a toggle in it that markup says nothing of.
-            is_part &= right - left <= _PADDING * (x1 - x0)
-        elif thing.role in _FRAMES:
-            holds = (x0 <= left) & (right <= x1) & (y0 <= top) & (bottom <= y1)
-            is_part |= holds & (y1 - y0 <= _PADDING * (bottom - top))
-        if not is_part.any():
+    for thing, is_own in zip(things, is_part.any(axis=1).tolist(), strict=True):
+        if not is_own:
             kept.append(thing)
         elif thing.text and thing.role not in _TOGGLES:
             # Words of another element, such as a label that floats over a field.

@@ -13,6 +13,9 @@ from harness.browser.dom.proposals import (
     Proposal,
 )
 from harness.browser.dom.snapshot import STYLES, DomDocument, Line
+from harness.browser.dom.surveyor import Surveyor
+
+_LARGE = 4000  # Nodes; with fewer, a snapshot of the whole document is as quick as a survey.
 
 
 @dataclass
@@ -29,24 +32,36 @@ class LayoutReader:
         self._with_controls = with_controls
         self._send = send
         self._worlds: dict[int, World] = {}
+        self._surveyor: Surveyor | None = None
 
     async def read(self, viewport: tuple[int, int]) -> Layout:
+        snapshot = await unless_gone(self._surveyor.survey(viewport)) if self._surveyor else None
+        document = DomDocument(snapshot or await self._whole_snapshot(), 0, None, viewport)
+        layout = Layout(scroll=document.scroll)
+        await self._read(document, layout)
+        return layout
+
+    async def _whole_snapshot(self) -> Json:
         styles = STYLES + CONTROL_STYLES * self._with_controls
         snapshot: Json = {"styles": styles} | await self._send(
             "DOMSnapshot.captureSnapshot", {"computedStyles": styles, "includePaintOrder": True}
         )
         alive = {document["nodes"]["backendNodeId"][0] for document in snapshot["documents"]}
         self._worlds = {key: world for key, world in self._worlds.items() if key in alive}
-        document = DomDocument(snapshot, 0, None, viewport)
-        layout = Layout(scroll=document.scroll)
-        await self._read(document, layout)
-        return layout
+        top = snapshot["documents"][0]
+        self._surveyor = None
+        if len(ids := top["nodes"]["backendNodeId"]) > _LARGE:
+            world = await self._world(ids[0], snapshot["strings"][top["frameId"]])
+            self._surveyor = Surveyor(self._send, world, snapshot)
+        return snapshot
+
+    async def _world(self, document: int, frame: str) -> World:
+        if document not in self._worlds:
+            self._worlds[document] = await World.create(self._send, frame)
+        return self._worlds[document]
 
     async def _read(self, document: DomDocument, layout: Layout) -> None:
-        key = document.backend_ids[0]
-        if key not in self._worlds:
-            self._worlds[key] = await World.create(self._send, document.frame_id)
-        world = self._worlds[key]
+        world = await self._world(document.backend_ids[0], document.frame_id)
         layout.covers += document.covers()
         lines = list(document.lines())
         holders = list(document.text_holders())

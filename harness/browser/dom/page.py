@@ -1,7 +1,7 @@
 """Read-only access to the page, from a script world that the page cannot reach or tamper with."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
@@ -15,11 +15,18 @@ log = structlog.get_logger()
 T = TypeVar("T")
 Json = dict[str, Any]
 Send = Callable[[str, Json], Awaitable[Json]]
+_PASSING = "fogbox-dom-passing"
 
 
 @cache
 def script(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+    """An expression that gives a function: a file's, or the `run` that a folder's files define."""
+    source = files(__package__).joinpath(name)
+    if source.is_file():
+        return source.read_text(encoding="utf-8")
+    parts = sorted((part for part in source.iterdir() if part.name.endswith(".js")), key=str)
+    body = "".join(part.read_text(encoding="utf-8") for part in parts)
+    return f"(() => {{{body}return run}})()"
 
 
 async def unless_gone(asked: Awaitable[T]) -> T | None:
@@ -53,6 +60,17 @@ class World:
 
     async def call(self, name: str, *arguments: Json) -> Any:
         """Call the function that the script `name` evaluates to."""
+        return (await self._call(name, arguments, {"returnByValue": True}))["value"]
+
+    async def backend_ids(self, name: str, *arguments: Json) -> list[int]:
+        """The browser's numbers for the nodes that such a call gives."""
+        manner = {"serialization": "deep", "maxDepth": 1}
+        options = {"serializationOptions": manner, "objectGroup": _PASSING}
+        result = await self._call(name, arguments, options)
+        await self._send("Runtime.releaseObjectGroup", {"objectGroup": _PASSING})
+        return [node["value"]["backendNodeId"] for node in result["deepSerializedValue"]["value"]]
+
+    async def _call(self, name: str, arguments: Sequence[Json], options: Json) -> Json:
         if name not in self._tools:
             made = await self._send(
                 "Runtime.evaluate", {"expression": script(name), "contextId": self._context}
@@ -64,14 +82,15 @@ class World:
                 "objectId": self._tools[name],
                 "functionDeclaration": "function (...given) { return this(...given) }",
                 "arguments": arguments,
-                "returnByValue": True,
+                **options,
             },
         )
         if "exceptionDetails" in reply:
             cause = reply["result"].get("description")
             log.warning("The DOM view could not read some text", script=name, cause=cause)
             raise PageError(f"The DOM view's {name} failed: {cause}")
-        return reply["result"]["value"]
+        result: Json = reply["result"]
+        return result
 
     async def inside(self, node: int) -> list[Json]:
         """Arguments for `call`: the browser's own shadow roots in `node`, or else `node`."""

@@ -27,6 +27,7 @@ _RULE_SHARE, _SHORTEST_RULE = 0.62, 0.4  # Of the word, and in ems: descenders b
 _LEVEL = 0.01  # Pixels of slope that are only rounding.
 _OVERLAP = 0.4  # Ems by which kerning may draw a word into the one before.
 _OFF_LINE, _RAISED = 0.3, 0.55  # Ems off the baseline; superscripts go further.
+_LEVELS = bytes(range(256))
 
 T = TypeVar("T")
 
@@ -62,17 +63,24 @@ def union(boxes: Iterable[Box]) -> Box:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def phrases_of(
-    words: Sequence[Word], pixels: Pixels, enclosure: Callable[[Box], int]
-) -> Iterator[Phrase]:
-    """The phrases. `pixels` has the words erased; `enclosure` numbers a word's painted box."""
-    chains = _level_chains([word for word in words if _is_level(word)])
-    chains += _tilted_chains([word for word in words if not _is_level(word)])
-    for chain in chains:
-        for near in _split(chain, lambda a, b: not _follows(a, b)):
-            # Letters that touch are one word, however the page divides or colours them.
-            spelt = _split(near, lambda a, b: _gap(a, b) > min(_SPACE, _CELL_GAP / max(a.em, b.em)))
-            yield from _alike([_Spelt(parts, pixels, enclosure) for parts in spelt])
+class Phraser:
+    """`pixels` has the words erased; `enclosure` numbers a word's painted box."""
+
+    def __init__(self, pixels: Pixels, enclosure: Callable[[Box], int]) -> None:
+        self._pixels, self._enclosure = pixels, enclosure
+        self._known: dict[tuple[Word, ...], list[Phrase]] = {}
+
+    def phrases(self, words: Sequence[Word]) -> Iterator[Phrase]:
+        chains = _level_chains([word for word in words if _is_level(word)])
+        if tilted := [word for word in words if not _is_level(word)]:
+            chains += _tilted_chains(tilted)
+        for chain in chains:
+            for near in _split(chain, lambda a, b: not _follows(a, b)):
+                if (key := tuple(near)) not in self._known:
+                    spelt = _split(near, _are_apart)
+                    whole = [_Spelt(parts, self._pixels, self._enclosure) for parts in spelt]
+                    self._known[key] = list(_alike(whole))
+                yield from self._known[key]
 
 
 class _Spelt:
@@ -137,16 +145,14 @@ def _rule_under(word: _Spelt, pixels: Pixels) -> NDArray[np.bool_] | None:
     """If a thin line lies just under the word, which pixels of its row are inked."""
     left, _, right, _ = word.box
     rows = pixels[:, max(word.baseline, 0) : max(word.baseline + 3 + int(word.em * _RULE_DEPTH), 0)]
-    if rows.shape[1] < 2:
+    shortest = max(_RULE_SHARE * (right - left), _SHORTEST_RULE * word.em)
+    if rows.shape[1] < 2 or _count_marks(rows[:, :-1, left:right], word.paper) < shortest:
         return None
     paper = np.array(word.paper, np.int16)[:, None]
     marked = np.abs(rows[:, :, left:right] - paper[:, None]).max(axis=0) >= 2 * FAINTEST_INK
     lengths = marked.sum(axis=1).tolist()
     row = lengths.index(max(lengths[:-1]))
-    if (
-        lengths[row] < max(_RULE_SHARE * (right - left), _SHORTEST_RULE * word.em)
-        or min(lengths[row:]) > lengths[row] / 2
-    ):
+    if lengths[row] < shortest or min(lengths[row:]) > lengths[row] / 2:
         return None
     colour = np.median(rows[:, row, left:right][:, marked[row]], axis=1)
     if math.dist(colour, word.colours[0]) > _OTHER_COLOUR:
@@ -155,20 +161,31 @@ def _rule_under(word: _Spelt, pixels: Pixels) -> NDArray[np.bool_] | None:
     return line
 
 
+def _count_marks(patch: Pixels, paper: Sequence[float]) -> int:
+    """How many levels are far from the paper's. On so few, bytes are quicker than an array."""
+    levels, size, count = patch.tobytes(), patch.size // 3, 0
+    for band, level in enumerate(map(int, paper)):
+        near = _LEVELS[max(level - 2 * FAINTEST_INK + 1, 0) : max(level + 2 * FAINTEST_INK, 0)]
+        count += len(levels[band * size : (band + 1) * size].translate(None, near))
+    return count
+
+
 def _is_level(word: Word) -> bool:
     return abs(word.end[1] - word.start[1]) < _LEVEL and word.end[0] >= word.start[0]
 
 
 def _offset(a: Word, b: Word) -> tuple[float, float]:
     """Where `b` starts from the end of `a`, in ems along and across the way that `a` runs."""
-    angle = math.atan2(a.end[1] - a.start[1], a.end[0] - a.start[0])
     x, y, em = b.start[0] - a.end[0], b.start[1] - a.end[1], max(a.em, b.em)
+    if not (angle := math.atan2(a.end[1] - a.start[1], a.end[0] - a.start[0])):
+        return x / em, y / em
     cos, sin = math.cos(angle), math.sin(angle)
     return (x * cos + y * sin) / em, (y * cos - x * sin) / em
 
 
-def _gap(a: Word, b: Word) -> float:
-    return _offset(a, b)[0]
+def _are_apart(a: Word, b: Word) -> bool:
+    """Letters that touch are one word, however the page divides or colours them."""
+    return _offset(a, b)[0] > min(_SPACE, _CELL_GAP / max(a.em, b.em))
 
 
 def _follows(a: Word, b: Word) -> bool:

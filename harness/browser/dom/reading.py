@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 _THIN_MERIT = 0.3  # A dot or a bar is weak evidence, as any border could pass for one.
 _CORE = 0.3  # The coverage from which a pixel counts as the word's own.
 _LONGEST_SCRAP = 2  # So few letters from a word's middle can match by chance.
+
+_looks = attrgetter("letters", "start", "end", "em", "box", "colour", "paper")
 
 
 @dataclass(slots=True, eq=False)
@@ -43,6 +46,9 @@ class Word:
     whole: bool
     # It has a glyph with colours of its own, such as an emoji.
     coloured: bool = False
+
+    def looks_like(self, other: "Word") -> bool:
+        return _looks(self) == _looks(other) and self.ink.tobytes() == other.ink.tobytes()
 
     def shifted(self, x: int, y: int, stride: int) -> "Word":
         left, top, right, bottom = self.box

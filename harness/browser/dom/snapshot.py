@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.browser.dom.effects import EFFECT_STYLES, NO_EFFECTS, effects_of
+from harness.browser.dom.effects import EFFECT_STYLES, NO_EFFECTS, Effects, effects_of
 from harness.browser.dom.page import Json
 from harness.browser.dom.planes import NEAR_ZERO, Plane, Rect, project, warp_at
 from harness.browser.dom.proposals import (
@@ -71,6 +71,7 @@ class Line(NamedTuple):
     # SVG text says how it is turned within its frame.
     turn: Plane | None = None
     clipped: bool = False
+    cut_away: bool = False
     control: int | None = None
 
 
@@ -117,6 +118,8 @@ class DomDocument:
         self._children = dict(zip(held["index"], held["value"], strict=True))
         self._ancestries = {-1: _Ancestry()}
         self._styles: dict[tuple[int, ...], dict[str, str]] = {}
+        self._style_of: dict[int, dict[str, str]] = {}
+        self._effects: dict[int, Effects] = {}
         self._looks: dict[tuple[int, float, bool], Look | None] = {}
         self.elements = {
             node: rect
@@ -176,15 +179,19 @@ class DomDocument:
             text = self._cut(whole, box)
             if text.strip() and (look := self._look(entry, around)):
                 x, y, width, height = boxes["bounds"][box]
-                left, top, right, bottom = around.sure_opening
-                is_out = x >= right or y >= bottom or x + width <= left or y + height <= top
-                if is_out and not look.pens[-1].shadows:
-                    continue
                 left, top, right, bottom = around.opening
                 within = left - 1 < x < right - width + 1 and top < y + height / 2 < bottom
-                editable = self._style(entry)["-webkit-user-modify"] != "read-only"
+                left, top, right, bottom = around.sure_opening
+                is_out = x >= right or y >= bottom or x + width <= left or y + height <= top
                 yield Line(
-                    node, text, look, rect, has_bidi_controls(whole), editable, None, not within
+                    node,
+                    text,
+                    look,
+                    rect,
+                    has_bidi_controls(whole),
+                    self._style(entry)["-webkit-user-modify"] != "read-only",
+                    clipped=not within,
+                    cut_away=is_out and not look.pens[-1].shadows,
                 )
 
     def inner_lines(self, node: int, texts: list[Json]) -> Iterator[Line]:
@@ -202,6 +209,8 @@ class DomDocument:
 
     def proposals(self, lines: list[Line], planes: dict[int, Plane | None]) -> Iterator[Proposal]:
         for line in lines:
+            if line.cut_away:
+                continue
             around = self.ancestry(line.node)
             plane = self._frame
             if line.turn is not None:
@@ -231,6 +240,8 @@ class DomDocument:
                 yield from proposal.orientations()
 
     def ancestry(self, node: int) -> _Ancestry:
+        if known := self._ancestries.get(node):
+            return known
         parents, path = self._nodes["parentIndex"], []
         while node not in self._ancestries:
             path.append(node)
@@ -244,7 +255,9 @@ class DomDocument:
 
     def _descend(self, around: _Ancestry, node: int) -> _Ancestry:
         entry, name = self._entry_of[node], self.name(node)
-        own = effects_of(_effect_values(self._style(entry)))
+        style = self._style(entry)
+        if (own := self._effects.get(id(style))) is None:
+            own = self._effects[id(style)] = effects_of(_effect_values(style))
         if name.startswith("::scroll"):  # Its buttons and markers lie beside a scrolling box.
             around = around._replace(sure_opening=_OPEN)
         if own is NO_EFFECTS and name not in (_SVG_TEXT, "foreignObject"):
@@ -289,12 +302,15 @@ class DomDocument:
         return zip(chosen.tolist(), rects[chosen].tolist(), strict=True)
 
     def _style(self, entry: int) -> dict[str, str]:
+        if style := self._style_of.get(entry):
+            return style
         key = tuple(self._layout["styles"][entry])
         if key not in self._styles:
             names = self._snapshot["styles"]
             values = (self._strings[value] for value in key or [-1] * len(names))
             self._styles[key] = dict(zip(names, values, strict=True))
-        return self._styles[key]
+        style = self._style_of[entry] = self._styles[key]
+        return style
 
     def _look(self, entry: int, around: _Ancestry) -> Look | None:
         style = self._style(entry)

@@ -32,7 +32,8 @@ def find_toggles(
     outlines = patches(edges, SIDES.start)
     boxes = [(left + 1, top + 1, right, bottom) for left, top, right, bottom in outlines]
     large = (box for box in (*boxes, *panels) if min(_size(box)) >= SIDES.start)
-    word_boxes = np.array([word.box for word in words]).reshape(-1, 4)
+    x0, y0, x1, y1 = np.array([word.box for word in words]).reshape(-1, 4).T
+    word_lines = np.array([x0, x1, (y0 + y1) // 2])
     ticks = [word.box for word in words if word.letters[0] in _TICKS]
     taken = np.zeros(edges.shape, bool)
     found = []
@@ -42,7 +43,7 @@ def find_toggles(
         is_ticked = is_square and any(is_within(tick, outline) for tick in ticks)
         for box, toggle in [(outline, _TICKED)] if is_ticked else _toggles_in(pixels, outline):
             left, top, right, bottom = box
-            thing = _beside_words(box, toggle, words, word_boxes)
+            thing = _beside_words(box, toggle, words, word_lines)
             if thing and not taken[top:bottom, left:right].any():
                 taken[top:bottom, left:right] = True
                 found.append(thing)
@@ -92,13 +93,13 @@ def _packed(pixels: Pixels, box: Box) -> list[tuple[Box, Toggle]]:
 
 
 def _beside_words(
-    box: Box, toggle: Toggle, words: Sequence[Word], word_boxes: NDArray[np.intp]
+    box: Box, toggle: Toggle, words: Sequence[Word], word_lines: NDArray[np.intp]
 ) -> Thing | None:
     """The toggle, unless the words in it or the lack of any beside it speak against that."""
     left, top, right, bottom = box
     width, height = _size(box)
-    x0, y0, x1, y1 = word_boxes.T
-    level = (top <= (y0 + y1) // 2) & ((y0 + y1) // 2 < bottom)
+    x0, x1, y = word_lines
+    level = (top <= y) & (y < bottom)
     inside = np.flatnonzero(level & (x1 > left + 1) & (x0 < right - 1)).tolist()
     letters = {letter for index in inside for letter in words[index].letters}
     is_switch = width > height + 1
