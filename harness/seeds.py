@@ -14,8 +14,8 @@ _ENDLESS = 2**53
 class Redraw:
     """Draws `first` to `last` of one stream of random numbers come from `source` instead.
 
-    Draws count from 0, and `last` is left out. With `flips`, each lands in the other half of its
-    range, so that even a coin changes.
+    Draws count from 0, and `last` and those `kept` are left out. With `flips`, each lands in the
+    other half of its range, so that even a coin changes.
     """
 
     stream: Stream
@@ -23,6 +23,10 @@ class Redraw:
     first: int = 0
     last: int = _ENDLESS
     flips: bool = False
+    kept: tuple[int, ...] = ()
+
+    def covers(self, number: int) -> bool:
+        return self.first <= number < self.last and number not in self.kept
 
     @property
     def is_whole(self) -> bool:

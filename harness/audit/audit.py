@@ -10,6 +10,7 @@ from harness.audit.cache import AuditCache, ScriptedAudit, sample_of
 from harness.audit.inquiry import Inquiry
 from harness.audit.leaks import Unrepeatable
 from harness.audit.report import AUDIT_VERSION, AuditReport, Verdict
+from harness.audit.slots import Slots
 from harness.audit.text import not_proven, render
 from harness.audit.trace import Stage
 from harness.base.errors import InfraError
@@ -30,16 +31,18 @@ async def audit_scenario(
     seed: int | None = None,
     agent_scripts: Sequence[AgentScript] = (),
     cache: AuditCache | None = None,
+    slots: Slots | None = None,
 ) -> AuditReport:
     """Writes the report and its evidence into `folder`.
 
     `seed` makes the audit repeatable. Without one, `cache` may spare it its own scripts.
+    Audits that go on at once share their `slots`.
     """
     folder.mkdir(parents=True, exist_ok=True)
     place = await asyncio.to_thread(cache.place_of, scenario, quick) if cache else None
     known = place.read() if place and seed is None else None
     root = int(known.seed) if known else random_root() if seed is None else seed
-    audit = _Audit(Stage(scenario, chromium, folder), folder, root, quick)
+    audit = _Audit(Stage(scenario, chromium, folder, slots), folder, root, quick)
     report = await audit.run(known, agent_scripts)
     if place and (report.leaks or report.controls["same_secret_same_bytes"] is False):
         place.forget()

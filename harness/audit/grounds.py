@@ -47,10 +47,14 @@ class Compared(Stored):
 
 
 class Searched(Stored):
-    """The search of open chance for hidden draws, over all deals."""
+    """The search of open chance for hidden draws, over all deals.
+
+    `held_changes`: how often truth changed in the liveliest script played with all draws held.
+    """
 
     draws: int = 0
     plays: int = 0
+    held_changes: int = -1
     was_cut_short: bool = False
     has_worker: bool = False
     has_own_chance: bool = False
@@ -93,6 +97,7 @@ class Grounds(Stored):
     takes_secret: bool
     is_repeatable: bool | None
     timing_tested: bool
+    deep_looks_left: int
     hidden_draws: list[Redraw]
     compared: Compared
     searched: Searched

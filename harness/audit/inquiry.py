@@ -14,10 +14,10 @@ from harness.audit.compare import compare, reveals
 from harness.audit.grounds import LEAST_STEPS, Grounds
 from harness.audit.leaks import LeakFinder
 from harness.audit.open_chance import OpenChance, Survey
-from harness.audit.scripts import Trial, explorations, plan_trials
+from harness.audit.scripts import MIX_LENGTH, Trial, explorations, plan_trials
 from harness.audit.tally import AuditTally, Outcome
-from harness.audit.timing import TimingTest
-from harness.audit.trace import Script, Stage, Trace
+from harness.audit.timing import SCREENINGS, TimingTest
+from harness.audit.trace import START, Stage, Trace
 from harness.audit.twins import NearTwins, new_source, twin_of
 from harness.seeds import Redraw, Seeds, derive
 
@@ -53,7 +53,7 @@ class Inquiry:
     async def look(self) -> Trace:
         """The start of one game, from which the scripts are made."""
         scenario = self._stage.scenario
-        first_look = await self._stage.play(Script("start", ()), self._seeds, ask_solution=True)
+        first_look = await self._stage.play(START, self._seeds, ask_solution=True)
         self._declares_revealed = first_look.moments[0].hidden.declares_revealed
         self._has_taken_secret([first_look])
         self._caller = Caller(scenario.tools(has_model=True), first_look, self._rng)
@@ -70,9 +70,9 @@ class Inquiry:
         self._hidden_draws, self._tally = grounds.hidden_draws, AuditTally(earlier=grounds.compared)
         self.findings.is_repeatable = grounds.is_repeatable
         self._rng = random.Random(derive(self._root, "calls"))
-        self._timing = TimingTest(self._stage, random.SystemRandom())
+        self._timing = TimingTest(self._stage, random.SystemRandom(), SCREENINGS // 2)
         self._chance = OpenChance(self._stage, self._rng, self._quick, grounds.searched)
-        self._deep_looks = 1
+        self._deep_looks = grounds.deep_looks_left
 
     async def play_calls(self, agent_scripts: Sequence[AgentScript]) -> None:
         if agent_scripts and not self.findings.leaks:
@@ -82,6 +82,9 @@ class Inquiry:
                 Trial(each.script, twins=4, control=True, seeds=each.seeds, roams=True)
                 for each in agent_scripts
             ]
+            # The longest scripts get the deep looks, and a run may be longer than any other.
+            if any(len(each.script.steps) > MIX_LENGTH for each in agent_scripts):
+                self._deep_looks = max(1, self._deep_looks)
             await self._examine([trials], unplayed=self._scripted)
 
     def grounds(self) -> Grounds:
@@ -90,6 +93,7 @@ class Inquiry:
             takes_secret=self._takes_secret,
             is_repeatable=self.findings.is_repeatable,
             timing_tested=self._timing_tested,
+            deep_looks_left=self._deep_looks,
             hidden_draws=self._hidden_draws,
             compared=self._tally.compared(),
             searched=self._chance.searched,
@@ -137,9 +141,13 @@ class Inquiry:
 
     async def _survey(self, waves: list[list[Trial]]) -> list[Survey]:
         trials = [trial for wave in waves for trial in wave if trial.roams or not self._quick]
-        plays = [(trial.script, trial.seeds or self._seeds) for trial in [*trials, trials[0]]]
-        *bases, again = await self._stage.play_each(plays)
-        self.findings.check_repeat(trials[0].script, [bases[0], again])
+        # A game that is never moved draws nothing more, though its judge may have more to say.
+        trials = [each for each in trials if each.moves or self._stage.has_judge]
+        controls = [] if self.findings.is_repeatable else trials[:1]
+        plays = [(trial.script, trial.seeds or self._seeds) for trial in [*trials, *controls]]
+        bases = await self._stage.play_each(plays)
+        if controls:
+            self.findings.check_repeat(trials[0].script, [bases[0], bases.pop()])
         return [Survey(trial.script, base) for trial, base in zip(trials, bases, strict=True)]
 
     async def _play_hidden_draws(self, waves: list[list[Trial]]) -> None:

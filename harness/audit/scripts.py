@@ -13,6 +13,7 @@ from harness.runner.scripted import Step, call_line
 from harness.seeds import Seeds
 
 IDLE_TICKS = 30 * TICKS_PER_SECOND
+MIX_LENGTH = 24
 _LONGEST = 100
 _MAIN_TOOLS = ("press", "click", "play")
 _RESUMED = ", resumed"
@@ -45,7 +46,8 @@ class Trial:
     """Twins share one `seed`, and each is compared with every other. `control` replays one.
 
     Up to `resumes` times, what is left of the script when they part goes on with new twins.
-    `seeds` fixes the first twin. A script that `roams` is likely to get far into the game.
+    `seeds` fixes the first twin. A script that `roams` is likely to get far into the game,
+    and one that never `moves` has no call that reaches it.
     """
 
     script: Script
@@ -54,6 +56,7 @@ class Trial:
     resumes: int = 0
     seeds: Seeds | None = None
     roams: bool = False
+    moves: bool = True
 
     def after(self, step: int) -> "Trial | None":
         name, left = self.script.name.removesuffix(_RESUMED), self.script.steps[step:]
@@ -71,13 +74,18 @@ def plan_trials(
         for n in range(1, 2 if quick else 5)
     ]
     alone = [
-        Trial(_alone(caller, tool, quick), resumes=0 if quick else 4, roams=tool in _MAIN_TOOLS)
+        Trial(
+            _alone(caller, tool, quick),
+            resumes=0 if quick else 4,
+            roams=tool in _MAIN_TOOLS,
+            moves=tool not in ("stop", "model"),
+        )
         for tool in caller.tools
         if tool != "wait"
     ]
-    errors = [Trial(script) for script in _error_paths(caller, budgets)]
+    errors = [Trial(script, moves=False) for script in _error_paths(caller, budgets)]
     mixes = [
-        Trial(_mix(caller, rng, f"random mix {n}", 24), control=n == 1, roams=True)
+        Trial(_mix(caller, rng, f"random mix {n}", MIX_LENGTH), control=n == 1, roams=True)
         for n in range(1, 2 if quick else 4)
     ]
     idle = [Trial(_idle(caller, budgets, 30 if quick else 120))]

@@ -82,10 +82,11 @@ class _Suspect:
 class TimingTest:
     """It `is_settled` unless noise left a suspect neither confirmed nor dismissed."""
 
-    def __init__(self, stage: Stage, rng: random.Random) -> None:
+    def __init__(self, stage: Stage, rng: random.Random, screenings: int = SCREENINGS) -> None:
         self.is_settled = True
         self._stage = stage
         self._rng = rng
+        self._screenings = screenings
         self._suspects: list[_Suspect] = []
 
     def add(self, script: Script, traces: list[Trace]) -> None:
@@ -99,8 +100,14 @@ class TimingTest:
 
     async def run(self) -> TimingLeak | None:
         """Plays one twin at a time."""
+        if all(each.gap < SMALLEST_GAP_MS for each in self._suspects):
+            return None
+        async with self._stage.alone():
+            return await self._screen()
+
+    async def _screen(self) -> TimingLeak | None:
         tested = screened = 0
-        while screened < SCREENINGS and tested < SUSPECTS:
+        while screened < self._screenings and tested < SUSPECTS:
             self._suspects = [each for each in self._suspects if each.gap >= SMALLEST_GAP_MS]
             if not self._suspects:
                 break

@@ -3,11 +3,10 @@
 import asyncio
 import copy
 import json
-import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 from pathlib import Path
@@ -15,10 +14,11 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from harness.audit.slots import Slots
 from harness.base.errors import AgentError, FogboxError
 from harness.browser.chromium import Chromium
 from harness.core.actions import Action
-from harness.core.ports import GameFacts, HiddenState, Player, Ports
+from harness.core.ports import Control, GameFacts, HiddenState, Params, Player, Ports
 from harness.core.scene import Scene, Status
 from harness.models.clients import Client
 from harness.models.providers import choose_model
@@ -29,7 +29,7 @@ from harness.records.truth import TruthEntry
 from harness.runner.driver import Driver
 from harness.runner.scenario import Scenario
 from harness.runner.scripted import ScriptedPlayer, Step, Unrecorded
-from harness.seeds import Seeds
+from harness.seeds import Redraw, Seeds
 
 # Both twins get the same id, so the one exempt field needs no masking.
 RUN_ID = "0" * 32
@@ -87,6 +87,8 @@ class Trace:
         return [moment.data for moment in self.moments]
 
 
+START = Script("start", ())
+Deal = Callable[[Redraw | None], Awaitable[Moment]]
 _Test = Callable[[Moment, Moment], bool]
 _Enough = Callable[[int, Moment], bool]
 
@@ -97,15 +99,18 @@ class Stage:
     It `is_steady` while all has followed ticks, and no truth has gone missing.
     """
 
-    def __init__(self, scenario: Scenario, chromium: Chromium, folder: Path) -> None:
+    def __init__(
+        self, scenario: Scenario, chromium: Chromium, folder: Path, slots: Slots | None = None
+    ) -> None:
         self.scenario = scenario
         self._model = choose_model("openai-compatible/audit", {})
         self._frames = Frames(folder)
         self.plays = 0
+        self.has_judge = False
         self.is_steady = scenario.manifest.time.mode == "stepped"
         self._dealt_truths: dict[tuple[str, str], JsonValue] = {}
         self._chromium = chromium
-        self._slots = asyncio.Semaphore(min(8, (os.cpu_count() or 1) + 1))
+        self._slots = slots or Slots()
 
     async def play(self, script: Script, seeds: Seeds, *, ask_solution: bool = False) -> Trace:
         trace = await self._play(script, seeds, None, ask_solution)
@@ -142,22 +147,66 @@ class Stage:
             scenario = replace(
                 scenario, manifest=scenario.manifest.model_copy(update={"budgets": budgets})
             )
-        async with self._slots, scenario.opened(self._chromium) as ports:
-            self.plays += 1
-            tracer = _Tracer(script, seeds, ports.player, is_enough)
-            tracer.dealt_truth = await self._dealt_truth(ports, seeds)
-            relay = Relay(self._model, self._frames, Client(tracer.ask_model, _nothing))
-            agent = tracer.script.participant(relay)
-            driver = Driver(scenario, replace(ports, player=tracer), tracer, RUN_ID, agent)
-            driver.seat.truths.is_patient = is_enough is not None
-            # A script that ends before its game leaves, as an agent might.
-            with suppress(AgentError):
-                await driver.play([seeds])
+        async with self._opened(scenario) as ports:
+            trace = await self._trace(scenario, ports, script, seeds, is_enough)
             if ask_solution and scenario.game.info.has_solution:
                 # A solution that fails says nothing about leaks.
                 with suppress(FogboxError):
-                    tracer.trace.solution = await ports.oracle.solution()
-            tracer.trace.facts = ports.control.facts()
+                    trace.solution = await ports.oracle.solution()
+        return trace
+
+    @asynccontextmanager
+    async def dealing(self, seeds: Seeds) -> AsyncIterator[Deal | None]:
+        """One page that deals this game again and again, if it can. Each gives its `start`."""
+        async with self._opened(self.scenario) as ports:
+            if not (redeal := ports.redeal):
+                yield None
+                return
+            await ports.control.reset(seeds, self.scenario.params)
+            again = replace(ports, control=_Redealing(ports.control, redeal))
+
+            async def deal(redraw: Redraw | None) -> Moment:
+                twin = replace(seeds, redraw=redraw)
+                trace = await self._trace(self.scenario, again, START, twin, lambda *_: True)
+                return trace.moments[0]
+
+            yield deal
+
+    @asynccontextmanager
+    async def alone(self) -> AsyncIterator[None]:
+        """Keeps other audits from playing meanwhile, so that replies can be timed."""
+        async with (shared := self._slots).every():
+            self._slots = Slots()
+            try:
+                yield
+            finally:
+                self._slots = shared
+
+    @asynccontextmanager
+    async def _opened(self, scenario: Scenario) -> AsyncIterator[Ports]:
+        async with self._slots.one, scenario.opened(self._chromium) as ports:
+            self.plays += 1
+            self.has_judge = ports.judge is not None
+            yield ports
+
+    async def _trace(
+        self,
+        scenario: Scenario,
+        ports: Ports,
+        script: Script,
+        seeds: Seeds,
+        is_enough: _Enough | None,
+    ) -> Trace:
+        tracer = _Tracer(script, seeds, ports.player, is_enough)
+        tracer.dealt_truth = await self._dealt_truth(ports, seeds)
+        relay = Relay(self._model, self._frames, Client(tracer.ask_model, _nothing))
+        agent = tracer.script.participant(relay)
+        driver = Driver(scenario, replace(ports, player=tracer), tracer, RUN_ID, agent)
+        driver.seat.truths.is_patient = is_enough is not None
+        # A script that ends before its game leaves, as an agent might.
+        with suppress(AgentError):
+            await driver.play([seeds])
+        tracer.trace.facts = ports.control.facts()
         self.is_steady &= not tracer.trace.facts.unstepped
         return tracer.finished()
 
@@ -172,6 +221,16 @@ class Stage:
 
 async def _nothing() -> None:
     pass
+
+
+class _Redealing:
+    """A control port whose `reset` keeps the page."""
+
+    def __init__(self, control: Control, redeal: Callable[[Seeds, Params], Awaitable[str]]) -> None:
+        self.close, self.facts, self._redeal = control.close, control.facts, redeal
+
+    async def reset(self, seeds: Seeds, params: Params) -> str:
+        return await self._redeal(seeds, params)
 
 
 class _Tracer(Unrecorded):

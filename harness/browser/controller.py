@@ -15,7 +15,7 @@ from harness.browser.glances import Glances
 from harness.browser.server import GameServer
 from harness.browser.vendor import serve_vendored
 from harness.core.actions import Action, Evaluate
-from harness.core.ports import GameFacts, GameTask, Glance, HiddenState, Params, Setup, Verdict
+from harness.core.ports import GameFacts, Glance, HiddenState, Params, Setup, Verdict
 from harness.core.scene import Scene, Status
 from harness.seeds import Seeds
 
@@ -61,8 +61,7 @@ class Controller:
         async with self._turn:
             await self._prepare_tab()
             self._status = Status()
-            task = self._setup.task or GameTask("")
-            params = {**self._game.spec.default_params, **params, **task.params}
+            params = self._all_params(params)
             self._server.start(seeds, params, self._setup, self._tab.watchdog.fail)
             self._tab.gateway.proxy = self._server.proxy
             self._page = GamePage(self._tab, self._game, seeds, self._setup, self._server)
@@ -71,11 +70,11 @@ class Controller:
             self._start_time = self._page.start_time.isoformat(timespec="milliseconds")
             goal = await self._page.start(params)
             self._unstepped |= dict.fromkeys(self._server.unstepped)
-            if not isinstance(goal, str | None):
-                raise self._page.fault(f"goal() must give text, not {goal!r:.80}")
-            if not (goal := task.goal or goal or self._game.spec.goal):
-                raise self._page.fault("goal() gave nothing, and game.yaml has no `goal`")
-            return goal
+            return self._checked_goal(goal)
+
+    async def redeal(self, seeds: Seeds, params: Params) -> str:
+        async with self._turn:
+            return self._checked_goal(await self._page.redeal(seeds, self._all_params(params)))
 
     async def act(self, action: Action) -> str | None:
         async with self._turn:
@@ -167,6 +166,18 @@ class Controller:
             from harness.browser.dom.view import DomView
 
             self._view = DomView(self._tab.send, labelled="labels" in self._setup.sights)
+
+    def _all_params(self, params: Params) -> Params:
+        task = self._setup.task
+        return {**self._game.spec.default_params, **params, **(task.params if task else {})}
+
+    def _checked_goal(self, goal: object) -> str:
+        if not isinstance(goal, str | None):
+            raise self._page.fault(f"goal() must give text, not {goal!r:.80}")
+        task = self._setup.task
+        if not (goal := (task and task.goal) or goal or self._game.spec.goal):
+            raise self._page.fault("goal() gave nothing, and game.yaml has no `goal`")
+        return goal
 
     async def _ask_adapter(self, job: str, methods: str) -> Any:
         try:

@@ -91,7 +91,10 @@ class BrowserGame:
         controller = Controller(self, setup, chromium)
         await controller.open(self._viewport)
         judge = controller.judge if self.judge else None
-        return Ports(player=controller, control=controller, oracle=controller, judge=judge)
+        # Only a `reset` deals again, and nothing takes a server's part of the deal back.
+        is_redealt = "reset" in self.adapter and not (self.spec.server or self.judge)
+        redeal = controller.redeal if is_redealt else None
+        return Ports(controller, controller, controller, judge=judge, redeal=redeal)
 
     @functools.cached_property
     def former_builds(self) -> set[str]:

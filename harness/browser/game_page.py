@@ -112,6 +112,15 @@ class GamePage:
             await self.tab.send("Page.resetNavigationHistory")
         return json.loads(goal)
 
+    async def redeal(self, seeds: Seeds, params: Params) -> Any:
+        redraw = seeds.redraw and asdict(seeds.redraw)
+        try:
+            goal = await self.run("redeal", seeds.seed, seeds.secret, params, redraw)
+        except _LeftPageError:
+            raise self.fault("reset() left the page") from None
+        await self.advance(0)
+        return json.loads(goal)
+
     async def advance(self, ticks: int) -> None:
         for _ in range(_MAX_PAGES_AT_ONCE + ticks):
             state = await self.run("advance", ticks)

@@ -165,6 +165,7 @@ class Ports:
     """An open game. `turns` gives the game in play, where it is one of turns.
 
     `judge` takes the player's answer, and has the last word on a game that has ended.
+    `redeal` is a `reset` that keeps the page, for an audit that checks what that leaves behind.
     """
 
     player: Player
@@ -173,6 +174,7 @@ class Ports:
     turns: Callable[[], Turns] | None = None
     second_seat: SecondSeat | None = None
     judge: Callable[[str | None], Awaitable[Verdict]] | None = None
+    redeal: Callable[[Seeds, Params], Awaitable[str]] | None = None
 
 
 @dataclass(frozen=True)

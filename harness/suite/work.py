@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
+from harness.audit.slots import Slots
 from harness.base.errors import FogboxError, GameEdited, InputError
 from harness.browser.byproducts import is_byproduct
 from harness.games.catalog import find_game
@@ -86,8 +87,9 @@ class Worker:
         self._cells = suite.cells
         self._host = Host(backend)
         self._quick = len({each.audit for each in suite.cells}) > MOST_FULL_AUDITS
-        # An audit plays many games at once, and times them.
-        self._auditing = asyncio.Semaphore(2 if self._quick else 1)
+        # While one audit waits for a single play, another uses the slots that it leaves.
+        self._slots = Slots()
+        self._auditing = asyncio.Semaphore(max(2, self._slots.size // 2))
         own = [game for game in suite.games if may_change and Path(game.info.source).is_absolute()]
         self._watches = {game.info.source: _EditWatch(game) for game in own}
 
@@ -137,6 +139,7 @@ class Worker:
                 quick=self._quick,
                 agent_scripts=job.scripts,
                 cache=AuditCache(),
+                slots=self._slots,
             )
         try:
             await self._check_game(job)

@@ -85,7 +85,7 @@ async function evaluate(script) {
 }
 
 function createRunner() {
-  let adapter, answer, proceed;
+  let adapter, answer, proceed, rewindDraws;
   const dealt = {};
   const ask = (request) =>
     new native.Promise((resolve) => {
@@ -170,6 +170,7 @@ function createRunner() {
   async function reset(seed, secret, params) {
     world.waitingFor = "reset() to finish";
     doubtAboutStart = watchStart(stepper);
+    rewindDraws = markDraws();
     await resetOnce(() => outlast(invoke("reset", dealing(seed, secret, params, dealt))), loadingTick);
   }
 
@@ -206,6 +207,12 @@ function createRunner() {
       if (world.leaving && world.resetBy) await ask("leave");
       world.resetBy = null;
       return toJson("goal", await query("goal"));
+    },
+
+    /** For the audit: `reset` once more on this page, from the same draws but for `redraw`. */
+    async redeal(seed, secret, params, redraw) {
+      rewindDraws(redraw);
+      return jobs.start(seed, secret, params);
     },
 
     /** Gives the ticks that are left when the page wants to leave. */

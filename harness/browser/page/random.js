@@ -23,16 +23,17 @@ function generator(hex, stream = 0) {
 world.draws ??= { ...config.draws };
 
 /** One of the two streams. Each call begins a draw, and gives the source of that draw's bits. */
-function draws(name, hex, stream = 0) {
-  const [own, counts, redraw] = [generator(hex, stream), world.draws, config.redraw];
+function draws(name, hex, stream = 0, redraw = config.redraw) {
+  const [own, counts] = [generator(hex, stream), world.draws];
   if (redraw?.stream !== name) return () => (counts[name]++, own);
   const other = generator(redraw.source, stream);
   return () => {
     const number = counts[name]++;
+    const stays = number < redraw.first || number >= redraw.last || redraw.kept.includes(number);
     // Both move on together, so that a redraw leaves all other draws as they were.
     return () => {
       const [kept, redrawn] = [own(), other()];
-      if (number < redraw.first || number >= redraw.last) return kept;
+      if (stays) return kept;
       return redraw.flips ? ((~kept & 0x80000000) | (redrawn >>> 1)) >>> 0 : redrawn;
     };
   };
@@ -65,8 +66,24 @@ function dealing(seed, secret, params, dealt) {
 const hashOf = (text) => [...text].reduce((sum, char) => (Math.imul(sum, 31) + char.charCodeAt(0)) | 0, 7);
 // A worker is given one by its owner.
 const stream = config.stream ?? (isTop ? world.documents : hashOf(location.href));
-const drawVisible = draws("seed", config.seed, stream);
+let visible = draws("seed", config.seed, stream);
+let wordsTaken = 0;
+function drawVisible() {
+  const next = visible();
+  return () => (wordsTaken++, next());
+}
 Math.random = fractions(drawVisible);
+
+/** Gives a function that takes the stream back to this point, to go on with another redraw. */
+function markDraws() {
+  const [words, count] = [wordsTaken, world.draws.seed];
+  return (redraw) => {
+    visible = draws("seed", config.seed, stream, redraw);
+    wordsTaken = 0;
+    for (const next = drawVisible(); wordsTaken < words; ) next();
+    world.draws.seed = count;
+  };
+}
 
 wrap(Crypto.prototype, "getRandomValues", (original) => {
   const array = original();

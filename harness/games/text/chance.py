@@ -56,7 +56,7 @@ class Chance(Random):
 
     def _choose(self, kept: int, redrawn: int, bits: int) -> int:
         self.draws += 1
-        if not (bits and self._redraw and self._redraw.first < self.draws <= self._redraw.last):
+        if not (bits and self._redraw and self._redraw.covers(self.draws - 1)):
             return kept
         top_bit = 1 << (bits - 1)
         return (~kept & top_bit) | (redrawn >> 1) if self._redraw.flips else redrawn
