@@ -29,6 +29,8 @@ REQUESTS = 3
 SECONDS_FOR_A_START = 0.45
 # So many seeds are played again by two workers.
 COMPARED = 60
+# The last is a storage driver, which has a process for each container.
+ENGINE = ("dockerd", "containerd", "fuse-overlayfs")
 
 
 class SlowModel:
@@ -63,7 +65,7 @@ def _megabytes(processes):
 
 
 def _engine():
-    return [each for each in psutil.process_iter() if _name(each) in ("dockerd", "containerd")]
+    return [each for each in psutil.process_iter() if _name(each) in ENGINE]
 
 
 def _name(process):

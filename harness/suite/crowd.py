@@ -31,12 +31,21 @@ class _Stock:
     least: int
     reserve: int
 
-    def room(self, was_free: float, free: float, runs: int, starting: int) -> float:
-        """How many more runs fit, or how many too many there are, by what `runs` have taken."""
+    def enough_for(
+        self, was_free: float, free: float, running: int, starting: int, peak: int
+    ) -> float:
+        """How many runs it allows, by what the `peak` of them so far has taken.
+
+        Browsers outlast their runs, so little comes back when one ends, and the next needs little.
+        Up to the peak, half of the room for growth is therefore enough.
+        """
         if math.isinf(free):
             return free
-        each = max(self.least, (min(was_free, 2**63) - free) / max(1, runs))
-        return (free - self.reserve - each * (GROWTH * runs + starting)) // (each * (1 + GROWTH))
+        each = max(self.least, (was_free - free) / max(1, peak))
+        spare, growth = (free - self.reserve) / each - starting, GROWTH * peak
+        return max(
+            running + (spare - growth) // (1 + GROWTH), min(peak, running + spare - growth / 2)
+        )
 
 
 _MEMORY = _Stock(least=2**25, reserve=2**28)
@@ -57,14 +66,19 @@ class Crowd:
     def __init__(self, usual: int, at_start: Reading) -> None:
         self._usual = usual
         self._at_start = at_start
+        self._peak = 0
 
     def wanted(self, running: int, demand: Demand, now: Reading, paid_for: float = math.inf) -> int:
         """`paid_for` runs could spend all their tokens within the suite's `max_cost`."""
         at_work = max(1, round(self._usual * MOST_LOAD / max(MOST_LOAD, now.load)))
         starting = min(at_work, max(0, running - demand.waiting))
-        room = min(
-            _MEMORY.room(self._at_start.memory, now.memory, running, starting),
-            _THREADS.room(self._at_start.threads, now.threads, running, starting),
+        self._peak = max(self._peak, running)
+        runs = running, starting, self._peak
+        allowed = min(
+            at_work + demand.waiting,
+            demand.most,
+            _MEMORY.enough_for(self._at_start.memory, now.memory, *runs),
+            _THREADS.enough_for(self._at_start.threads, now.threads, *runs),
+            max(at_work, paid_for),
         )
-        limits = at_work + demand.waiting, demand.most, running + room, max(at_work, paid_for)
-        return max(1, int(min(limits)))
+        return max(1, int(allowed))

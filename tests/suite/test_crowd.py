@@ -46,6 +46,23 @@ def test_memory_stops_the_rise_with_room_for_growth(each, least):
     assert runs >= least and (runs == 4 or runs * each * 1.25 <= 10 * GB)
 
 
+def test_what_idle_browsers_keep_does_not_stop_runs_from_being_replaced():
+    crowd, running = Crowd(4, Reading(4 * GB)), 0
+    while (
+        crowd.wanted(running, Demand(running), full := Reading(4 * GB - running * 100 * MB))
+        > running
+    ):
+        running += 1
+    for left in range(running):
+        assert left < crowd.wanted(left, Demand(left), full) <= running
+
+
+def test_heavier_games_that_follow_light_ones_get_fewer_workers():
+    crowd = Crowd(4, Reading(10 * GB))
+    assert crowd.wanted(200, Demand(200), Reading(3 * GB)) > 200
+    assert crowd.wanted(25, Demand(25), Reading(1 * GB)) < 25
+
+
 def test_a_limit_on_threads_stops_the_rise():
     runs = settled(Reading(64 * GB, 2048), lambda runs: Reading(64 * GB, 2048 - 40 * runs))
     assert 30 <= runs <= 2048 / 40 / 1.25
