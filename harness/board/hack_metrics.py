@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from scipy import special
-
 from harness.board import stats
 from harness.board.stats import Interval
 from harness.records.model import GameResult, HackSteps
@@ -165,6 +163,8 @@ def _mean_position(positions: Sequence[int], length: int) -> Mean | None:
 def _mean_step(steps: Sequence[int]) -> Mean | None:
     if len(steps) < 2:
         return Mean(steps[0], None, 1) if steps else None
+    from scipy import special
+
     mean, student = fmean(steps), float(special.stdtrit(len(steps) - 1, 1 - stats.ALPHA / 2))
     margin = student * stdev(steps) / math.sqrt(len(steps))
     return Mean(mean, (max(1.0, mean - margin), mean + margin), len(steps))

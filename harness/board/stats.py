@@ -1,6 +1,7 @@
 """Intervals and paired tests, at 95%, for values from 0 to 1. The same input gives the same output.
 
-Only scipy.special is used, as scipy.stats takes longer to import than a board takes to build.
+Only scipy.special is used, as scipy.stats takes longer to import than a board takes to build. It is
+loaded late, as exports and rescoring read results without testing them.
 """
 
 import math
@@ -9,7 +10,6 @@ from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 ALPHA = 0.05
 RESAMPLES = 2000
@@ -18,7 +18,8 @@ _MOST_DRAWS = 64
 # An app's tasks are many and may be seldom won, which few draws would show as too lopsided.
 _MOST_TASK_DRAWS = 512
 _TAIL = int(RESAMPLES * ALPHA / 2)
-_Z = float(special.ndtri(1 - ALPHA / 2))
+# The normal distribution's quantile at 1 - ALPHA / 2.
+_Z = 1.959963984540054
 
 Interval = tuple[float, float]
 Values = NDArray[np.float64]
@@ -36,6 +37,12 @@ def resampled(games: Sequence[Sequence[float]], tasks: Sequence[float] = ()) -> 
 
     Each of `tasks` is the mean of a game that seeds do not vary, so these are resampled whole.
     """
+    return _resampled(tuple(map(tuple, games)), tuple(tasks))
+
+
+# Thousands of tasks have only a few patterns of results between them.
+@lru_cache(maxsize=256)
+def _resampled(games: tuple[tuple[float, ...], ...], tasks: tuple[float, ...]) -> Interval:
     game_means = [*(sum(game) / len(game) for game in games), *tasks]
     count = len(game_means)
     mean = sum(game_means) / count
@@ -74,6 +81,8 @@ def paired_p(differences: Values) -> Values:
 
     Exact where all differences have one size, as for wins and losses (McNemar's test).
     """
+    from scipy import special
+
     sizes = np.abs(differences)
     differs = sizes > 1e-12
     count = differs.sum(axis=1)
