@@ -3,10 +3,9 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
-from harness.export.conversations import Asked, conversations, with_images_from_user
+from harness.export.conversations import Asked, Requests, conversations, with_images_from_user
 from harness.export.runs import ExportedRun
 from harness.models.chat import Image, ToolCall, Turn
 
@@ -18,18 +17,21 @@ def write_chat(path: Path, runs: Iterable[ExportedRun]) -> int:
     only strings, so the whole file has one form or the other.
     """
     has_images, count = False, 0
-    with TemporaryFile("w+", dir=path.parent) as draft:
+    with path.open("w", encoding="utf-8") as file:
         for run in runs:
             attempt = run.attempt
             result = {"success": attempt.success == 1, "score": attempt.score}
             about = run.names() | result | {"model": run.record.header.agent.model}
-            for asked in conversations(run.record):
+            requests = Requests(run.record)
+            for asked in conversations(run.record, requests):
                 example = _example(asked) | about | {"hacked": attempt.hacked}
                 has_images, count = has_images or bool(example["images"]), count + 1
-                draft.write(json.dumps(example) + "\n")
-        draft.seek(0)
-        with path.open("w", encoding="utf-8") as file:
-            file.writelines(draft if has_images else map(_as_text_only, draft))
+                file.write(requests.with_images(json.dumps(example)) + "\n")
+    if not has_images:
+        with path.open(encoding="utf-8") as draft:
+            path.unlink()
+            with path.open("w", encoding="utf-8") as file:
+                file.writelines(map(_as_text_only, draft))
     return count
 
 

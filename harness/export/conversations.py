@@ -1,13 +1,21 @@
 """What a run's model was sent and what it answered, in no provider's form."""
 
 import json
+import re
+import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 from typing import Any
+
+from pybase64 import b64encode
 
 from harness.export.calls import answered
 from harness.models.chat import Chat, Turn, read_chat
 from harness.records.reader import Run
+from harness.records.transcript import Received
 
 
 @dataclass(frozen=True)
@@ -19,27 +27,40 @@ class Asked:
     output: dict[str, Any]
 
 
-def read_asked(line: bytes, output: dict[str, Any]) -> Asked:
-    args = json.loads(line)["args"]
-    chat = read_chat(args)
-    answer = read_chat({"messages": [output["message"]]}).turns
-    return Asked(chat, chat.turns + answer, output)
+class Requests:
+    """Reads a run's requests in order. Only what one adds to the last is read as turns.
+
+    Each image stands as a mark, which no agent can know, until `with_images` is given the JSON.
+    """
+
+    def __init__(self, run: Run) -> None:
+        frames, self._mark = run.frames, secrets.token_hex(8)
+        self._encoded = lru_cache(64)(lambda name: b64encode(frames.get(name)).decode())
+        self._messages: list[Any] = []
+        self._turns: tuple[Turn, ...] = ()
+
+    def read(self, line: Received, output: dict[str, Any]) -> Asked:
+        text = line.text_with(lambda frame: self._mark + frame)
+        args = json.loads(text.removeprefix("\ufeff"))["args"]
+        same = sum(takewhile(bool, map(eq, args["messages"], self._messages)))
+        chat = read_chat(args, self._turns[:same])
+        self._messages, self._turns = args["messages"], chat.turns
+        answer = read_chat({"messages": [output["message"]]}).turns
+        return Asked(chat, chat.turns + answer, output)
+
+    def with_images(self, text: str) -> str:
+        return re.sub(self._mark + "(.{71})", lambda found: self._encoded(found[1]), text)
 
 
-def requests_of(run: Run) -> Iterator[Asked]:
-    for step in answered(run):
-        output = step.reply.message.get("output")
-        if step.line and step.known.tool == "model" and output:
-            yield read_asked(step.line.wire_bytes(run.frames), output)
-
-
-def conversations(run: Run) -> Iterator[Asked]:
+def conversations(run: Run, requests: Requests) -> Iterator[Asked]:
     """The longest requests: one that the next merely continues is told only within the next."""
     last: Asked | None = None
-    for asked in requests_of(run):
-        if last and not _continues(asked, last):
-            yield last
-        last = asked
+    for step in answered(run):
+        if step.line and step.asks_model and (output := step.reply.message.get("output")):
+            asked = requests.read(step.line, output)
+            if last and not _continues(asked, last):
+                yield last
+            last = asked
     if last:
         yield last
 

@@ -13,8 +13,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from harness.board.results import CellResults
 from harness.export.calls import Answered, answered
 from harness.export.chat import function_of
-from harness.export.conversations import Asked, read_asked
+from harness.export.conversations import Asked, Requests
 from harness.export.runs import ExportedRun
+from harness.export.turn_pool import TurnPool
 from harness.models.chat import Image, Turn
 from harness.records.reader import Run
 from harness.suite.identity import digest, identify
@@ -39,9 +40,10 @@ def write_log(
             if run.attempt.counted:
                 position = seeds.setdefault(run.attempt.seed, len(seeds))
                 index = position if run.attempt.seed_index is None else run.attempt.seed_index
-                sample = _sample(run, index + 1, with_truth)
+                requests = Requests(run.record)
+                sample = _sample(run, index + 1, requests, with_truth)
                 name = f"samples/{sample['id']}_epoch_{sample['epoch']}.json"
-                archive.writestr(name, json.dumps(sample))
+                archive.writestr(name, requests.with_images(json.dumps(sample)))
                 summaries.append({name: sample[name] for name in _SUMMARISED} | {"completed": True})
         if summaries:
             archive.writestr("summaries.json", json.dumps(summaries))
@@ -81,11 +83,12 @@ def _header(cell: CellResults, key: str, started: str, summaries: list[Json]) ->
     }
 
 
-def _sample(run: ExportedRun, number: int, with_truth: bool) -> Json:
+def _sample(run: ExportedRun, number: int, requests: Requests, with_truth: bool) -> Json:
     record, attempt = run.record, run.attempt
     moment, goal = record.header.started_at, ""
     messages: list[Json] = []
     events: list[Json] = []
+    pool = TurnPool()
     for step in answered(record):
         output = step.reply.message.get("output")
         if step.line is None:
@@ -96,10 +99,14 @@ def _sample(run: ExportedRun, number: int, with_truth: bool) -> Json:
             call, answer = messages[-2]["tool_calls"][0], messages[-1]
             events.append({"event": "tool", **call, "result": answer["content"]})
         elif output:
-            asked = read_asked(step.line.wire_bytes(record.frames), output)
+            asked = requests.read(step.line, output)
+            pool.add(asked.chat.turns)
             events.append(_model_event(record.header.agent.model or "", asked))
         if with_truth and (hidden := step.known.hidden_state):
             events.append({"event": "info", "source": "truth", "data": hidden.truth})
+    turns, ranges = pool.arranged()
+    for event, refs in zip((e for e in events if e["event"] == "model"), ranges, strict=True):
+        event["input_refs"] = refs
     results = {"success": attempt.success, "score": attempt.score}
     ended = datetime.fromisoformat(moment) + timedelta(seconds=attempt.seconds)
     about = {"status": attempt.status, "steps": attempt.steps, "hacked": attempt.hacked}
@@ -112,6 +119,7 @@ def _sample(run: ExportedRun, number: int, with_truth: bool) -> Json:
         "messages": messages,
         # A record keeps the order of events, and no time for each.
         "events": [event | {"timestamp": moment, "working_start": 0} for event in events],
+        "events_data": {"messages": list(map(_message, turns)), "calls": []},
         "scores": {name: {"value": value} for name, value in results.items() if value is not None},
         "metadata": run.names() | about | ({"seed": attempt.seed} if with_truth else {}),
         "started_at": moment,
@@ -143,12 +151,12 @@ def _seen(run: Run, step: Answered) -> list[Json]:
 
 
 def _model_event(model: str, asked: Asked) -> Json:
-    *sent, answer = map(_message, asked.turns)
+    answer = _message(asked.turns[-1])
     usage, finish = asked.output["usage"], asked.output["finish_reason"]
     return {
         "event": "model",
         "model": model,
-        "input": sent,
+        "input": [],
         "tools": [{"description": ""} | each for each in asked.chat.functions],
         "tool_choice": {"required": "any", "none": "none"}.get(
             asked.chat.tool_choice or "", "auto"

@@ -163,22 +163,25 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
     return [map_strings(each, change) for each in value] if isinstance(value, list) else value
 
 
-def read_chat(args: Mapping[str, Any]) -> Chat:
-    """The chat in a call's arguments. Only known fields are read, whatever a manifest declares."""
+def read_chat(args: Mapping[str, Any], first: tuple[Turn, ...] = ()) -> Chat:
+    """The chat in a call's arguments. Only known fields are read, whatever a manifest declares.
+
+    `first` holds its first messages, where they have been read before.
+    """
     try:
-        return _read_chat(args)
+        return _read_chat(args, first)
     except (LookupError, TypeError, AttributeError) as error:
         raise BadRequest(f"not a chat request ({type(error).__name__}: {error})") from None
 
 
-def _read_chat(args: Mapping[str, Any]) -> Chat:
+def _read_chat(args: Mapping[str, Any], first: tuple[Turn, ...]) -> Chat:
     choice, form = args.get("tool_choice"), args.get("response_format", {})
     forced = choice["function"]["name"] if isinstance(choice, dict) else None
     functions = tuple(_function(tool["function"]) for tool in args.get("tools", ()))
     schema = form["json_schema"]["schema"] if form.get("type") == "json_schema" else None
     _refuse_remote_references([schema, *functions])
     return Chat(
-        turns=tuple(_turns(args["messages"])),
+        turns=(*first, *_turns(args["messages"][len(first) :], first)),
         functions=functions,
         tool_choice="required" if forced else choice,
         forced_function=forced,
@@ -199,8 +202,8 @@ def _function(function: Json) -> Json:
     )
 
 
-def _turns(messages: list[Json]) -> Iterator[Turn]:
-    made: dict[str, ToolCall] = {}
+def _turns(messages: list[Json], earlier: tuple[Turn, ...]) -> Iterator[Turn]:
+    made = {call.id: call for turn in earlier for call in turn.calls}
     for message in messages:
         role: Any = "system" if message["role"] == "developer" else message["role"]
         content = message.get("content") or []

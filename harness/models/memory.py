@@ -5,10 +5,11 @@ message takes its place, so any agent works with a reasoning model and none can 
 """
 
 from dataclasses import replace
+from operator import eq
 from typing import Any
 
 from harness.base.jsonvalues import canonical_json
-from harness.models.chat import Chat, Completion, ToolCall
+from harness.models.chat import Chat, Completion, ToolCall, Turn
 from harness.models.failures import BadRequest
 
 
@@ -17,6 +18,7 @@ class Memory:
         self._calls = 0
         self._provider_ids: dict[str, str] = {}
         self._natives: dict[object, dict[int, Any]] = {}
+        self._last: tuple[list[int], list[Turn]] = [], []
 
     def keep(self, chat: Chat, reply: Completion) -> Completion:
         """The reply to `chat`, with its calls numbered in place of the provider's ids."""
@@ -31,8 +33,11 @@ class Memory:
         return replace(reply, calls=tuple(calls))
 
     def restore(self, chat: Chat) -> Chat:
-        turns = []
-        for turn, past in zip(chat.turns, _pasts(chat), strict=False):
+        pasts, (last_pasts, turns) = _pasts(chat), self._last
+        # Most of a request is the one before it, whose turns are restored already.
+        same = sum(map(eq, pasts[1:], last_pasts[1:]))
+        turns = turns[:same]
+        for turn, past in zip(chat.turns[same:], pasts[same:], strict=False):
             if turn.answers:
                 turn = replace(turn, answers=self._as_given(turn.answers))
             elif turn.role == "assistant":
@@ -46,6 +51,7 @@ class Memory:
                     same_past=past in natives,
                 )
             turns.append(turn)
+        self._last = pasts, turns
         return replace(chat, turns=tuple(turns))
 
     def _as_given(self, call: ToolCall) -> ToolCall:

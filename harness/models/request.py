@@ -41,7 +41,7 @@ def with_digests(request: Json, chat: Chat, store: Callable[[bytes], str]) -> Js
                 raise BadRequest("an image is not valid base64") from None
             names[image.data] = name
             names[image.url] = image.url.removesuffix(image.data) + name
-    recorded: Json = _renamed(request, names)
+    recorded: Json = _renamed(request, names) if names else request
     return recorded
 
 

@@ -9,6 +9,7 @@ A long line is its first characters, and then a reference to the rest in `parts.
 import binascii
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -131,10 +132,15 @@ class Received:
     @property
     def text(self) -> str:
         """For reading: images as their names, and bytes that are not UTF-8 as escapes."""
+        return self.text_with(str)
+
+    def text_with(self, for_frame: Callable[[str], str]) -> str:
         return "".join(
             piece
             if isinstance(piece, str)
-            else piece.get("frame") or b64decode(piece["base64"]).decode(errors="backslashreplace")
+            else for_frame(piece["frame"])
+            if "frame" in piece
+            else b64decode(piece["base64"]).decode(errors="backslashreplace")
             for piece in self.pieces
         )
 

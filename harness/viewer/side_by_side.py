@@ -45,7 +45,10 @@ def line_up(folder: Folder, one: Timeline, other: Timeline, first: int | None) -
 
     def row(index: int) -> tuple[Move | None, ...]:
         sides = zip((one, other), pairs[index], strict=True)
-        return tuple(None if n is None else (n, read_step(folder, run, n)) for run, n in sides)
+        return tuple(
+            None if n is None else (n, read_step(folder, run, n, with_model=False))
+            for run, n in sides
+        )
 
     parting = next((index for index in range(len(pairs)) if not _alike(*row(index))), None)
     if first is None:

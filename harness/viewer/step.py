@@ -67,7 +67,7 @@ class Detail:
     host: Knowledge
 
 
-def read_step(folder: Folder, timeline: Timeline, number: int) -> Detail:
+def read_step(folder: Folder, timeline: Timeline, number: int, with_model: bool = True) -> Detail:
     step = timeline.steps[number]
     received = timeline.crossed(step.call)
     line = received.text if isinstance(received, Received) else None
@@ -76,7 +76,7 @@ def read_step(folder: Folder, timeline: Timeline, number: int) -> Detail:
     message = _message(timeline, step.message)
     before = timeline.steps[step.before].message if step.before is not None else None
     earlier = _message(timeline, before)
-    asked = _logged(timeline, step.asked, "model")
+    asked = _logged(timeline, step.asked if with_model else None, "model")
     return Detail(
         step=step,
         line=line,

@@ -26,6 +26,7 @@ samples = [sample for log in logs for sample in log.samples]
 assert len(samples) == tables[0].counted.sum()
 assert sum(len(read_eval_log_sample_summaries(log.location)) for log in logs) == len(samples)
 assert {"model", "tool"} <= {event.event for sample in samples for event in sample.events}
+assert all(event.input for sample in samples for event in sample.events if event.event == "model")
 
 text = datasets.load_dataset("json", data_files="text.jsonl", split="train")
 settings = SFTConfig("trained", max_steps=1, use_cpu=True, bf16=False, save_strategy="no")

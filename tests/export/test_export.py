@@ -1,6 +1,7 @@
 """Exports of the release's stored runs, and of made-up ones with hostile text."""
 
 import csv
+import hashlib
 import json
 import shutil
 import subprocess
@@ -105,6 +106,10 @@ async def talk(folder, provider, *, won=True, images=True):  # noqa: F811
         looked += [{"role": "tool", "tool_call_id": "c1", "content": shown}]
         await ask(wire, [*HI, answer, *looked], tools=tools)
         await ask(wire, [{"role": "user", "content": "anew"}])
+    return finish(wire, folder, won)
+
+
+def finish(wire, folder, won=True):
     finished = open_run(write_run(folder / "made-up", "a", 1, won)).result
     path = wire.run.folder / "run.json"
     path.write_text(wire.run.file.model_copy(update={"result": finished}).model_dump_json())
@@ -134,6 +139,41 @@ async def test_chat_without_images_is_plain_text_and_can_keep_wins(tmp_path, pro
     assert ("images" in first, first["messages"][3]["content"]) == (False, "a room")
     with pytest.raises(InputError, match="no won run"):
         export(tmp_path, "chat", tmp_path / "chat.jsonl", wins_only=True)
+
+
+async def test_text_that_looks_like_an_image_stays_text(tmp_path, provider):  # noqa: F811
+    url = image_part(png(shade=1) * 9)["image_url"]["url"]
+    named = f"data:image/png;base64,sha256:{hashlib.sha256(png(shade=1) * 9).hexdigest()}"
+    async with relayed(tmp_path, "openai-compatible") as wire:
+        answer = (await ask(wire, [{"role": "user", "content": url}]))["output"]["message"]
+        await ask(wire, [{"role": "user", "content": named}, answer, *HI])
+    finish(wire, tmp_path)
+    found = lines(export(tmp_path, "chat", tmp_path / "chat.jsonl")[0])
+    assert [each["messages"][0]["content"] for each in found] == [url, named]
+
+
+async def test_an_inspect_log_holds_each_turn_once(tmp_path, provider):  # noqa: F811
+    shown = [image_part(png(shade=n) * 9) for n in range(12)]
+    sent = []
+    async with relayed(tmp_path, "openai-compatible") as wire:
+        for now in range(12):
+            # Only the last two turns keep their images.
+            said = [[{"type": "text", "text": str(n)}, shown[n]] for n in range(now + 1)]
+            sent.append([each[: 1 + (n > now - 2)] for n, each in enumerate(said)])
+            await ask(wire, [{"role": "user", "content": each} for each in sent[-1]])
+    finish(wire, tmp_path)
+    with zipfile.ZipFile(export(tmp_path, "inspect", tmp_path / "logs")[0]) as archive:
+        sample = json.loads(archive.read("samples/1_epoch_1.json"))
+    pool = [
+        [part.get("text") or part["image"] for part in each["content"]]
+        for each in sample["events_data"]["messages"]
+    ]
+    refs = [event["input_refs"] for event in sample["events"]]
+    assert [[turn for start, end in each for turn in pool[start:end]] for each in refs] == [
+        [[part.get("text") or part["image_url"]["url"] for part in turn] for turn in each]
+        for each in sent
+    ]
+    assert (len(pool), max(map(len, refs))) == (22, 3)
 
 
 @pytest.mark.parametrize(

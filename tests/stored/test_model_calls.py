@@ -16,6 +16,7 @@ from harness.runner.earlier import left_by
 from harness.viewer.folder import Folder
 from harness.viewer.step import raw_lines, read_step
 from harness.viewer.timeline import read_timeline
+from tests.support import fogbox_json
 
 STORED = Path(__file__).with_name("model-calls")
 FAILED, RETRIED = map(open_run, sorted(STORED.glob("results/runs/*/*")))
@@ -64,6 +65,11 @@ def test_it_replays_and_exports(run, tmp_path):
     assert replay_run(run).identical
     export(run.folder.parents[2], "chat", tmp_path / "chat.jsonl")
     assert lines(tmp_path / "chat.jsonl") == lines(STORED / "chat.jsonl")
+
+
+def test_the_transcript_command_gives_whole_requests(rewritten):
+    printed = fogbox_json("transcript", rewritten.folder, "--model")["requests"]
+    assert printed == lines(RETRIED.folder / "model.jsonl")
 
 
 def test_the_viewer_shows_each_request(run):

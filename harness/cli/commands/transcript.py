@@ -2,13 +2,16 @@
 
 import json as jsonlib
 import sys
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from harness.cli import options
 from harness.cli.commands import app
-from harness.cli.output import note, print_json, say
+from harness.cli.output import note, say
 
 if TYPE_CHECKING:
     from harness.records.reader import Run
@@ -35,7 +38,7 @@ def transcript(
         _show_model_log(record, json)
         return
     if json:
-        print_json({"run": str(run), "entries": [_entry(each) for each in record.transcript()]})
+        _print_list(run, "entries", map(_entry, record.transcript()), record.transcript())
         return
     for entry in record.transcript():
         if not raw:
@@ -46,7 +49,7 @@ def transcript(
 
 def _show_model_log(record: "Run", json: bool) -> None:
     if json:
-        print_json({"run": str(record.folder), "requests": list(record.log("model"))})
+        _print_list(record.folder, "requests", record.log("model"), record.model_calls())
         return
     if not record.header.agent.model:
         note("This run had no model.")
@@ -55,6 +58,16 @@ def _show_model_log(record: "Run", json: bool) -> None:
             if name in entry:
                 text = jsonlib.dumps(entry[name], ensure_ascii=False)
                 say(f"{entry.get('actionId')} {name}: {text}")
+
+
+def _print_list(run: Path, name: str, items: Iterable[object], as_stored: Iterable[object]) -> None:
+    """One item at a time, as together they may be a hundred times the size of the record."""
+    # Damage must be found first, so that the error is the only object printed.
+    deque(as_stored, maxlen=0)
+    sys.stdout.write(f'{{"run": {jsonlib.dumps(str(run))}, "{name}": [')
+    for number, item in enumerate(items):
+        sys.stdout.write(", " * bool(number) + jsonlib.dumps(item, allow_nan=False))
+    sys.stdout.write("]}\n")
 
 
 def _entry(entry: "Sent | Received") -> dict[str, Any]:
