@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import audits, commands, crowd, large_suite, memory, real_pages, steps
+from benchmarks import audits, commands, crowd, large_suite, memory, real_pages, scale, steps
 
 SECTIONS = {
     section.__name__: section
@@ -13,6 +13,7 @@ SECTIONS = {
         real_pages.real_pages,
         *(commands.start_up, commands.audit, commands.records, commands.boards),
         audits.audited_suite,
+        *scale.SECTIONS,
         large_suite.large_suite,
         *(memory.memory, memory.long_suite, crowd.crowd),
     )
