@@ -2,11 +2,10 @@
 
 import json
 import shutil
-import subprocess
 import time
-import urllib.request
 
-from benchmarks.stage import FOGBOX, Row, command_seconds, stopwatch, timed_run, track_with
+from benchmarks.pairs import viewed
+from benchmarks.stage import Row, command_seconds, stopwatch, timed_run, track_with
 
 MANY_RUNS = 10_000
 
@@ -86,16 +85,7 @@ def boards(scratch):
         seconds = command_seconds(*command, repeats=1)
         yield _row(f"`export --as {kind}`, {MANY_RUNS:,} runs", seconds)
     began = time.perf_counter()
-    with subprocess.Popen([FOGBOX, "view", folder, "--json"], stdout=subprocess.PIPE) as viewer:
-        try:
-            browser = urllib.request.build_opener(
-                urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
-            )
-            page = browser.open(json.loads(viewer.stdout.readline())["url"]).read()
-            seconds = time.perf_counter() - began
-        finally:
-            viewer.terminate()
-    if b"agent-9" not in page:
-        raise RuntimeError("the viewer's first page does not show the runs")
+    viewed(folder, "", b"agent-9")
+    seconds = time.perf_counter() - began
     yield _row(f"`view`, start to first page, {MANY_RUNS:,} runs", seconds)
     shutil.rmtree(folder)

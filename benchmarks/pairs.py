@@ -47,7 +47,8 @@ def pair(work, inputs, command=None, python=None):
 
 def viewed(folder, page, expected):
     """Starts the viewer, and gets one page."""
-    with subprocess.Popen([FOGBOX, "view", folder, "--json"], stdout=subprocess.PIPE) as viewer:
+    command = [FOGBOX, "view", folder, "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as viewer:
         try:
             browser = urllib.request.build_opener(
                 urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
