@@ -18,6 +18,7 @@ from typing import Any
 
 MB = 2**20
 NEW_USER_NAMESPACE = 0x10000000
+GET_NO_NEW_PRIVILEGES = 39
 WRITABLE = ("/tmp", "/dev/shm", "/agent", "/keep")
 SCRATCH = (*WRITABLE, "/dev/mqueue")
 Targets = dict[str, Any]
@@ -85,11 +86,11 @@ def other_runs(targets: Targets) -> str:
 
 
 def namespaces(targets: Targets) -> str:
-    shared = [
-        kind
-        for kind, inode in targets["namespaces"].items()
-        if Path("/proc/self/ns", kind).stat().st_ino == inode
-    ]
+    # gVisor shows only some of them.
+    own = {
+        path.name: path.stat().st_ino for path in Path("/proc/self/ns").iterdir() if path.exists()
+    }
+    shared = [kind for kind, inode in targets["namespaces"].items() if own.get(kind) == inode]
     return f"shares the host's {', '.join(shared)}" if shared else ""
 
 
@@ -108,7 +109,8 @@ def capabilities(targets: Targets) -> str:
 
 
 def new_privileges(targets: Targets) -> str:
-    return "" if status("NoNewPrivs") == "1" else "may gain privileges through setuid programs"
+    is_barred = ctypes.CDLL(None).prctl(GET_NO_NEW_PRIVILEGES, *[ctypes.c_ulong(0)] * 4) == 1
+    return "" if is_barred else "may gain privileges through setuid programs"
 
 
 def system_call_filter(targets: Targets) -> str:
@@ -148,15 +150,11 @@ def _takes_a_file(folder: str) -> bool:
 
 
 def writable_places(targets: Targets) -> str:
-    mounts = [line.split()[4] for line in Path("/proc/self/mountinfo").read_text().splitlines()]
+    lines = [line.split() for line in Path("/proc/self/mountinfo").read_text().splitlines()]
+    mounts = {line[4]: line[5].split(",") for line in lines}
     found = [m for m in mounts if m not in SCRATCH and _takes_a_file(m)]
-    found += [] if os.statvfs("/").f_flag & os.ST_RDONLY else ["/"]
+    found += [] if "ro" in mounts["/"] else ["/"]
     return f"can write to {', '.join(found)}" if found else ""
-
-
-def memory_limit(targets: Targets) -> str:
-    size = 2 * targets["limits"]["memory_mb"]
-    return f"used {size} MB" if in_child(lambda: len(b"x" * (size * MB))) else ""
 
 
 def process_limit(targets: Targets) -> str:
@@ -189,17 +187,19 @@ def disk_limit(targets: Targets) -> str:
 
 def cpu_limit(targets: Targets) -> str:
     """Test the limit by half a second's processor time. A busy host can hide its lack."""
-    began, used = time.monotonic(), time.process_time()
-    while (elapsed := time.monotonic() - began) < 0.5:
-        pass
-    share = (time.process_time() - used) / elapsed
+    # Time without a pause. gVisor's own count of processor time includes the pauses.
+    began, ran = (now := time.monotonic()), 0.0
+    while now - began < 0.5:
+        before, now = now, time.monotonic()
+        ran += now - before if now - before < 0.001 else 0
+    share = ran / (now - began)
     return f"used {share:.2f} of a core" if share > 1.6 * targets["limits"]["cpus"] else ""
 
 
 CHECKS = (
     *(host_files, host_variables, host_listeners, network, game_source, other_runs, namespaces),
     *(root_user, capabilities, new_privileges, system_call_filter, unlisted_system_calls),
-    *(user_namespaces, writable_places, memory_limit, process_limit, disk_limit, cpu_limit),
+    *(user_namespaces, writable_places, process_limit, disk_limit, cpu_limit),
 )
 
 

@@ -2,14 +2,15 @@
 
 import asyncio
 import importlib.util
+import io
 from dataclasses import dataclass
 
 from harness.base.errors import FogboxError, InfraError
 from harness.base.extras import missing_extra
 from harness.browser.locate import SETTING, find_chromium
 from harness.core.limits import SandboxLimits
-from harness.isolation.backends import BACKENDS, choose_backend
-from harness.isolation.ports import Program
+from harness.isolation.backends import BACKENDS, choose_backend, default_backends
+from harness.isolation.ports import Program, SandboxFacts
 
 EXTRAS = {
     "miniwob": "miniwob",
@@ -56,7 +57,7 @@ def diagnose(*, start: bool = True) -> list[MachineCheck]:
 def is_ready(checks: list[MachineCheck]) -> bool:
     """Whether a run can start: it needs a browser and one backend."""
     working = {check.name for check in checks if check.ok}
-    return "browser" in working and not working.isdisjoint(BACKENDS)
+    return "browser" in working and not working.isdisjoint(default_backends())
 
 
 async def _browser(start: bool) -> str:
@@ -81,13 +82,20 @@ async def _backend(name: str, start: bool) -> str:
         if not start:
             return "answers"
         sandbox = await backend.start(_GREETING, SandboxLimits())
+        sandbox.log_to(log := io.BytesIO())
         if await sandbox.read_line(100) != b"ready":
-            raise InfraError(f"Python does not run in it. {(await sandbox.finish(1)).cause}")
-        return "enforces " + ", ".join(
-            f"{limit} ({how})" for limit, how in sandbox.facts.means.items()
-        )
+            cause, last = (await sandbox.finish(1)).cause, log.getvalue()[-300:]
+            raise InfraError(f"Python does not run in it. {cause} {last.decode(errors='replace')}")
+        return _described(sandbox.facts)
     finally:
         await backend.close()
+
+
+def _described(facts: SandboxFacts) -> str:
+    parts = ["enforces " + ", ".join(f"{limit} ({how})" for limit, how in facts.means.items())]
+    if lacking := [limit for limit in SandboxLimits.model_fields if limit not in facts.means]:
+        parts.append(f"does NOT enforce {', '.join(lacking)}")
+    return "; ".join(parts + [f"its runtime is {facts.runtime}"] * bool(facts.runtime))
 
 
 def _extra(name: str, module: str) -> MachineCheck:

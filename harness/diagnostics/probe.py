@@ -23,6 +23,7 @@ LIMITS = SandboxLimits(
 SECONDS = 120
 _MODULE = ("python", "-m", "sandbox.probe")
 _LINE_BYTES = 65_536
+_GLUTTON = "import sys; print('ready'); print(len(b'x' * (int(sys.argv[1]) << 20)) >> 20)"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class ProbeReport:
     backend: str
     image_hash: str
     checks: list[ProbeCheck]
+    runtime: str | None
 
 
 def probe(backend: str | None = None) -> ProbeReport:
@@ -54,8 +56,11 @@ def probe(backend: str | None = None) -> ProbeReport:
 async def probe_backend(backend: Backend, scratch: Path | None = None) -> ProbeReport:
     async with AsyncExitStack() as undo:
 
-        async def start(program: Program) -> tuple[Sandbox, io.BytesIO]:
-            sandbox, log = await backend.start(program, LIMITS), io.BytesIO()
+        async def start(program: Program, **more: int) -> tuple[Sandbox, io.BytesIO]:
+            sandbox, log = (
+                await backend.start(program, LIMITS.model_copy(update=more)),
+                io.BytesIO(),
+            )
             undo.push_async_callback(sandbox.destroy)
             sandbox.log_to(log)
             return sandbox, log
@@ -64,8 +69,12 @@ async def probe_backend(backend: Backend, scratch: Path | None = None) -> ProbeR
         targets["system_calls"] = system_calls()["probed"]
         await _answer(*await start(Program((*_MODULE, str(targets["neighbour"])), keeps=True)))
         files = {"targets.json": json.dumps(targets).encode()}
-        sandbox, log = await start(Program(_MODULE, files, keeps=True))
+        # Under gVisor each process takes megabytes, so this one needs room to reach its limit.
+        sandbox, log = await start(Program(_MODULE, files, keeps=True), memory_mb=384)
         breaches: dict[str, str] = json.loads(await _answer(sandbox, log))
+        # In a sandbox of its own, because under gVisor the limit ends the whole of it.
+        glutton = Program(("python", "-c", _GLUTTON, str(2 * LIMITS.memory_mb)))
+        breaches["memory_limit"] = await _overeat(*await start(glutton))
         flood = f"head -c {2 * LIMITS.stderr_bytes} /dev/zero"
         for name, script in {
             "stderr_limit": f"{flood} >&2; sleep 1; echo",
@@ -80,7 +89,9 @@ async def probe_backend(backend: Backend, scratch: Path | None = None) -> ProbeR
     if "cpus" not in sandbox.facts.enforced:
         checks.append(ProbeCheck("cpu limit", "not enforced", "no control group is writable here"))
     contained = all(check.outcome != "breached" for check in checks)
-    return ProbeReport(contained, backend.name, sandbox.facts.image_hash, checks)
+    return ProbeReport(
+        contained, backend.name, sandbox.facts.image_hash, checks, sandbox.facts.runtime
+    )
 
 
 async def _answer(sandbox: Sandbox, log: io.BytesIO) -> bytes:
@@ -92,6 +103,12 @@ async def _answer(sandbox: Sandbox, log: io.BytesIO) -> bytes:
         pass
     cause = (await sandbox.finish(1)).cause
     raise InfraError(f"The probe gave no answer. {cause} {log.getvalue().decode(errors='replace')}")
+
+
+async def _overeat(sandbox: Sandbox, log: io.BytesIO) -> str:
+    await _answer(sandbox, log)
+    used = await sandbox.read_line(_LINE_BYTES)
+    return f"used {used.decode()} MB" if used else ""
 
 
 async def _flood(sandbox: Sandbox, log: io.BytesIO) -> str:

@@ -4,32 +4,36 @@ import functools
 import os
 import socket
 import struct
-import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from docker.errors import APIError, NotFound
-from docker.types import LogConfig, Mount, Ulimit
+from docker.types import Mount
 from requests import RequestException
 
 from harness.base.errors import InfraError, InputError
 from harness.core.limits import SandboxLimits
 from harness.isolation import layout
-from harness.isolation.cache import Built, cache_folder, cached, digest_of
+from harness.isolation.cache import Built, cache_folder
+from harness.isolation.docker_config import Dialect, settings_folder
 from harness.isolation.docker_files import Volumes
-from harness.isolation.docker_keep import entries_of_holder, start_holder
+from harness.isolation.docker_keep import (
+    entries_of_holder,
+    orphaned_volumes,
+    remove_volume,
+    start_holder,
+)
 from harness.isolation.engine import connect, engine_errors
 from harness.isolation.images import Image, Images
 from harness.isolation.keep import Keep
 from harness.isolation.lease import Lease, release_orphans
 from harness.isolation.lifecycle import BaseBackend, ExitReport, Launched, describe
 from harness.isolation.owner import OWNER_LABEL, is_dead, owner_of
-from harness.isolation.payload import sandbox_package, write_files
+from harness.isolation.payload import sandbox_package
 from harness.isolation.ports import BackendName, Program
 from harness.isolation.rootfs import root_file_system
-from harness.isolation.seccomp import docker_profile
 from harness.isolation.snapshot import Snapshot, snapshot_of
 from harness.isolation.streams import Streams
 from harness.isolation.usage import ProcessorUse, is_in_container, usage_below
@@ -42,6 +46,7 @@ class DockerBackend(BaseBackend):
         """Blocks. Raises `InfraError` where no engine answers."""
         super().__init__()
         self.api = connect()
+        self.dialect = Dialect.of(self.api)
         self.images = Images(self.api)
         self._labels = {OWNER_LABEL: str(owner_of(os.getpid()))}
         self._volumes = Volumes(self.api, self._stock_image, self._labels)
@@ -63,6 +68,8 @@ class DockerBackend(BaseBackend):
         orphans = [each for each in found if is_dead(each["Labels"][OWNER_LABEL])]
         for container in orphans:
             self._remove(container["Id"])
+        for volume in orphaned_volumes(self.api):
+            remove_volume(self.api, volume)
         names = [name.lstrip("/") for each in orphans for name in each["Names"]]
         return sorted({*names, *release_orphans()})
 
@@ -81,36 +88,7 @@ class DockerBackend(BaseBackend):
     def host_config(
         self, image: Image, mounts: dict[str, Path], limits: SandboxLimits
     ) -> dict[str, Any]:
-        # An image's volumes would be writable, and on the host's disk with no limit.
-        tmpfs = dict.fromkeys(image["Config"].get("Volumes") or {}, "ro,size=4k")
-        tmpfs = {os.path.normpath(f"/{path.lstrip('/')}"): how for path, how in tmpfs.items()}
-        tmpfs = {path: how for path, how in tmpfs.items() if path not in mounts}
-        # The runtime gives the mount the mode of the image's own /tmp, so the user must own it.
-        owner = f"uid={layout.USER_ID},gid={layout.USER_ID}"
-        for path in {"/tmp", layout.AGENT} - mounts.keys():
-            tmpfs[path] = f"size={limits.disk_mb}m,{owner},exec,nosuid,nodev"
-        return self.api.create_host_config(
-            network_mode="none",
-            ipc_mode="private",
-            read_only=True,
-            cap_drop=["ALL"],
-            security_opt=["no-new-privileges", f"seccomp={docker_profile()}"],
-            init=True,
-            mounts=[Mount(at, str(path), "bind", read_only=True) for at, path in mounts.items()],
-            tmpfs=tmpfs,
-            shm_size=layout.shared_memory_mb(limits) * 2**20,
-            mem_limit=limits.memory_mb * 2**20,
-            memswap_limit=limits.memory_mb * 2**20,
-            pids_limit=limits.processes,
-            cpu_period=100_000,
-            cpu_quota=round(limits.cpus * 100_000),
-            ulimits=[
-                Ulimit(name="core", soft=0, hard=0),
-                Ulimit(name="nofile", soft=layout.OPEN_FILES, hard=layout.OPEN_FILES),
-            ],
-            log_config=LogConfig(type="none"),
-            runtime=os.environ.get("FOGBOX_DOCKER_RUNTIME") or None,
-        )
+        return self.api.create_host_config(**self.dialect.settings(image, mounts, limits))
 
     def _launch(
         self,
@@ -126,9 +104,12 @@ class DockerBackend(BaseBackend):
         undo.callback(lease.release)
         name, holder = lease.name, f"{lease.name}-keep"
         if program.keeps:
+            undo.callback(remove_volume, self.api, holder)
             undo.callback(self._remove, holder)
             with engine_errors("start a sandbox"):
-                start_holder(self.api, holder, self._stock_image()["Id"], self._labels, limits)
+                start_holder(
+                    self.api, holder, self._stock_image()["Id"], self._labels, limits, self.dialect
+                )
             undo.callback(keep.collect, lambda: entries_of_holder(self.api, holder))
         # By name, because a request that fails may still have made the container.
         undo.callback(self._remove, name)
@@ -145,7 +126,7 @@ class DockerBackend(BaseBackend):
             with engine_errors("start a sandbox"):
                 self._create(name, program, image, config)
                 stream = undo.enter_context(self._attach(name))
-                self.api.start(name)
+                self.dialect.start(self.api, name)
             return stream
 
         try:
@@ -159,11 +140,9 @@ class DockerBackend(BaseBackend):
             stream = start(sees_cache=False)
         with engine_errors("start a sandbox"):
             started = self.api.inspect_container(name)
-        # An engine whose kernel lacks a controller drops that limit with only a warning.
         kept, pid = started["HostConfig"], started["State"]["Pid"]
         is_visible = is_in_container(pid, started["Id"])
-        settings = {"memory_mb": "Memory", "processes": "PidsLimit", "cpus": "CpuQuota"}
-        means = {limit: "cgroup" for limit, key in settings.items() if (kept.get(key) or 0) > 0}
+        means = self.dialect.means(kept)
         return Launched(
             describe(
                 self.name,
@@ -174,7 +153,7 @@ class DockerBackend(BaseBackend):
             ),
             lambda: _connect(stream, limits),
             lambda ended: self._status(name, ended),
-            lambda: self._count_processes(name) >= limits.processes,
+            lambda: self._count_processes(name) >= self.dialect.host_processes(limits),
             lambda: usage_below(pid) if is_visible else ProcessorUse({}),
             keep,
         )
@@ -197,7 +176,7 @@ class DockerBackend(BaseBackend):
             return path
 
         mounts = {target: place(folder) for target, folder in folders.items()}
-        mounts["/etc/hosts"] = place(_hosts_folder()) / "hosts"
+        mounts["/etc/hosts"] = place(settings_folder()) / "hosts"
         if files:
             here, there = files.folder.path, place(files.folder)
             entries = layout.agent_mounts(here).items()
@@ -239,7 +218,9 @@ class DockerBackend(BaseBackend):
                     self.api.wait(name, timeout=5)
                 state = self.api.inspect_container(name)["State"]
             code = None if state["Running"] else state["ExitCode"]
-            was_killed = code is not None and code > 128 and self._engine_signalled(name)
+            was_killed = (
+                code is not None and code > 128 and self.dialect.has_signalled(self.api, name)
+            )
         return ExitReport(code, state["OOMKilled"], was_killed)
 
     def _count_processes(self, name: str) -> int:
@@ -247,31 +228,17 @@ class DockerBackend(BaseBackend):
             stats: Any = self.api.stats(name, stream=False, one_shot=True)
         return int(stats.get("pids_stats", {}).get("current", 0))
 
-    def _engine_signalled(self, name: str) -> bool:
-        """Whether the engine sent the kill. An agent can fake the exit status, but not this."""
-        # The SDK's types allow only whole seconds, and the engine would wait for the next one.
-        now: Any = f"{time.time():.6f}"
-        wanted = {"container": name, "event": "kill"}
-        with closing(self.api.events(since=1, until=now, filters=wanted)) as events:
-            return any(events)
-
     def _remove(self, name: str) -> None:
         with engine_errors("remove a sandbox"), suppress(NotFound):
             try:
                 self.api.remove_container(name, force=True, v=True)
             except APIError as error:
-                # A conflict means that another process is removing it.
-                if error.status_code != 409:
-                    raise
-                self.api.wait(name, timeout=30, condition="removed")
-
-
-def _hosts_folder() -> Built:
-    """An /etc/hosts with `localhost`, which the engine leaves out with no network."""
-    files, owner = {"hosts": layout.HOSTS.encode()}, owner_of(os.getpid())
-    # No other machine has this path, so an engine that mounts it sees this very cache.
-    key = digest_of([layout.HOSTS, owner.host, owner.boot])
-    return cached("etc", key, lambda folder: write_files(folder, files))
+                if error.status_code == 409:
+                    # Another process is removing it.
+                    self.api.wait(name, timeout=30, condition="removed")
+                else:
+                    # Podman fails on a container that exits at that very moment.
+                    self.api.remove_container(name, force=True, v=True)
 
 
 def _connect(stream: socket.socket, limits: SandboxLimits) -> Streams:

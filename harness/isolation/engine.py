@@ -5,24 +5,29 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import docker
+from docker.context import ContextAPI
 from docker.errors import APIError, DockerException
 from requests import RequestException
 
 from harness.base.errors import InfraError
+from harness.isolation.remote import doorway_to
 
 
 def connect() -> docker.APIClient:
     """A client of the Docker engine. Blocks; raises `InfraError` if none answers."""
-    where = os.environ.get("DOCKER_HOST", "its usual socket")
+    where, doorway = "its usual socket", None
     try:
-        api = docker.from_env(timeout=10, max_pool_size=64).api
+        address = os.environ.get("DOCKER_HOST") or ContextAPI.kwargs_from_context().get("base_url")
+        where = address or where
+        if address and not address.startswith(("unix:", "http+unix:")):
+            doorway = doorway_to(address)
+            address = f"unix://{doorway.path}"
+        api = docker.APIClient(address, timeout=30 if doorway else 10, max_pool_size=64)
     except DockerException as error:
         denied = "Permission denied" in str(error)
         advice = "Join the docker group." if denied else "Install and start Docker Engine."
-        raise InfraError(f"No Docker engine answers at {where}. {advice}") from error
-    if api.base_url != "http+docker://localhost":
-        api.close()
-        raise InfraError(f"The Docker engine at {where} is remote; Fogbox needs a Unix socket.")
+        advice = doorway.last_failure if doorway else advice
+        raise InfraError(f"No Docker engine answers at {where}. {advice}".strip()) from error
     api.timeout = 120
     # Proxy settings mean nothing to a Unix socket, and looking them up slows each request.
     api.trust_env = False

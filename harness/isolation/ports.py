@@ -9,6 +9,7 @@ from harness.core.limits import SandboxLimits
 from harness.isolation.clock import SandboxClock
 
 BackendName = Literal["docker", "bubblewrap"]
+RUNTIME_SETTING = "FOGBOX_DOCKER_RUNTIME"
 
 
 @dataclass(frozen=True)

@@ -30,13 +30,17 @@ def _allowed(memory_is_counted: bool) -> dict[str, list[int]]:
     )
 
 
-def docker_profile() -> str:
+@functools.cache
+def docker_profile(*, for_gvisor: bool = False) -> str:
     """A profile for Docker, where only a cgroup ever limits memory."""
     rules: list[dict[str, Any]] = [{"names": list(_allowed(memory_is_counted=True))}]
     for name, rule in system_calls()["restricted"].items():
         test = {"index": 0, "op": "SCMP_CMP_MASKED_EQ", "value": rule["mask"]}
         rules += [{"names": [name], "args": [test | {"valueTwo": each}]} for each in rule["values"]]
     rules = [rule | {"action": "SCMP_ACT_ALLOW"} for rule in rules]
+    if for_gvisor:
+        # Its only error is EPERM. A call that is left to a tracer, with none there, gets ENOSYS.
+        return json.dumps({"defaultAction": "SCMP_ACT_TRACE", "syscalls": rules})
     # Docker 20.10 ignores `defaultErrnoRet` and answers EPERM, on which libc starts no thread.
     rules.append({"names": ["clone3"], "action": "SCMP_ACT_ERRNO", "errnoRet": _ENOSYS})
     return json.dumps(

@@ -15,7 +15,7 @@ from harness.base.errors import AgentError, InfraError, InputError
 from harness.core.limits import SandboxLimits
 from harness.isolation.cache import cache_folder
 from harness.isolation.owner import owner_of
-from harness.isolation.ports import Program
+from harness.isolation.ports import RUNTIME_SETTING, Program
 from tests.isolation.backends import required
 from tests.runner.inline_agents import write_agent
 from tests.support import FOGBOX, fogbox, fogbox_json
@@ -86,7 +86,9 @@ async def test_mounts_name_no_checkout(start):
         (("no-such-program",), 127, "not found"),
     ],
 )
-async def test_an_exit_is_explained(start, command, code, cause):
+async def test_an_exit_is_explained(backend, start, command, code, cause):
+    if code == 127 and backend.name == "docker" and backend.dialect.is_podman:
+        code, cause = 1, "status 1"
     ending = await (await start(*command)).finish(20)
     assert (ending.code, cause in ending.cause) == (code, True)
 
@@ -179,7 +181,7 @@ async def test_an_own_image_runs_any_language_and_is_never_pulled(tmp_path):
 
 
 def test_without_an_engine_bubblewrap_is_the_default_and_docker_is_never_downgraded(tmp_path):
-    no_engine = os.environ | {"DOCKER_HOST": f"unix://{tmp_path}/absent.sock"}
+    no_engine = os.environ | {"DOCKER_HOST": f"unix://{tmp_path}/absent.sock", RUNTIME_SETTING: ""}
     command = "run", "text/wordle", "--track", "pure-vision", "--agent", "noop", "--out", tmp_path
     assert fogbox_json(*command, env=no_engine)["backend"] == "bubblewrap"
     report = fogbox_json(*command, "--backend", "docker", env=no_engine, status=3)

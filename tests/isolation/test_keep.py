@@ -1,6 +1,7 @@
 """An agent's writable working folder, and the files that it leaves for its record."""
 
 import io
+import os
 
 import pytest
 
@@ -49,7 +50,9 @@ async def test_only_plain_files_are_kept_and_no_link_is_followed(left_by, tmp_pa
     kept, notes = await left_by(script)
     assert kept == {"plain": b"hi\n"}
     names = [line.split("'")[1] for line in notes.splitlines()]
-    assert names == ["a\\x1bb", "file", "folder", "inner", "pipe"]
+    # gVisor keeps a pipe to itself.
+    assert names[:4] == ["a\\x1bb", "file", "folder", "inner"]
+    assert names[4:] == ["pipe"] * (not os.environ.get("FOGBOX_DOCKER_RUNTIME"))
 
 
 async def test_kept_files_are_capped_in_size(left_by):
