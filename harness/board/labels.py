@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cache
 from typing import TypeVar
 
 from harness.board.results import CellResults
@@ -31,10 +32,13 @@ def task_labels(tasks: Iterable[Task]) -> dict[Task, str]:
     for task in tasks:
         namesakes[task.game].append(settings[task])
 
+    @cache
+    def varies(game: str, name: str) -> bool:
+        first, *others = namesakes[game]
+        return any(other.get(name) != first.get(name) for other in others)
+
     def telling(task: Task) -> str:
-        others = namesakes[task.game]
-        own = settings[task].items()
-        return _bracketed({k: v for k, v in own if any(other.get(k) != v for other in others)})
+        return _bracketed({k: v for k, v in settings[task].items() if varies(task.game, k)})
 
     return _distinct(
         {task: task.game + _bracketed(json.loads(task.conditions)) for task in tasks},
