@@ -387,8 +387,10 @@
     const faces = [...document.fonts].map((face) => [face.family.replaceAll('"', "").toLowerCase(), face.status]);
     unloaded = new Set(faces.map(([family]) => family));
     for (const [family, status] of faces) if (status !== "unloaded") unloaded.delete(family);
-    if (fonts !== String(faces) || knownCount > MOST_KNOWN)
-      [fonts, known, knownCount, penKey] = [String(faces), new Map(), 0, null];
+    // One face may take the place of another of the same name.
+    const now = [...document.fonts].flatMap((face) => [face, face.family, face.status]);
+    const isSame = fonts?.length === now.length && now.every((each, at) => each === fonts[at]);
+    if (!isSame || knownCount > MOST_KNOWN) [fonts, known, knownCount, penKey] = [now, new Map(), 0, null];
 
     const out = { table: [], samples: [] };
     const lines = sketches.map((sketch) => {

@@ -1,11 +1,11 @@
 """Stencils: the pixels that each letter of a proposed line would ink, and those around them."""
 
-from base64 import b64decode
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from pybase64 import b64decode
 
 from harness.browser.dom.page import World
 from harness.browser.dom.proposals import Sketch

@@ -39,9 +39,10 @@ class Surveyor:
         self._work: tuple[int, int] | None = None
         self._backend_ids: dict[int, int] = {}
         self._generated: dict[tuple[int, str], _Generated] = {}
+        roots = {whole["strings"][at] for at in document["nodes"]["shadowRootType"]["value"]}
         self._is_able = (
             len(whole["documents"]) == 1
-            and not document["nodes"]["shadowRootType"]["index"]
+            and roots <= {"user-agent"}
             and self._note_generated(document, [*whole["strings"], ""])
         )
 
@@ -98,7 +99,8 @@ class Surveyor:
         if known is None or known.text != says or known.font != self._font(style, strings):
             return False
         # Words with room around them may have moved within their box.
-        if any(abs(line[2] - known.bounds[2]) > _SAME_SIZE for _, _, line in known.lines):
+        has_room = any(abs(line[2] - known.bounds[2]) > _SAME_SIZE for _, _, line in known.lines)
+        if has_room and strings[style[self._styles.index("visibility")]] == "visible":
             return False
         asked = {"backendNodeId": known.backend_id}
         quads = (await self._send("DOM.getContentQuads", asked))["quads"]

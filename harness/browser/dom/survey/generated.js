@@ -1,6 +1,7 @@
 // What generated content should say. No script can measure it, so the host finds where it lies.
 
-const MARKERS = { disc: "\u2022 ", circle: "\u25e6 ", square: "\u25a0 " };
+const MARKERS = { disc: "\u2022 ", circle: "\u25e6 ", square: "\u25a0 ",
+  "disclosure-open": "\u25be ", "disclosure-closed": "\u25b8 " };
 
 function markerText(element, computed, ordinal) {
   const { listStyleType: type } = computed;
@@ -18,8 +19,9 @@ function generatedIn(element, computed, ordinal) {
   for (const name of ["::before", "::after"]) {
     const own = getComputedStyle(element, name);
     if (/^(none|normal)$/.test(own.content) || own.display === "none") continue;
-    need(/^"[^"\\]*"$/.test(own.content));
-    found.push({ name, style: styleOf(own), says: own.content.slice(1, -1), children: [] });
+    const isPicture = /^url\("(\\.|[^"\\])*"\)$/.test(own.content);
+    need(isPicture || /^"[^"\\]*"$/.test(own.content));
+    found.push({ name, style: styleOf(own), says: isPicture ? "" : own.content.slice(1, -1), children: [] });
   }
   const says = computed.display.includes("list-item") ? markerText(element, computed, ordinal) : null;
   if (says) found.push({ name: "::marker", style: styleOf(getComputedStyle(element, "::marker")), says, children: [] });
