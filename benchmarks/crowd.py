@@ -44,8 +44,10 @@ class SlowModel:
         messages = (await request.json())["messages"]
         shown, name, args = json.dumps(messages), "wait", {"ticks": 1}
         if sum(each["role"] == "assistant" for each in messages) >= REQUESTS - 1:
-            buttons = re.findall(r"\\n(e\d+) button", shown)
-            name, args = "click", {"ref": buttons[zlib.crc32(shown.encode()) % len(buttons)]}
+            # In a few games the only button lies below the screen.
+            name, args = "stop", {}
+            if buttons := re.findall(r"\\n(e\d+) button", shown):
+                name, args = "click", {"ref": buttons[zlib.crc32(shown.encode()) % len(buttons)]}
         self.waiting += 1
         try:
             await asyncio.sleep(self.seconds)
