@@ -98,8 +98,12 @@ async def test_what_scrolling_alone_brings_near_is_listed(page):
         ),
         (f"<p id=p style={FAR}>{WORD}", "p.style.translate = '0 -2950px'"),
         (f"<p>{WORD}<p id=p style=position:fixed;inset:0;background:red>", "p.style.zIndex = -1"),
+        (
+            f"<p id=p style=position:fixed;left:-900px;width:9px>{WORD}",
+            "p.style.textIndent = '950px'",
+        ),
     ],
-    ids=["new text", "fixed in a far element", "moved from afar", "uncovered"],
+    ids=["new text", "fixed in a far element", "moved from afar", "uncovered", "far indented"],
 )
 async def test_a_change_is_seen_without_reading_the_whole_page(page, body, script):
     assert WORD not in await page.show(body)

@@ -1,7 +1,7 @@
 // A survey describes what lies in the viewport, in the form of a DOMSnapshot. It only reads, and
 // gives up on whatever a script cannot measure as the browser's snapshot does.
 
-const NEAR = 200; // Pixels by which generated content or a few words may stray from their element.
+const NEAR = 200; // Pixels by which generated content may stray from its element.
 const GIVE_UP = Symbol();
 let width, height, names, surveyed, renumbers, nearest;
 // These are kept while the page only scrolls: the scroll offsets of the last survey's elements,

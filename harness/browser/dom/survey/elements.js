@@ -1,7 +1,5 @@
 // Finds the elements that have anything in the viewport.
 
-const FEW_LETTERS = 40;
-
 // A form's fields hide its own members, even from this world.
 const nextSibling = Function.call.bind(Object.getOwnPropertyDescriptor(Node.prototype, "nextSibling").get);
 const isShadowed = (form) => Object.getOwnPropertyNames(form)
@@ -17,7 +15,6 @@ const skipsContents = (element, computed, isNear) =>
 function visit(element, ordinal, around = null) {
   const box = around ?? element.getBoundingClientRect();
   const isNear = distanceOf(box) < NEAR;
-  if (!isNear && !element.firstElementChild && element.textContent.length <= FEW_LETTERS) return null;
   let computed = null;
   let children = [];
   // An element that was not looked at last time may have scrolled unseen.
@@ -32,7 +29,7 @@ function visit(element, ordinal, around = null) {
     if (child instanceof HTMLFormElement) need(!isShadowed(child));
     const [{ nodeType }, outside] = [child, nearest];
     const isElement = nodeType === Node.ELEMENT_NODE;
-    const mayShow = nodeType === Node.TEXT_NODE && (isNear || child.length > FEW_LETTERS) && child.data.trim();
+    const mayShow = nodeType === Node.TEXT_NODE && child.data.trim();
     let found = null;
     nearest = Infinity;
     if (isElement && isRendered(child)) found = visit(child, place++);
