@@ -17,7 +17,7 @@ class WorkerWait:
 
     async def check(self, busy_workers: int) -> None:
         """Chromium counts by process, so the page's time is shared among the workers at work."""
-        if now := await self._tab.processor_time("ProcessTime"):
+        if now := await self._tab.process_time():
             self._spent += (now - (self._latest or now)) / max(1, busy_workers)
             self._latest = now
         watchdog = self._tab.watchdog

@@ -116,6 +116,13 @@ class Process:
     network: BrowserNetwork | None
     # Chromium dies when two pages under frame control are drawn at once.
     drawing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    # The processes of pages, as they were when the last tab had opened.
+    renderers: set[int] = field(default_factory=set)
+
+    async def renderer_times(self) -> dict[int, float]:
+        """Seconds of processor time by process id. A page in its sandbox cannot read its own."""
+        found = (await self.wire.call("", "SystemInfo.getProcessInfo", None))["processInfo"]
+        return {each["id"]: each["cpuTime"] for each in found if each["type"] == "renderer"}
 
     async def listener(self) -> socket.socket:
         """A new socket on the loopback address that this browser has."""

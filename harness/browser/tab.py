@@ -38,6 +38,7 @@ class Tab:
         self.game_time = 0.0
         self.is_closed = False
         self._context = page.context
+        self._renderers: set[int] = set()
         self._frame_time = 1000.0
         self._frame: asyncio.Future[Json] | None = None
         page.on("crash", lambda _: self.watchdog.fail(PageError("The game's page crashed")))
@@ -67,6 +68,11 @@ class Tab:
                 tab.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
                 tab.send("Input.setInterceptDrags", {"enabled": True}),
             )
+            # Chromium does not say which process is a page's. But tabs open one at a time.
+            renderers = set(await tab.watchdog.guard(process.renderer_times()))
+            tab._renderers = renderers - process.renderers
+            process.renderers.clear()
+            process.renderers.update(renderers)
             undo.pop_all()
             return tab
 
@@ -102,12 +108,19 @@ class Tab:
                 return b64decode(data)
         raise PageError("The game's page could not be drawn")
 
-    async def processor_time(self, metric: str = "ThreadTime") -> float:
-        """Seconds that the page's thread has used, or with `ProcessTime` its whole process."""
+    async def processor_time(self) -> float:
+        """Seconds that the page's thread has used."""
         # The page answers this one even while its script runs.
         with contextlib.suppress(InfraError):
             metrics = (await self.send("Performance.getMetrics"))["metrics"]
-            return next((each["value"] for each in metrics if each["name"] == metric), 0.0)
+            return next((each["value"] for each in metrics if each["name"] == "ThreadTime"), 0.0)
+        return 0.0
+
+    async def process_time(self) -> float:
+        """Seconds that the page's whole process has used, its workers included."""
+        with contextlib.suppress(InfraError):
+            times = await self.watchdog.guard(self.process.renderer_times())
+            return sum(times.get(each, 0.0) for each in self._renderers)
         return 0.0
 
     async def close(self) -> None:

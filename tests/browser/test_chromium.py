@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from harness.base.errors import InfraError, InputError, PageError
+from harness.base.errors import InfraError, InputError, PageError, PageHung
 from harness.browser import watchdog
 from harness.browser.chromium import Chromium
 from harness.browser.locate import find_chromium
@@ -76,6 +76,19 @@ async def one_browser(monkeypatch):
 
 def browsers_of(games):
     return len({id(game.ports.control._tab.process) for game in games})
+
+
+async def test_a_spinning_worker_is_counted_against_its_own_game_alone(play, one_browser):
+    page = """<script>const worker = new Worker("data:text/javascript,onmessage=()=>{for(;;);}");
+      onclick = () => worker.postMessage(0)</script>"""
+    before, spinning, after = [await play(page, chromium=one_browser) for _ in range(3)]
+    tabs = [game.ports.control._tab for game in (before, spinning, after)]
+    began = [await tab.process_time() for tab in tabs]
+    with pytest.raises(PageHung, match="a worker ran for"):
+        await spinning.do(Click(x=1, y=1))
+    for place in (0, 2):
+        assert began[place] > 0
+        assert await tabs[place].process_time() - began[place] < 0.25
 
 
 COUNTER = """<p id=p></p><script>log.push(localStorage.n ?? null, document.cookie);
