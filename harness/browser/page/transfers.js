@@ -19,10 +19,13 @@ function hold(promise, transfer) {
   return new native.Promise((resolve, reject) =>
     promise.then(
       (value) => transfer.end(() => resolve(value)),
-      (error) => transfer.end(() => reject(error)),
+      (error) => transfer.end(() => reject(reportable(error))),
     ),
   );
 }
+
+// Chromium takes a failed json() for an error of another origin's script, and tells no listener.
+const reportable = (error) => (error instanceof SyntaxError ? new SyntaxError(error.message) : error);
 
 const whenLate = (transfer) => new native.Promise((go) => (transfer.isLate ? go() : (transfer.goOn = go)));
 
