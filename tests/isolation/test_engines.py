@@ -1,6 +1,7 @@
 """Engines that are not a plain local Docker: remote, with no shared folder, or with a runtime."""
 
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -54,13 +55,17 @@ async def test_a_remote_engine_plays_and_the_record_names_the_runtime(tmp_path):
         runtime = backend.dialect.runtime or backend.api.info()["DefaultRuntime"]
     if not shutil.which("docker"):
         pytest.skip("the docker command is not installed")
-    # An `ssh` that stays on this machine.
-    ssh, local = tmp_path / "ssh", os.environ.get("DOCKER_HOST", "")
-    ssh.write_text(f"#!/bin/sh\nDOCKER_HOST='{local}' exec docker system dial-stdio")
+    # An `ssh` that leads to the engine of these tests. Without the old PATH it could find itself.
+    ssh, engine = tmp_path / "ssh", os.environ.get("DOCKER_HOST", "")
+    command = ["env", f"DOCKER_HOST={engine}", f"PATH={os.environ['PATH']}", "docker"]
+    ssh.write_text(
+        f"#!/bin/sh\necho >> {tmp_path}/logins\nexec {shlex.join(command)} system dial-stdio"
+    )
     ssh.chmod(0o755)
     remote = {"DOCKER_HOST": "ssh://engine.invalid", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
     report = fogbox_json(*RUN, tmp_path / "runs", env=os.environ | remote)
     assert (report["status"], report["backend"]) == ("completed", "docker")
+    assert len((tmp_path / "logins").read_text()) < 12
     named = open_run(Path(report["run"])).environment.sandboxes["agent"].runtime
     assert named == ("oci" if backend.dialect.is_podman else runtime)
     ssh.write_text("#!/bin/sh\necho 'Permission denied (publickey)' >&2; exit 255")

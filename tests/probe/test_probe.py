@@ -85,7 +85,9 @@ async def test_each_weakened_wall_of_docker_is_noticed(monkeypatch):
             found = breached(await probe.probe_backend(backend))
         finally:
             backend.api.remove_network(inside)
-    assert found >= {
+    # No setting of a container takes these two from gVisor.
+    unshaken = {"network", "new privileges"} if backend.dialect.is_gvisor else set()
+    assert found | unshaken >= {
         "network",
         "capabilities",
         "new privileges",
