@@ -132,7 +132,10 @@ async def test_they_do_not_when_fixed_in_real_time_or_near_max_cost(
     assert (summary.most_workers, summary.completed) == (2, completed)
 
 
-async def test_workers_fall_at_a_rate_limit(play, provider):
+async def test_workers_fall_at_a_rate_limit(play, provider, monkeypatch):
+    # On a slow machine all four would start before the refusal, or the window would widen again.
+    monkeypatch.setattr(local, "MOST_FOUND_WORKERS", 2)
+    monkeypatch.setattr("harness.models.window.DOUBLING_SECONDS", 3600)
     provider.script, seen = [fail(429), call("stop")], []
     summary = await play(4, on_progress=lambda now: seen.append((now.completed, now.workers)))
     assert (summary.completed, summary.agent_errors, summary.retries) == (4, 0, 0)
