@@ -64,9 +64,10 @@ class Provider(ThreadingHTTPServer):
         self.lock = threading.Lock()
 
     def answer(self, text):
-        if (now := time.monotonic()) > self.next_outage:
+        # By the clock: one that began with the first request after a pause would meet every retry.
+        while (now := time.monotonic()) > self.next_outage:
             self.outages += 1
-            self.down_until = now + random.uniform(1, 8)
+            self.down_until = (self.next_outage or now) + random.uniform(1, 8)
             self.next_outage = self.down_until + random.uniform(5, 20)
         if now < self.down_until:
             return random.choice([500, 502, 503]), {"error": {"message": "Down."}}

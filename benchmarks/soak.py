@@ -127,7 +127,7 @@ def main(episodes=1000):
             undo.callback(subprocess.run, ["umount", disk], check=True)
         soak, began = Soak(scratch, disk, int(episodes)), time.monotonic()
         soak.run()
-        problems = soak.problems()
+        print(problems := soak.problems(), flush=True)
         for each in soak.results()[0]:
             if not each.success:
                 print((soak.out / each.path / "run.json").read_text()[-700:])
