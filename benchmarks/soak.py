@@ -43,7 +43,7 @@ class Soak:
             self.docker = connect()
 
     def run(self):
-        deadline = time.monotonic() + MAX_SECONDS
+        deadline, was_killed_on_docker = time.monotonic() + MAX_SECONDS, False
         while time.monotonic() < deadline:
             backend = random.choice(["bubblewrap", "docker"] if self.docker else ["bubblewrap"])
             options = "--out", self.out, "--backend", backend, "--no-audit", "--json"
@@ -60,8 +60,13 @@ class Soak:
                     harness.kill()
                 report = harness.stdout.read()
             self.note_results()
+            if backend == "docker":
+                was_killed_on_docker = not report
             if report and json.loads(report).get("completed") == self.episodes:
-                return
+                break
+        # A command on bubblewrap leaves the engine alone, so these still await their removal.
+        if was_killed_on_docker:
+            subprocess.run([FOGBOX, "clean"], check=True)
 
     def strike(self, harness):
         family = harness.children(recursive=True)
